@@ -1,0 +1,39 @@
+// How a caller follows and stops a long computation.
+#ifndef FAIRSEED_LIB_BASE_CONTROL_H_
+#define FAIRSEED_LIB_BASE_CONTROL_H_
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace fairseed {
+
+struct Progress {
+  std::string_view phase;  // Valid during the callback only.
+  int64_t done = 0;
+  int64_t total = 0;  // 0 if not known.
+};
+
+// A default Control never stops and reports to no one. Progress is reported on the calling thread.
+struct Control {
+  std::stop_token stop;
+  std::function<void(const Progress&)> on_progress;
+
+  bool stopped() const { return stop.stop_requested(); }
+
+  // CANCELLED once a stop has been requested.
+  absl::Status Check() const {
+    return stopped() ? absl::CancelledError("cancelled") : absl::OkStatus();
+  }
+
+  void Report(std::string_view phase, int64_t done, int64_t total) const {
+    if (on_progress) on_progress({.phase = phase, .done = done, .total = total});
+  }
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_BASE_CONTROL_H_

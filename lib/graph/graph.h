@@ -1,0 +1,116 @@
+// A social graph in compressed sparse rows, in canonical order.
+#ifndef FAIRSEED_LIB_GRAPH_GRAPH_H_
+#define FAIRSEED_LIB_GRAPH_GRAPH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fairseed {
+
+using NodeId = uint32_t;  // A person's rank in the canonical order of ids.
+using ArcId = uint32_t;   // A position in Adjacency::neighbors.
+
+inline constexpr size_t kMaxNodes = 1'000'000'000;
+inline constexpr size_t kMaxArcs = 2'000'000'000;
+
+// The canonical order of ids and labels: shorter first, then by bytes. So "9" precedes "10".
+inline bool CanonicalLess(std::string_view a, std::string_view b) {
+  return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
+// Distinct ids in canonical order. Id i is text[offsets[i], offsets[i + 1]).
+struct IdTable {
+  std::string text;
+  std::vector<uint64_t> offsets = {0};
+
+  size_t size() const { return offsets.size() - 1; }
+  std::string_view operator[](NodeId node) const {
+    return std::string_view(text).substr(offsets[node], offsets[node + 1] - offsets[node]);
+  }
+  void Append(std::string_view id) {
+    text += id;
+    offsets.push_back(text.size());
+  }
+  std::optional<NodeId> Find(std::string_view id) const;
+};
+
+// Node v's arcs are [offsets[v], offsets[v + 1]), by ascending neighbor, with no loop or repeat.
+struct Adjacency {
+  std::vector<ArcId> offsets = {0};
+  std::vector<NodeId> neighbors;
+
+  size_t num_nodes() const { return offsets.size() - 1; }
+  uint32_t degree(NodeId node) const { return offsets[node + 1] - offsets[node]; }
+  std::span<const NodeId> operator[](NodeId node) const {
+    return {neighbors.data() + offsets[node], degree(node)};
+  }
+};
+
+// The same arcs, each turned around.
+Adjacency Transpose(const Adjacency& arcs);
+
+// A property of people, such as their age group.
+struct Attribute {
+  static constexpr int32_t kBlank = -1;
+
+  std::string name;
+  std::vector<std::string> values;  // Distinct, in canonical order, each held by someone.
+  std::vector<int32_t> codes;       // For each node, an index into `values`, or kBlank.
+};
+
+// A number on each arc of Graph::out(); NaN where it is not known.
+struct EdgeColumn {
+  std::string name;  // Lower case.
+  std::vector<float> values;
+};
+
+// The edge columns that mean something to the product.
+inline constexpr std::string_view kProbabilityColumn = "probability";
+inline constexpr std::string_view kSharesColumn = "shares";
+inline constexpr std::string_view kExposuresColumn = "exposures";
+inline constexpr std::string_view kWeightColumn = "weight";
+
+// Immutable, and so thread-safe. An arc u -> v means that u influences v. An undirected edge is
+// two arcs that carry the same column values.
+class Graph {
+ public:
+  struct Parts {
+    IdTable ids;
+    bool directed = false;
+    Adjacency out;
+    std::vector<Attribute> attributes;     // By name, in canonical order.
+    std::vector<EdgeColumn> edge_columns;  // By name, in canonical order.
+  };
+
+  // `parts` must satisfy the invariants stated above.
+  explicit Graph(Parts parts);
+
+  size_t num_nodes() const { return parts_.ids.size(); }
+  size_t num_arcs() const { return parts_.out.neighbors.size(); }
+  size_t num_edges() const { return directed() ? num_arcs() : num_arcs() / 2; }
+  bool directed() const { return parts_.directed; }
+  const IdTable& ids() const { return parts_.ids; }
+  const Adjacency& out() const { return parts_.out; }
+  const Adjacency& in() const { return directed() ? in_ : parts_.out; }
+  const std::vector<Attribute>& attributes() const { return parts_.attributes; }
+  const std::vector<EdgeColumn>& edge_columns() const { return parts_.edge_columns; }
+
+  // Null if there is none. Names match in any ASCII letter case.
+  const Attribute* FindAttribute(std::string_view name) const;
+  const EdgeColumn* FindEdgeColumn(std::string_view name) const;
+
+  size_t MemoryBytes() const;
+
+ private:
+  Parts parts_;
+  Adjacency in_;  // Empty if the graph is undirected.
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_GRAPH_GRAPH_H_

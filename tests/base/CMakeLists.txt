@@ -1,0 +1,1 @@
+fairseed_test(base SOURCES base_test.cc LIBRARIES fairseed::base)

@@ -1,0 +1,1 @@
+fairseed_test(graph SOURCES groups_test.cc LIBRARIES fairseed::graph)
