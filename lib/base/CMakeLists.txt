@@ -1,4 +1,4 @@
 fairseed_library(base
-  SOURCES binary_format.cc text.cc
+  SOURCES binary_format.cc file.cc text.cc
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::check
-  PRIVATE absl::crc32c)
+  PRIVATE absl::cleanup absl::crc32c)

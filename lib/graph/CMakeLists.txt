@@ -1,3 +1,3 @@
 fairseed_library(graph
-  SOURCES graph.cc groups.cc node_vectors.cc
-  PUBLIC fairseed::base)
+  SOURCES builder.cc codec.cc generators.cc graph.cc groups.cc node_vectors.cc
+  PUBLIC fairseed::base absl::flat_hash_map)

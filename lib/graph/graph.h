@@ -59,8 +59,9 @@ struct Attribute {
   static constexpr int32_t kBlank = -1;
 
   std::string name;
-  std::vector<std::string> values;  // Distinct, in canonical order, each held by someone.
-  std::vector<int32_t> codes;       // For each node, an index into `values`, or kBlank.
+  // Distinct, each held by someone, and in canonical order once letter case is folded.
+  std::vector<std::string> values;
+  std::vector<int32_t> codes;  // For each node, an index into `values`, or kBlank.
 };
 
 // A number on each arc of Graph::out(); NaN where it is not known.

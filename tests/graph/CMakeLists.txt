@@ -1,1 +1,2 @@
-fairseed_test(graph SOURCES groups_test.cc LIBRARIES fairseed::graph)
+fairseed_test(graph SOURCES builder_test.cc generators_test.cc groups_test.cc
+  LIBRARIES fairseed::graph)

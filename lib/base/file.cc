@@ -1,0 +1,111 @@
+#include "lib/base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+
+namespace fairseed {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status Failure(std::string_view verb, const fs::path& path, int error = errno) {
+  const absl::Status status =
+      absl::ErrnoToStatus(error, absl::StrCat("cannot ", verb, " ", Printable(path.native())));
+  return error == EISDIR ? absl::InvalidArgumentError(status.message()) : status;
+}
+
+bool WriteAll(int file, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(file, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(written);
+  }
+  return true;
+}
+
+fs::path FolderOf(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+}  // namespace
+
+absl::Status ReadFileInPieces(const fs::path& path,
+                              const std::function<bool(std::string_view)>& consume) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return Failure("read", path);
+  const absl::Cleanup close_file = [&] { close(file); };
+  std::string buffer(size_t{1} << 20, '\0');
+  while (true) {
+    const ssize_t size = read(file, buffer.data(), buffer.size());
+    if (size < 0 && errno == EINTR) continue;
+    if (size < 0) return Failure("read", path);
+    if (size == 0 || !consume(std::string_view(buffer).substr(0, size))) return absl::OkStatus();
+  }
+}
+
+absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+  std::string content;
+  std::error_code error;
+  if (const auto size = fs::file_size(path, error); !error) content.reserve(size);
+  FS_RETURN_IF_ERROR(ReadFileInPieces(path, [&](std::string_view piece) {
+    content += piece;
+    return true;
+  }));
+  return content;
+}
+
+absl::Status WriteFileAtomically(const fs::path& path, std::string_view content) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (file < 0) return Failure("write", path);
+    const absl::Cleanup close_file = [&] { close(file); };
+    return WriteAll(file, content) ? absl::OkStatus() : Failure("write", path);
+  }
+
+  std::error_code error;
+  const fs::path target = exists ? fs::canonical(path, error) : path;  // Through a link.
+  if (error) return Failure("write", path, error.value());
+  std::random_device entropy;
+  const fs::path draft = FolderOf(target) / absl::StrCat(".fairseed-", entropy(), entropy());
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return Failure("write", path);
+  const absl::Cleanup discard_draft = [&] {
+    close(file);
+    unlink(draft.c_str());
+  };
+  if ((exists && fchmod(file, old.st_mode) != 0) || !WriteAll(file, content) || fsync(file) != 0 ||
+      rename(draft.c_str(), target.c_str()) != 0) {
+    return Failure("write", path);
+  }
+  if (const int folder = open(FolderOf(target).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckWritable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return Failure("write", path, EISDIR);
+  const fs::path subject = fs::exists(path, ignored) ? path : FolderOf(path);
+  return access(subject.c_str(), W_OK) == 0 ? absl::OkStatus() : Failure("write", path);
+}
+
+absl::Status CreatePrivateFolder(const fs::path& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  return error ? Failure("create", path, error.value()) : absl::OkStatus();
+}
+
+}  // namespace fairseed

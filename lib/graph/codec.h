@@ -1,0 +1,25 @@
+// The stored form of a graph. Equal graphs give equal bytes. In the envelope of binary_format.h,
+// version 1 holds:
+//
+//   directed (u8) | id text | id offsets (u64[]) | arc offsets (u32[]) | neighbors (u32[])
+//   attribute count (u32), each: name | value count (u32) | values | codes (i32[])
+//   edge column count (u32), each: name | values (f32[])
+#ifndef FAIRSEED_LIB_GRAPH_CODEC_H_
+#define FAIRSEED_LIB_GRAPH_CODEC_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+std::string EncodeGraph(const Graph& graph);
+
+// DATA_LOSS if `bytes` are damaged, FAILED_PRECONDITION if their version is newer.
+absl::StatusOr<Graph> DecodeGraph(std::string_view bytes);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_GRAPH_CODEC_H_
