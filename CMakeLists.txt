@@ -19,7 +19,9 @@ find_package(indicators CONFIG REQUIRED)
 
 add_subdirectory(lib/base)
 add_subdirectory(lib/graph)
+add_subdirectory(lib/io)
 
 add_subdirectory(tests/support)
 add_subdirectory(tests/base)
 add_subdirectory(tests/graph)
+add_subdirectory(tests/io)

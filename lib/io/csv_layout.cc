@@ -1,0 +1,240 @@
+#include "lib/io/csv_layout.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <ranges>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/text.h"
+#include "lib/io/numbers.h"
+
+namespace fairseed {
+namespace {
+
+constexpr size_t kSampleRows = 100;
+
+struct Line {
+  RecordScanner before;
+  RecordScanner after;
+  Record record;  // Its text is gone; `text` is a copy.
+  std::string text;
+  std::vector<std::string> fields;
+
+  std::string_view operator[](size_t i) const {
+    return i < fields.size() ? std::string_view(fields[i]) : "";
+  }
+};
+
+bool IsInteger(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+// The first records of the text as one delimiter cuts them, and what they show.
+class Sample {
+ public:
+  Sample(std::string_view text, char delimiter, const HeaderHints& hints)
+      : text_(text), delimiter_(delimiter), hints_(hints) {
+    Read();
+    std::map<size_t, int> widths;
+    for (const Line& row : rows_ | std::views::drop(rows_.size() / 2)) {
+      ++widths[row.record.written];
+      margin_ = std::min<size_t>(
+          margin_, std::ranges::find_if_not(row.fields, &std::string::empty) - row.fields.begin());
+    }
+    if (rows_.empty()) return;
+    width_ = std::ranges::max_element(widths, {}, [](auto w) { return w.second; })->first;
+    named_header_ = FindNamedHeader();
+  }
+
+  bool Splits() const { return width_ > 1; }
+  bool HasNamedHeader() const { return named_header_ != nullptr; }
+
+  // Higher for a likelier delimiter.
+  auto Rank() const {
+    const auto split =
+        std::ranges::count_if(rows_, [](auto& row) { return row.fields.size() > 1; });
+    const bool named = named_header_ != nullptr;
+    return std::tuple(named && named_header_->fields.size() > 1, named && delimiter_ == ',',
+                      width_ > 1 && HasNumericIds(), width_ > 1 && delimiter_ != ' ',
+                      width_ > 1 ? split : 0);
+  }
+
+  absl::StatusOr<CsvLayout> Layout(std::string_view name) const {
+    if (rows_.empty()) {
+      return absl::InvalidArgumentError(error_.empty() ? absl::StrCat(name, " is empty")
+                                                       : absl::StrCat(name, " ", error_));
+    }
+    if (named_header_ != nullptr) return WithHeader(*named_header_);
+    auto first = std::ranges::find_if(rows_, [&](const Line& row) { return !IsTitle(row); });
+    if (first == rows_.end()) first = rows_.begin();
+    if (hints_.has_header) return *hints_.has_header ? WithHeader(*first) : WithoutHeader(*first);
+    if (IsData(*first)) return WithoutHeader(*first);
+    if (IsTextOverNumbers(*first)) {
+      // A title as wide as the table may stand above the header.
+      const auto next = first + 1;
+      const bool title = next != rows_.end() && !IsData(*next) && IsTextOverNumbers(*next);
+      return WithHeader(title ? *next : *first);
+    }
+    if (hints_.when_unsure) return *hints_.when_unsure ? WithHeader(*first) : WithoutHeader(*first);
+    if (width_ - margin_ < hints_.id_columns) return WithoutHeader(*first);
+    return absl::InvalidArgumentError(absl::StrCat(
+        name, " line ", first->record.line, ": cannot tell whether ", QuotedList(first->fields),
+        " is a header or an edge; say so with --edges-header yes or no"));
+  }
+
+ private:
+  void Read() {
+    RecordScanner scanner(text_, delimiter_);
+    Record record;
+    while (rows_.size() < kSampleRows) {
+      Line line{.before = scanner, .after = scanner};
+      const absl::StatusOr<bool> more = scanner.Next(record);
+      if (!more.ok()) error_ = absl::StrCat("line ", record.line, ": ", more.status().message());
+      if (!more.value_or(false)) break;
+      if (record.comment && !rows_.empty()) continue;
+      Rows one{.numbers = {record.line}};
+      const auto keep = [&](const Rows& parsed) {
+        for (const auto& column : parsed.columns) line.fields.emplace_back(column[0]);
+        return absl::OkStatus();
+      };
+      if (!ParseRecords(absl::StrCat(record.text, "\n"), delimiter_, record.fields, one, keep)
+               .ok()) {
+        break;  // Reading the table reports it.
+      }
+      line.after = scanner;
+      line.record = record;
+      line.text = record.text;
+      if (record.comment) {
+        last_comment_ = std::move(line);
+      } else {
+        rows_.push_back(std::move(line));
+      }
+    }
+  }
+
+  // A header known by its names. It may be the last comment above the table.
+  const Line* FindNamedHeader() const {
+    if (hints_.has_header == false) return nullptr;
+    for (const Line& row : rows_) {
+      if (IsKnownId(row[margin_])) break;
+      if (hints_.is_header(row.fields)) return &row;
+      if (IsData(row) && !IsTitleShaped(row)) break;
+    }
+    const bool in_comment = last_comment_ && last_comment_->fields.size() == width_ &&
+                            hints_.is_header(last_comment_->fields);
+    return in_comment ? &*last_comment_ : nullptr;
+  }
+
+  bool IsKnownId(std::string_view id) const { return hints_.is_known_id && hints_.is_known_id(id); }
+
+  auto Ids(const Line& row) const {
+    return std::views::iota(margin_, margin_ + hints_.id_columns) |
+           std::views::transform([&row](size_t column) { return row[column]; });
+  }
+
+  bool HasNumericIds() const {
+    return std::ranges::all_of(rows_ | std::views::drop(rows_.size() / 2),
+                               [&](const Line& row) {
+                                 return row.record.marked ||
+                                        std::ranges::all_of(Ids(row), IsInteger);
+                               }) &&
+           !std::ranges::all_of(rows_, [](const Line& row) { return row.record.marked; });
+  }
+
+  // Whether `value` is a whole field at least twice in the text.
+  bool Recurs(std::string_view value) const {
+    const auto bounds = [&](size_t at) {
+      return at >= text_.size() || text_[at] == delimiter_ || text_[at] == '"' ||
+             absl::ascii_isspace(text_[at]);
+    };
+    int count = 0;
+    for (size_t at = text_.find(value); at != std::string_view::npos && count < 2;
+         at = text_.find(value, at + value.size())) {
+      count += bounds(at - 1) && bounds(at + value.size());
+    }
+    return count == 2;
+  }
+
+  bool IsData(const Line& row) const {
+    if (std::ranges::any_of(Ids(row), &std::string_view::empty)) return false;
+    if (std::ranges::all_of(Ids(row), IsInteger) || IsKnownId(row[margin_])) return true;
+    // A header's names stand nowhere else; an edge's people and a person's labels mostly do.
+    for (size_t column = margin_; column < row.fields.size(); ++column) {
+      if (column < margin_ + hints_.id_columns) {
+        if (hints_.id_columns > 1 && !HasNumericIds() && Recurs(row[column])) return true;
+      } else if (!row[column].empty() && std::ranges::count(rows_, row[column], [&](auto& other) {
+                                           return other[column];
+                                         }) > 1) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool IsTitleShaped(const Line& row) const {
+    const auto filled = std::ranges::count_if(row.fields, [](auto& f) { return !f.empty(); });
+    return row.record.written != width_ || (filled == 1 && width_ > margin_ + 1);
+  }
+
+  bool IsTitle(const Line& row) const {
+    const bool unnamed_index = row.fields.size() == width_ && margin_ == 0 && row[0].empty();
+    return IsTitleShaped(row) && !unnamed_index && !IsData(row);
+  }
+
+  bool IsTextOverNumbers(const Line& row) const {
+    const auto lower = rows_ | std::views::drop(rows_.size() / 2);
+    return rows_.size() > 1 &&
+           std::ranges::any_of(std::views::iota(margin_, width_), [&](size_t c) {
+             return !row[c].empty() && !ParseNumber(row[c]) &&
+                    std::ranges::all_of(lower, [&](auto& r) { return !!ParseNumber(r[c]); });
+           });
+  }
+
+  CsvLayout WithHeader(const Line& row) const {
+    const size_t margin = std::min<size_t>(
+        margin_, std::ranges::find_if_not(row.fields, &std::string::empty) - row.fields.begin());
+    return {row.after, row.fields, row.text, row.record.written, margin, HasNumericIds()};
+  }
+
+  CsvLayout WithoutHeader(const Line& first) const {
+    size_t width = width_;
+    for (const Line& row : std::span(&first, rows_.data() + rows_.size())) {
+      if (!row.record.marked && delimiter_ != ' ') width = std::max(width, row.fields.size());
+    }
+    return {first.before, {}, {}, width, std::min(margin_, width - 1), HasNumericIds()};
+  }
+
+  std::string_view text_;
+  char delimiter_;
+  const HeaderHints& hints_;
+  std::vector<Line> rows_;
+  std::optional<Line> last_comment_;
+  std::string error_;  // What ended the sample early.
+  size_t width_ = 0;   // The commonest.
+  size_t margin_ = SIZE_MAX;
+  const Line* named_header_ = nullptr;
+};
+
+}  // namespace
+
+absl::StatusOr<CsvLayout> FindLayout(std::string_view text, std::string_view name,
+                                     const HeaderHints& hints) {
+  // A tie goes to the sign that is rarer inside values: "a;b;0,5" is cut at its semicolons. In a
+  // bare list of ids, spaces belong to the ids.
+  auto best = std::make_unique<Sample>(text, ',', hints);
+  for (const char delimiter : {'|', ';', '\t'}) {
+    auto sample = std::make_unique<Sample>(text, delimiter, hints);
+    if (sample->Splits() && sample->Rank() >= best->Rank()) best = std::move(sample);
+  }
+  if (auto spaced = std::make_unique<Sample>(text, ' ', hints);
+      spaced->Rank() > best->Rank() && (hints.when_unsure != false || spaced->HasNamedHeader())) {
+    best = std::move(spaced);
+  }
+  return best->Layout(name);
+}
+
+}  // namespace fairseed

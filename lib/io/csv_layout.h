@@ -1,0 +1,30 @@
+// Finds the delimiter and the header of delimited text, from its first records.
+#ifndef FAIRSEED_LIB_IO_CSV_LAYOUT_H_
+#define FAIRSEED_LIB_IO_CSV_LAYOUT_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/io/csv_records.h"
+#include "lib/io/table.h"
+
+namespace fairseed {
+
+struct CsvLayout {
+  RecordScanner body;               // Stands before the first row of data.
+  std::vector<std::string> header;  // Empty if there is none.
+  std::string header_text;          // As a Record gives it.
+  size_t width = 0;                 // Columns, `margin` included.
+  size_t margin = 0;                // Empty columns at the left.
+  bool numeric_ids = false;         // If so, a row that begins with # or % is a comment.
+};
+
+// `text` must outlive the result. `name` is the file's, for messages.
+absl::StatusOr<CsvLayout> FindLayout(std::string_view text, std::string_view name,
+                                     const HeaderHints& hints);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_CSV_LAYOUT_H_

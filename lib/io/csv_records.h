@@ -1,0 +1,56 @@
+// Cuts delimited text into records that know their line, and evens out what Arrow's parser does
+// not take: runs of spaces, spaces before a quote, and empty fields at the end.
+#ifndef FAIRSEED_LIB_IO_CSV_RECORDS_H_
+#define FAIRSEED_LIB_IO_CSV_RECORDS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/io/table.h"
+
+namespace fairseed {
+
+struct Record {
+  std::string_view text;  // Valid until the next call of Next.
+  size_t fields = 0;      // Up to the last that is not empty.
+  size_t written = 0;     // With the empty ones after it, which `text` lacks.
+  int64_t line = 0;
+  bool comment = false;  // Begins with "# ", "##" or the like; `text` is what follows that.
+  bool marked = false;   // Begins with # or % and goes straight on: a comment, or an id.
+};
+
+// Copyable: a copy resumes from the same place.
+class RecordScanner {
+ public:
+  // A space as `delimiter` stands for any run of spaces and tabs.
+  RecordScanner(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+
+  // Finds the next record that is not empty, and returns false at the end. After an error,
+  // `record.line` says where.
+  absl::StatusOr<bool> Next(Record& record);
+
+  char delimiter() const { return delimiter_; }
+
+ private:
+  absl::Status Rewrite(Record& record);
+  void SkipLineEnd();
+
+  std::string_view rest_;
+  char delimiter_;
+  int64_t line_ = 1;
+  std::string rewritten_;
+};
+
+// Parses `block`, which holds rows.size() records of `width` fields, each ending in a newline,
+// into rows.columns, and passes `rows` to `consume`.
+absl::Status ParseRecords(std::string_view block, char delimiter, size_t width, Rows& rows,
+                          const Table::Consumer& consume);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_CSV_RECORDS_H_

@@ -1,0 +1,79 @@
+#include "lib/io/csv_table.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/io/csv_layout.h"
+#include "lib/io/csv_records.h"
+#include "lib/io/unicode.h"
+
+namespace fairseed {
+namespace {
+
+constexpr size_t kBlockBytes = size_t{1} << 18;
+
+absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::Consumer& consume) {
+  RecordScanner scanner = layout.body;
+  const char delimiter = scanner.delimiter();
+  std::string block;
+  Rows rows;
+  const auto flush = [&] {
+    if (rows.size() == 0) return absl::OkStatus();
+    absl::Status status = ParseRecords(block, delimiter, layout.width, rows, [&](const Rows&) {
+      rows.columns.erase(rows.columns.begin(), rows.columns.begin() + layout.margin);
+      return consume(rows);
+    });
+    block.clear();
+    rows.numbers.clear();
+    return status;
+  };
+
+  for (Record record;;) {
+    const absl::StatusOr<bool> more = scanner.Next(record);
+    if (!more.ok()) return table.ErrorAt(record.line, more.status().message());
+    if (!*more) return flush();
+    if (record.comment || record.text == layout.header_text ||
+        (record.marked && (layout.numeric_ids || record.written != layout.width))) {
+      continue;
+    }
+    if (record.fields > layout.width || (record.written == 1 && layout.width > 1)) {
+      return table.ErrorAt(record.line, absl::StrCat(Quoted(record.text), " has ", record.fields,
+                                                     record.fields == 1 ? " column" : " columns",
+                                                     ", and the table has ", layout.width));
+    }
+    block.append(record.text).append(layout.width - record.fields, delimiter).push_back('\n');
+    rows.numbers.push_back(record.line);
+    if (block.size() >= kBlockBytes) FS_RETURN_IF_ERROR(flush());
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Table> OpenCsv(InputFile file, const std::string& encoding,
+                              const HeaderHints& hints) {
+  Table table{.name = Printable(file.name), .unit = "line"};
+  FS_ASSIGN_OR_RETURN(std::string decoded,
+                      DecodeText(std::exchange(file.bytes, {}), encoding, table.name));
+  const auto text = std::make_shared<const std::string>(std::move(decoded));
+  FS_ASSIGN_OR_RETURN(const CsvLayout layout, FindLayout(*text, table.name, hints));
+
+  table.has_header = !layout.header.empty();
+  table.decimal_comma = layout.body.delimiter() == ';';
+  for (size_t column = layout.margin; column < layout.width; ++column) {
+    if (!table.has_header) {
+      table.columns.push_back(absl::StrCat(column + 1));
+    } else {
+      table.columns.push_back(column < layout.header.size() ? layout.header[column] : "");
+    }
+  }
+  table.read = [text, layout, heading = table](const Table::Consumer& consume) {
+    return ReadBody(heading, layout, consume);
+  };
+  return table;
+}
+
+}  // namespace fairseed

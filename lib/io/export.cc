@@ -1,0 +1,58 @@
+#include "lib/io/export.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+
+namespace fairseed {
+namespace {
+
+// Apostrophes in front are passed over, so that guarding can always be undone.
+bool IsFormula(std::string_view text) {
+  const size_t start = text.find_first_not_of('\'');
+  if (start == std::string_view::npos) return false;
+  const bool negative_number =
+      text[0] == '-' && text.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  return text.find_first_of("=+-@\t\r", start) == start && !negative_number;
+}
+
+}  // namespace
+
+std::string CsvField(std::string_view text) {
+  std::string field = absl::StrCat(IsFormula(text) ? "'" : "", text);
+  if (field.find_first_of("\",;|\t\r\n#% ") == std::string::npos) return field;
+  return absl::StrCat("\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
+}
+
+std::string_view UnguardField(std::string_view field) {
+  return field.starts_with('\'') && IsFormula(field.substr(1)) ? field.substr(1) : field;
+}
+
+std::string EdgesCsv(const Graph& graph) {
+  std::string csv = "source,target\n";
+  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
+    const std::string source = CsvField(graph.ids()[node]);
+    for (const NodeId other : graph.out()[node]) {
+      if (graph.directed() || node < other) {
+        absl::StrAppend(&csv, source, ",", CsvField(graph.ids()[other]), "\n");
+      }
+    }
+  }
+  return csv;
+}
+
+std::string NodesCsv(const Graph& graph) {
+  std::string csv = "id";
+  for (const Attribute& attribute : graph.attributes()) {
+    absl::StrAppend(&csv, ",", CsvField(attribute.name));
+  }
+  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
+    absl::StrAppend(&csv, "\n", CsvField(graph.ids()[node]));
+    for (const auto& [name, values, codes] : graph.attributes()) {
+      absl::StrAppend(&csv, ",",
+                      codes[node] == Attribute::kBlank ? "" : CsvField(values[codes[node]]));
+    }
+  }
+  return csv + "\n";
+}
+
+}  // namespace fairseed

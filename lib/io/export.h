@@ -1,0 +1,25 @@
+// Tables that leave the product, as CSV.
+#ifndef FAIRSEED_LIB_IO_EXPORT_H_
+#define FAIRSEED_LIB_IO_EXPORT_H_
+
+#include <string>
+#include <string_view>
+
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+// `text` as one CSV field. Text that a spreadsheet would run as a formula gets an apostrophe in
+// front, which UnguardField takes off again.
+std::string CsvField(std::string_view text);
+std::string_view UnguardField(std::string_view field);
+
+// "source,target", with each undirected edge once.
+std::string EdgesCsv(const Graph& graph);
+
+// "id", then the attributes.
+std::string NodesCsv(const Graph& graph);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_EXPORT_H_

@@ -1,0 +1,63 @@
+// Users' edge and node tables to a graph. docs/input-files.md gives the rules.
+#ifndef FAIRSEED_LIB_IO_IMPORT_H_
+#define FAIRSEED_LIB_IO_IMPORT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/control.h"
+#include "lib/graph/builder.h"
+#include "lib/graph/graph.h"
+#include "lib/io/table.h"
+
+namespace fairseed {
+
+struct ImportOptions {
+  // If not set, the graph is undirected, and a file that shows signs of direction is refused.
+  std::optional<Direction> direction;
+  // Columns by name, or by number where there is no header. Empty: by their common names.
+  std::string source_column;
+  std::string target_column;
+  std::string probability_column;
+  std::string id_column;
+  std::optional<bool> edges_header;
+  std::optional<bool> nodes_header;
+  std::string encoding;  // Of files without a byte-order mark. Empty: UTF-8.
+  std::vector<std::string> blank_values = {"null", "n/a", "#n/a", "nan", "unknown", "\\n"};
+};
+
+// People whom only one of the two tables names.
+struct UnmatchedIds {
+  int64_t count = 0;
+  std::vector<std::string> examples;  // The first few, in canonical order.
+};
+
+struct ImportSummary {
+  int64_t edge_rows = 0;
+  EdgeCounts edges;
+  UnmatchedIds only_in_nodes;
+  UnmatchedIds only_in_edges;                  // None if there is no node table.
+  std::vector<std::string> text_edge_columns;  // Left out, as they hold more than numbers.
+};
+
+struct ImportedGraph {
+  Graph graph;
+  ImportSummary summary;
+};
+
+// Each table may come in several files; `nodes` may have none.
+absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
+                                          std::vector<InputFile> nodes,
+                                          const ImportOptions& options,
+                                          const Control& control = {});
+
+absl::StatusOr<ImportedGraph> ImportTables(const Table& edges, const std::optional<Table>& nodes,
+                                           const ImportOptions& options,
+                                           const Control& control = {});
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_IMPORT_H_

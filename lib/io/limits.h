@@ -1,0 +1,17 @@
+// The limits on users' files. docs/input-files.md states them.
+#ifndef FAIRSEED_LIB_IO_LIMITS_H_
+#define FAIRSEED_LIB_IO_LIMITS_H_
+
+#include <cstddef>
+
+namespace fairseed {
+
+inline constexpr size_t kMaxImportBytes = size_t{8} << 30;  // All files of one graph together.
+inline constexpr size_t kMaxImportFiles = 10'000;
+inline constexpr size_t kMaxRowBytes = size_t{1} << 20;
+inline constexpr size_t kMaxColumns = 1024;
+inline constexpr size_t kMaxIdBytes = 1024;
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_LIMITS_H_

@@ -1,0 +1,18 @@
+// Reads a list of people.
+#ifndef FAIRSEED_LIB_IO_SEED_TABLE_H_
+#define FAIRSEED_LIB_IO_SEED_TABLE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/io/table.h"
+
+namespace fairseed {
+
+// The column "id" or "seed" of a table, or the first if it has no such header.
+absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_SEED_TABLE_H_

@@ -1,0 +1,76 @@
+#include "lib/io/unicode.h"
+
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/ucnv.h>
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "lib/base/text.h"
+
+namespace fairseed {
+
+absl::StatusOr<std::string> DecodeText(std::string_view bytes, const std::string& encoding,
+                                       std::string_view name) {
+  UErrorCode error = U_ZERO_ERROR;
+  int32_t mark = 0;
+  const char* marked =
+      ucnv_detectUnicodeSignature(bytes.data(), std::min<size_t>(bytes.size(), 8), &mark, &error);
+  const std::string charset = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding;
+  const icu::LocalUConverterPointer from(ucnv_open(charset.c_str(), &error));
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &error));
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &error);
+  if (U_FAILURE(error)) {
+    return absl::InvalidArgumentError(absl::StrCat("unknown encoding ", Quoted(charset)));
+  }
+
+  // ICU counts in 32 bits, so the text goes through in pieces.
+  constexpr ptrdiff_t kPiece = 1 << 18;
+  std::string text;
+  text.reserve(bytes.size());
+  std::string piece(kPiece, '\0');
+  std::array<UChar, 1024> pivot;
+  UChar* pivot_source = pivot.data();
+  UChar* pivot_target = pivot.data();
+  const char* source = bytes.data() + mark;
+  const char* const end = bytes.data() + bytes.size();
+  do {
+    error = U_ZERO_ERROR;
+    char* target = piece.data();
+    const char* const limit = source + std::min(kPiece, end - source);
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &target, target + kPiece, &source, limit,
+                   pivot.data(), &pivot_source, &pivot_target, pivot.data() + pivot.size(),
+                   /*reset=*/false, /*flush=*/limit == end, &error);
+    text.append(piece.data(), target);
+  } while (error == U_BUFFER_OVERFLOW_ERROR || (U_SUCCESS(error) && source != end));
+
+  if (U_FAILURE(error) || text.find('\0') != std::string::npos) {
+    const std::string_view good = std::string_view(text).substr(0, text.find('\0'));
+    return absl::InvalidArgumentError(absl::StrCat(
+        name, " line ", std::ranges::count(good, '\n') + 1, " is not ", charset,
+        " text; save the file as UTF-8, or name its encoding, as in --encoding windows-1252"));
+  }
+  return text;
+}
+
+std::string FoldCase(std::string_view text) {
+  UErrorCode error = U_ZERO_ERROR;
+  std::string folded;
+  icu::StringByteSink sink(&folded);
+  icu::Normalizer2::getNFKCCasefoldInstance(error)->normalizeUTF8(0, text, sink, nullptr, error);
+  return folded;
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  do {
+    text = absl::StripAsciiWhitespace(text);
+  } while (absl::ConsumePrefix(&text, kNoBreakSpace) || absl::ConsumeSuffix(&text, kNoBreakSpace));
+  return text;
+}
+
+}  // namespace fairseed

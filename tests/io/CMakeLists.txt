@@ -1,0 +1,1 @@
+fairseed_test(io SOURCES import_test.cc values_test.cc LIBRARIES fairseed::io)

@@ -1,0 +1,57 @@
+#include <sys/stat.h>
+
+#include "gtest/gtest.h"
+#include "lib/base/file.h"
+#include "lib/io/export.h"
+#include "lib/io/numbers.h"
+#include "lib/io/seed_table.h"
+#include "tests/support/files.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::ElementsAre;
+
+TEST(Numbers, SpreadsheetSpellings) {
+  for (const char* text :
+       {"1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5", "1'234.5", "1,2345E+03", "123450%"}) {
+    EXPECT_EQ(ParseNumber(text), 1234.5) << text;
+  }
+  EXPECT_EQ(ParseNumber("1.234.567"), 1234567);
+  for (const char* text : {"", "nan", "inf", "1,2,3", "12 34", "1.2.2020", "x1", "%"}) {
+    EXPECT_EQ(ParseNumber(text), std::nullopt) << text;
+  }
+}
+
+TEST(SeedFiles, FormulasStayTextAndComeBackUnchanged) {
+  EXPECT_EQ(CsvField("=1+1"), "'=1+1");
+  EXPECT_EQ(CsvField("-12"), "-12");
+  const std::vector<std::string> ids = {"=1+1",    "@ann", "'@bo", "'cy", "-12", "'-12",
+                                        "a,\"b\"", "# 1",  "#x",   "a;b", "a b"};
+  std::string csv = "id\n";
+  for (const std::string& id : ids) csv += CsvField(id) + "\n";
+  EXPECT_EQ(Must(ReadSeedIds({"seeds.csv", csv}, "")), ids);
+}
+
+TEST(SeedFiles, WithOrWithoutAHeader) {
+  for (const char* text : {"Ann Lee\nBo Ray\n", "Our picks\n\nrank;ID\n1;Ann Lee\n2;Bo Ray\n"}) {
+    EXPECT_THAT(Must(ReadSeedIds({"seeds.csv", text}, "")), ElementsAre("Ann Lee", "Bo Ray"));
+  }
+  EXPECT_THAT(ReadSeedIds({"seeds.csv", "id\n"}, ""), IsInvalid("lists no people"));
+}
+
+TEST(Files, ReplacingKeepsPermissionsAndLinksAndLeavesNoDraft) {
+  const ScratchDir dir;
+  const std::string file = dir.Write("file", "old");
+  chmod(file.c_str(), 0600);
+  std::filesystem::create_symlink(file, dir / "link");
+  ASSERT_THAT(WriteFileAtomically(dir / "link", "new"), IsOk());
+  EXPECT_EQ(Must(ReadFile(file)), "new");
+  EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0600});
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(dir.path())), 2);
+  EXPECT_THAT(ReadFile(dir / "absent"), Fails(absl::StatusCode::kNotFound, "absent"));
+}
+
+}  // namespace
+}  // namespace fairseed
