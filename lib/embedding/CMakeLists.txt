@@ -1,0 +1,27 @@
+# Of these three libraries only fairseed::embedding links LibTorch.
+fairseed_library(embedding_options
+  SOURCES options.cc recipe.cc
+  PUBLIC fairseed::graph)
+
+fairseed_library(embedding_model
+  SOURCES model.cc model_format.cc
+  PUBLIC fairseed::evaluation
+  PRIVATE Eigen3::Eigen)
+
+find_package(Torch CONFIG REQUIRED)
+if(TARGET caffe2::mkl)  # Its link folders would end up in the RPATH.
+  set_target_properties(caffe2::mkl PROPERTIES INTERFACE_LINK_DIRECTORIES "")
+endif()
+# For the library itself, and for tests of the headers that include LibTorch.
+add_library(fairseed_torch INTERFACE)
+target_link_libraries(fairseed_torch INTERFACE ${TORCH_LIBRARIES})
+target_include_directories(fairseed_torch SYSTEM INTERFACE ${TORCH_INCLUDE_DIRS})
+
+set(torch_sources critic.cc layers.cc network.cc row_table.cc sparse_ends.cc tensors.cc train.cc)
+fairseed_library(embedding
+  SOURCES adam.cc batch.cc edge_table.cc features.cc roles.cc schedule.cc score.cc
+          training_data.cc walks.cc ${torch_sources}
+  PUBLIC fairseed::embedding_options fairseed::embedding_model
+  PRIVATE fairseed_torch Eigen3::Eigen absl::crc32c)
+# These spend their time inside LibTorch, and compile sooner this way.
+set_source_files_properties(${torch_sources} PROPERTIES COMPILE_OPTIONS -O1)

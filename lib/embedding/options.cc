@@ -1,0 +1,183 @@
+#include "lib/embedding/options.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/graph/groups.h"
+
+namespace fairseed {
+namespace {
+
+constexpr std::array<std::string_view, 4> kPresetNames = {"autoencoder", "adversarial", "elaine",
+                                                          "fair-elaine"};
+constexpr int kMaxWidth = 4096;
+constexpr size_t kMaxHiddenLayers = 8;
+constexpr int kMaxEpochs = 1'000'000;
+constexpr int kMaxWeight = 1'000'000;
+
+absl::Status InRange(std::string_view name, std::optional<double> value, int least, int most) {
+  if (!value || (*value >= least && *value <= most)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " is ", *value, "; it must be from ", least, " to ", most));
+}
+
+absl::Status ValidateSensitive(const TrainOptions& options) {
+  if (!HasCritics(options.preset)) return absl::OkStatus();
+  if (options.sensitive.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the preset ", PresetName(options.preset), " needs a group column to hide"));
+  }
+  FS_RETURN_IF_ERROR(
+      InRange("the number of group columns", options.sensitive.size(), 1, kMaxGroupAttributes));
+  std::set<std::string> names;
+  for (const SensitiveAttribute& attribute : options.sensitive) {
+    FS_RETURN_IF_ERROR(InRange("beta", attribute.beta, 0, kMaxWeight));
+    if (!names.insert(absl::AsciiStrToLower(attribute.name)).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the group column ", Quoted(attribute.name), " is named twice"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool IsReserved(std::string_view name) {
+  return name == kProbabilityColumn || name == kSharesColumn || name == kExposuresColumn ||
+         name == kWeightColumn;
+}
+
+}  // namespace
+
+std::string_view PresetName(Preset preset) { return kPresetNames[static_cast<size_t>(preset)]; }
+
+absl::StatusOr<Preset> ParsePreset(std::string_view name) {
+  const auto found = std::ranges::find(kPresetNames, name);
+  if (found != kPresetNames.end()) return static_cast<Preset>(found - kPresetNames.begin());
+  return absl::InvalidArgumentError(absl::StrCat(
+      "unknown preset ", Quoted(name), ": the presets are ", absl::StrJoin(kPresetNames, ", ")));
+}
+
+absl::Status ValidateTrainOptions(const TrainOptions& options) {
+  FS_RETURN_IF_ERROR(ValidateSensitive(options));
+  FS_RETURN_IF_ERROR(ParseDevice(options.device).status());
+  struct Limit {
+    std::string_view name;
+    std::optional<double> value;
+    int least;
+    int most;
+  };
+  const Limit limits[] = {
+      {"threads", options.threads, 1, 1024},
+      {"walks_per_node", options.walks_per_node, 1, 100'000},
+      {"walk_length", options.walk_length, 1, 100},
+      {"max_row_entries", options.max_row_entries, 1, 100'000},
+      {"dimensions", options.dimensions, 1, kMaxWidth},
+      {"the number of hidden_layers", options.hidden_layers.size(), 0, kMaxHiddenLayers},
+      {"edge_hidden_units", options.edge_hidden_units, 0, kMaxWidth},
+      {"observed_weight", options.observed_weight, 1, kMaxWeight},
+      {"edge_weight", options.edge_weight, 0, kMaxWeight},
+      {"kl_weight", options.kl_weight, 0, kMaxWeight},
+      {"l1_weight", options.l1_weight, 0, kMaxWeight},
+      {"l2_weight", options.l2_weight, 0, kMaxWeight},
+      {"batch_size", options.batch_size, 1, 65'536},
+      {"sampled_zeros", options.sampled_zeros, 1, 65'536},
+      {"epochs", options.epochs, 1, kMaxEpochs},
+      {"pretrain_epochs", options.pretrain_epochs, 0, kMaxEpochs},
+      {"critic_epochs", options.critic_epochs, 0, kMaxEpochs},
+      {"critic_steps", options.critic_steps, 1, 100},
+      {"learning_rate", options.learning_rate, 0, kMaxWeight},
+  };
+  for (const Limit& limit : limits) {
+    FS_RETURN_IF_ERROR(InRange(limit.name, limit.value, limit.least, limit.most));
+  }
+  for (const int width : options.hidden_layers) {
+    FS_RETURN_IF_ERROR(InRange("a width in hidden_layers", width, 1, kMaxWidth));
+  }
+  if (options.learning_rate == 0.0) {
+    return absl::InvalidArgumentError("learning_rate is 0; it must be above 0");
+  }
+  if (options.edge_attributes == EdgeAttributeUse::kDecoder &&
+      options.batching == Batching::kNodes) {
+    return absl::InvalidArgumentError("batching is by node, but the edge decoder needs edges");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateTrainOptions(const TrainOptions& options, const Graph& graph) {
+  FS_RETURN_IF_ERROR(ValidateTrainOptions(options));
+  if (graph.num_arcs() == 0) {
+    return absl::InvalidArgumentError("the graph has no edges to learn an embedding from");
+  }
+  FS_RETURN_IF_ERROR(EdgeAttributeColumns(graph, options.edge_columns).status());
+  if (!HasCritics(options.preset)) return absl::OkStatus();
+  for (const SensitiveAttribute& attribute : options.sensitive) {
+    FS_ASSIGN_OR_RETURN(const Groups groups, MakeGroups(graph, {&attribute.name, 1}));
+    const auto known = [](const Group& group) { return group.kind != Group::Kind::kUnknown; };
+    if (std::ranges::count_if(groups.list, known) < 2) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the column ", Quoted(attribute.name), " has one value, so there is nothing to hide"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<const EdgeColumn*>> EdgeAttributeColumns(
+    const Graph& graph, const std::vector<std::string>& names) {
+  const auto has_number = [](const EdgeColumn& column) {
+    return std::ranges::any_of(column.values, [](float value) { return std::isfinite(value); });
+  };
+  std::set<const EdgeColumn*> chosen;
+  for (const std::string& name : names) {
+    const EdgeColumn* column = graph.FindEdgeColumn(name);
+    if (column == nullptr) {
+      return absl::InvalidArgumentError(absl::StrCat("unknown edge column ", Quoted(name)));
+    }
+    if (!has_number(*column)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the edge column ", Quoted(name), " is blank on every edge"));
+    }
+    chosen.insert(column);
+  }
+  if (names.empty()) {
+    for (const EdgeColumn& column : graph.edge_columns()) {
+      if (!IsReserved(column.name) && has_number(column)) chosen.insert(&column);
+    }
+  }
+  return std::vector<const EdgeColumn*>(chosen.begin(), chosen.end());
+}
+
+TrainOptions WithAblation(TrainOptions options, Ablation row) {
+  options.variational = row >= Ablation::kVae;
+  options.input = row >= Ablation::kVaeHo ? InputRows::kWalks : InputRows::kAdjacency;
+  options.roles = row >= Ablation::kVaeHoRoles;
+  options.edge_attributes = row == Ablation::kElaine     ? EdgeAttributeUse::kDecoder
+                            : row == Ablation::kNaElaine ? EdgeAttributeUse::kNodeAggregated
+                                                         : EdgeAttributeUse::kNone;
+  return options;
+}
+
+absl::StatusOr<DeviceRequest> ParseDevice(std::string_view text) {
+  if (text == "auto") return DeviceRequest{.kind = DeviceRequest::Kind::kAuto};
+  if (text == "cpu") return DeviceRequest{.kind = DeviceRequest::Kind::kCpu};
+  DeviceRequest request{.kind = DeviceRequest::Kind::kCuda};
+  if (text == "cuda") return request;
+  constexpr std::string_view kPrefix = "cuda:";
+  if (text.starts_with(kPrefix)) {
+    const std::string_view digits = text.substr(kPrefix.size());
+    if (std::ranges::all_of(digits, absl::ascii_isdigit) &&
+        absl::SimpleAtoi(digits, &request.index)) {
+      return request;
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("unknown device ", Quoted(text), ": use auto, cpu, cuda or cuda:N"));
+}
+
+}  // namespace fairseed

@@ -1,0 +1,162 @@
+#include "lib/embedding/recipe.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+
+namespace fairseed {
+namespace {
+
+constexpr double kDefaultBeta = 0.5;
+
+size_t DivideUp(size_t a, size_t b) { return (a + b - 1) / b; }
+
+bool IsElaine(Preset preset) { return preset == Preset::kElaine || preset == Preset::kFairElaine; }
+
+void ChooseModel(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
+  const bool elaine = IsElaine(options.preset);
+  recipe.input = options.input.value_or(elaine ? InputRows::kWalks : InputRows::kAdjacency);
+  recipe.walks_per_node = options.walks_per_node.value_or(400);
+  recipe.walk_length = options.walk_length.value_or(3);
+  recipe.max_row_entries = options.max_row_entries.value_or(64);
+  recipe.roles = options.roles.value_or(elaine);
+  if (size.edge_attributes > 0) {
+    const bool decoder = elaine && options.batching != Batching::kNodes;
+    recipe.edge_attributes = options.edge_attributes.value_or(decoder ? EdgeAttributeUse::kDecoder
+                                                                      : EdgeAttributeUse::kNone);
+  }
+  recipe.dimensions = options.dimensions.value_or(elaine ? 128 : 30);
+  recipe.hidden_layers = options.hidden_layers;
+  if (recipe.hidden_layers.empty()) {
+    recipe.hidden_layers = elaine ? std::vector{500, 300} : std::vector{120, 60};
+  }
+  recipe.variational = options.variational.value_or(elaine);
+  recipe.edge_hidden_units = options.edge_hidden_units.value_or(0);
+  recipe.link_score = options.link_score.value_or(LinkScore::kCosine);
+}
+
+void ChooseLoss(const TrainOptions& options, Recipe& recipe) {
+  const bool elaine = IsElaine(options.preset);
+  recipe.loss = options.loss.value_or(elaine ? ReconstructionLoss::kSquaredError
+                                             : ReconstructionLoss::kCrossEntropy);
+  recipe.observed_weight = options.observed_weight.value_or(elaine ? 10 : 1);
+  if (recipe.edge_attributes == EdgeAttributeUse::kDecoder) {
+    recipe.edge_weight = options.edge_weight.value_or(0.1);
+  }
+  if (recipe.variational) recipe.kl_weight = options.kl_weight.value_or(1e-4);
+  recipe.l1_weight = options.l1_weight.value_or(elaine ? 1e-9 : 0);
+  recipe.l2_weight = options.l2_weight.value_or(elaine ? 1e-8 : 0);
+  if (!HasCritics(options.preset)) return;
+  for (const SensitiveAttribute& attribute : options.sensitive) {
+    recipe.critics.push_back({attribute.name, attribute.beta.value_or(kDefaultBeta)});
+  }
+  std::ranges::sort(recipe.critics, CanonicalLess, [](const Recipe::Critic& critic) {
+    return absl::AsciiStrToLower(critic.attribute);
+  });
+}
+
+// A small graph gets a fixed number of steps, and a large one a fixed number of epochs.
+void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
+  constexpr size_t kLeastSteps = 600;
+  constexpr size_t kLeastEpochs = 20;
+  recipe.batching = recipe.edge_attributes == EdgeAttributeUse::kDecoder
+                        ? Batching::kEdges
+                        : options.batching.value_or(Batching::kNodes);
+  recipe.batch_size = options.batch_size.value_or(512);
+  recipe.sampled_zeros = options.sampled_zeros.value_or(512);
+  recipe.learning_rate = options.learning_rate.value_or(0.002);
+
+  const size_t items = recipe.batching == Batching::kEdges ? size.edges : size.nodes;
+  const size_t steps_per_epoch = std::max<size_t>(1, DivideUp(items, recipe.batch_size));
+  const auto total =
+      static_cast<int>(std::max(kLeastEpochs, DivideUp(kLeastSteps, steps_per_epoch)));
+  if (recipe.critics.empty()) {
+    recipe.epochs = options.epochs.value_or(total);
+    return;
+  }
+  recipe.pretrain_epochs = options.pretrain_epochs.value_or(total / 4);
+  recipe.critic_epochs = options.critic_epochs.value_or(std::max(1, total / 20));
+  recipe.epochs = options.epochs.value_or(total - total / 4);
+  recipe.critic_steps = options.critic_steps.value_or(3);
+}
+
+}  // namespace
+
+Recipe MakeRecipe(const TrainOptions& options, const GraphSize& size) {
+  Recipe recipe{.random_seed = options.random_seed};
+  ChooseModel(options, size, recipe);
+  ChooseLoss(options, recipe);
+  ChooseSchedule(options, size, recipe);
+  return recipe;
+}
+
+std::string DescribeRecipe(const Recipe& recipe) {
+  constexpr const char* kEdgeUses[] = {"none", "node-aggregated", "decoder"};
+  const auto write_critic = [](std::string* text, const Recipe::Critic& critic) {
+    absl::StrAppendFormat(text, "%s:%.9g", critic.attribute, critic.beta);
+  };
+  return absl::StrFormat(
+      "random_seed=%d critics=%s input=%s walks_per_node=%d walk_length=%d max_row_entries=%d "
+      "roles=%v edge_attributes=%s dimensions=%d hidden_layers=%s variational=%v "
+      "edge_hidden_units=%d link_score=%s loss=%s observed_weight=%.9g edge_weight=%.9g "
+      "kl_weight=%.9g l1_weight=%.9g l2_weight=%.9g batching=%s batch_size=%d sampled_zeros=%d "
+      "epochs=%d pretrain_epochs=%d critic_epochs=%d critic_steps=%d learning_rate=%.9g",
+      recipe.random_seed, absl::StrJoin(recipe.critics, ",", write_critic),
+      recipe.input == InputRows::kWalks ? "walks" : "adjacency", recipe.walks_per_node,
+      recipe.walk_length, recipe.max_row_entries, recipe.roles,
+      kEdgeUses[static_cast<int>(recipe.edge_attributes)], recipe.dimensions,
+      absl::StrJoin(recipe.hidden_layers, ","), recipe.variational, recipe.edge_hidden_units,
+      recipe.link_score == LinkScore::kCosine ? "cosine" : "decoder",
+      recipe.loss == ReconstructionLoss::kCrossEntropy ? "cross-entropy" : "squared-error",
+      recipe.observed_weight, recipe.edge_weight, recipe.kl_weight, recipe.l1_weight,
+      recipe.l2_weight, recipe.batching == Batching::kNodes ? "nodes" : "edges", recipe.batch_size,
+      recipe.sampled_zeros, recipe.epochs, recipe.pretrain_epochs, recipe.critic_epochs,
+      recipe.critic_steps, recipe.learning_rate);
+}
+
+size_t EstimateTrainingBytes(const TrainOptions& options, const GraphSize& size, bool checkpoints) {
+  const Recipe recipe = MakeRecipe(options, size);
+  // In doubles, which no graph can overflow, and in words of four bytes.
+  const double nodes = size.nodes;
+  const double edges = size.edges;
+  const double attributes =
+      recipe.edge_attributes == EdgeAttributeUse::kNone ? 0 : size.edge_attributes;
+  const double appended =
+      (recipe.roles ? 6 : 0) +
+      (recipe.edge_attributes == EdgeAttributeUse::kNodeAggregated ? attributes : 0);
+  const double entries =
+      nodes * appended + (recipe.input == InputRows::kWalks
+                              ? nodes * std::min<double>(nodes, recipe.max_row_entries)
+                              : 2 * edges);
+  const double inputs = 5 * entries + edges * (8 + attributes) +
+                        nodes * (24 + 4.0 * static_cast<double>(recipe.critics.size()));
+
+  double dense = (2.0 * recipe.dimensions + attributes) * (recipe.edge_hidden_units + attributes);
+  double widths = recipe.edge_hidden_units + attributes + 4.0 * recipe.dimensions;
+  for (size_t i = 0; i < recipe.hidden_layers.size(); ++i) {
+    const bool last = i + 1 == recipe.hidden_layers.size();
+    dense += recipe.hidden_layers[i] *
+             (last ? 3.0 * recipe.dimensions : 2.0 * recipe.hidden_layers[i + 1]);
+    widths += 2.0 * recipe.hidden_layers[i];
+  }
+  const double table = (nodes + appended) * (recipe.hidden_layers.front() + 2);
+  const double state = 4 * table + 3 * dense;  // Two tables, each with its momentum.
+
+  const double rows =
+      std::min(nodes, recipe.batch_size * (2.0 + static_cast<double>(recipe.critics.size())));
+  const double zeros = std::min<double>(nodes, recipe.sampled_zeros);
+  // Batches of edges favor the longest rows.
+  const double step_entries = std::min(entries, 16 * rows * entries / std::max(1.0, nodes));
+  const double step = 3 * dense + rows * (8 * zeros + 6 * widths) +
+                      4 * zeros * recipe.hidden_layers.front() + 40 * step_entries;
+  const double result =
+      3 * nodes * recipe.dimensions + (recipe.link_score == LinkScore::kDecoder ? 2 * table : 0);
+  constexpr double kLibraryBytes = 128 << 20;  // LibTorch's code and buffers, once they are used.
+  const double bytes =
+      kLibraryBytes + 4 * (inputs + state + step + result + (checkpoints ? state : 0));
+  return static_cast<size_t>(std::min(bytes, 0x1p62));
+}
+
+}  // namespace fairseed

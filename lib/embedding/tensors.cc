@@ -1,0 +1,108 @@
+#include "lib/embedding/tensors.h"
+
+#include <ATen/Context.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
+
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/binary_format.h"
+#include "lib/base/random.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/embedding/options.h"
+
+namespace fairseed::embedding {
+namespace {
+
+constexpr BinaryFormat kFormat{.name = "checkpoint", .magic = "FSCHKPNT", .version = 1};
+
+template <typename T>
+Tensor UploadArray(const std::vector<T>& values, at::ScalarType type, at::Device device) {
+  if (values.empty()) return at::empty({0}, at::device(device).dtype(type));
+  const Tensor host = at::from_blob(const_cast<T*>(values.data()), {std::ssize(values)}, type);
+  return device.is_cpu() ? host : host.pin_memory().to(device, type, /*non_blocking=*/true);
+}
+
+std::span<float> Floats(const Tensor& host) {
+  return {host.data_ptr<float>(), static_cast<size_t>(host.numel())};
+}
+
+}  // namespace
+
+absl::StatusOr<at::Device> FindDevice(std::string_view name) {
+  FS_ASSIGN_OR_RETURN(const DeviceRequest request, ParseDevice(name));
+  if (request.kind == DeviceRequest::Kind::kCpu) return at::Device(at::kCPU);
+  const int gpus = at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
+  if (request.index < gpus) {
+    return at::Device(at::kCUDA, static_cast<at::DeviceIndex>(request.index));
+  }
+  if (request.kind == DeviceRequest::Kind::kAuto) return at::Device(at::kCPU);
+  return absl::FailedPreconditionError(
+      absl::StrCat("the device ", Quoted(name), " is absent: LibTorch finds ", gpus,
+                   " CUDA devices; a GPU needs its driver and a CUDA build of LibTorch"));
+}
+
+Tensor Upload(const std::vector<float>& values, at::Device device) {
+  return UploadArray(values, at::kFloat, device);
+}
+
+Tensor Upload(const std::vector<int64_t>& values, at::Device device) {
+  return UploadArray(values, at::kLong, device);
+}
+
+std::vector<float> Download(const Tensor& tensor) {
+  const Tensor host = tensor.detach().cpu().contiguous();
+  const std::span<float> values = Floats(host);
+  return {values.begin(), values.end()};
+}
+
+Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device) {
+  const Tensor host = at::empty({rows, columns}, at::kFloat);
+  const double width = deviation * std::sqrt(12.0);
+  Random random(key);
+  for (float& value : Floats(host)) value = static_cast<float>((random.Unit() - 0.5) * width);
+  return host.to(device);
+}
+
+Tensor NormalLike(const Tensor& tensor, uint64_t key) {
+  at::Generator generator = at::globalContext().defaultGenerator(tensor.device()).clone();
+  generator.set_current_seed(key);
+  return at::empty(tensor.sizes(), tensor.options()).normal_(0, 1, generator);
+}
+
+std::string EncodeCheckpoint(uint64_t fingerprint, int64_t step, const std::vector<Tensor>& state) {
+  size_t bytes = 64;
+  for (const Tensor& tensor : state) bytes += tensor.nbytes() + sizeof(uint64_t);
+  BinaryWriter writer(kFormat, bytes);
+  writer.Write(fingerprint);
+  writer.Write(step);
+  for (const Tensor& tensor : state) {
+    const Tensor host = tensor.detach().cpu().contiguous();
+    writer.WriteArray(Floats(host));
+  }
+  return std::move(writer).Finish();
+}
+
+absl::StatusOr<int64_t> RestoreCheckpoint(std::string_view bytes, uint64_t fingerprint,
+                                          const std::vector<Tensor>& state) {
+  FS_ASSIGN_OR_RETURN(BinaryReader reader, BinaryReader::Open(kFormat, bytes));
+  if (reader.Read<uint64_t>() != fingerprint) {
+    return absl::FailedPreconditionError(
+        "the checkpoint is of a run with another graph, other options or another algorithm");
+  }
+  const auto step = reader.Read<int64_t>();
+  bool consistent = step >= 0;
+  for (const Tensor& tensor : state) {
+    const auto values = reader.ReadArray<std::vector<float>>();
+    consistent = consistent && std::ssize(values) == tensor.numel();
+    if (consistent) tensor.detach().copy_(Upload(values, at::kCPU).view(tensor.sizes()));
+  }
+  FS_RETURN_IF_ERROR(reader.Finish(consistent));
+  return step;
+}
+
+}  // namespace fairseed::embedding

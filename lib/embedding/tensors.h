@@ -1,0 +1,44 @@
+// Devices, and tensors on their way to and from them. This header and those that include it are
+// private to the library: they bring in LibTorch, and their functions throw what it throws.
+#ifndef FAIRSEED_LIB_EMBEDDING_TENSORS_H_
+#define FAIRSEED_LIB_EMBEDDING_TENSORS_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace fairseed::embedding {
+
+using at::Tensor;
+
+// FAILED_PRECONDITION for a GPU that is absent.
+absl::StatusOr<at::Device> FindDevice(std::string_view name);
+
+// A flat tensor on `device`, sent without waiting. On the CPU it is a view of `values`, which must
+// then outlive it and which it must not change.
+Tensor Upload(const std::vector<float>& values, at::Device device);
+Tensor Upload(const std::vector<int64_t>& values, at::Device device);
+
+// Waits for the device.
+std::vector<float> Download(const Tensor& tensor);
+
+// Random tensors that depend on `key` and on no global generator. Uniform has mean 0 and is the
+// same on every device; Normal is drawn on the device.
+Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device);
+Tensor NormalLike(const Tensor& tensor, uint64_t key);
+
+// A checkpoint, version 1: `fingerprint` (u64), `step` (i64), then each tensor (array of f32).
+std::string EncodeCheckpoint(uint64_t fingerprint, int64_t step, const std::vector<Tensor>& state);
+
+// Overwrites `state` and returns the step. FAILED_PRECONDITION for another fingerprint.
+absl::StatusOr<int64_t> RestoreCheckpoint(std::string_view bytes, uint64_t fingerprint,
+                                          const std::vector<Tensor>& state);
+
+}  // namespace fairseed::embedding
+
+#endif  // FAIRSEED_LIB_EMBEDDING_TENSORS_H_

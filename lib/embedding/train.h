@@ -1,0 +1,99 @@
+// Trains an embedding: Algorithm 1 of "Adversarial Graph Embeddings for Fair Influence
+// Maximization over Social Networks" and Algorithm 1 of "Capturing Edge Attributes via Network
+// Embedding" (ELAINE), as one model whose terms the options choose.
+#ifndef FAIRSEED_LIB_EMBEDDING_TRAIN_H_
+#define FAIRSEED_LIB_EMBEDDING_TRAIN_H_
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/embedding/options.h"
+#include "lib/embedding/recipe.h"
+#include "lib/graph/graph.h"
+#include "lib/graph/node_vectors.h"
+
+namespace fairseed {
+
+// In order. Presets without critics end after kAutoencoder.
+enum class TrainPhase { kFeatures, kAutoencoder, kCritics, kAdversarial };
+
+inline std::string_view TrainPhaseName(TrainPhase phase) {
+  constexpr std::string_view kNames[] = {"features", "autoencoder", "critics", "adversarial"};
+  return kNames[static_cast<int>(phase)];
+}
+
+// Each term before its weight; 0 where the model or the phase has no such term.
+struct LossTerms {
+  double total = 0;  // The weighted sum, the critics' distances included.
+  double reconstruction = 0;
+  double edge_attributes = 0;
+  double kl = 0;
+  double l1 = 0;
+  double l2 = 0;
+};
+
+struct CriticDistance {
+  std::string attribute;
+  double distance = 0;  // The critic's estimate, in standard deviations of the embedding.
+};
+
+// Losses, distances and speed are means over the steps since the last report.
+struct TrainProgress {
+  TrainPhase phase = TrainPhase::kFeatures;
+  int64_t epoch = 0;   // The one under way in this phase, from 1.
+  int64_t epochs = 0;  // Of this phase.
+  int64_t step = 0;    // Steps done, over all phases.
+  int64_t steps = 0;
+  LossTerms losses;
+  std::vector<CriticDistance> critics;  // By attribute name; empty until the critics train.
+  double rows_per_second = 0;
+};
+
+// Callbacks run on the calling thread.
+struct TrainControl {
+  std::stop_token stop;
+  // Called at the start, every few steps, and at the end of each phase.
+  std::function<void(const TrainProgress&)> on_progress;
+
+  // Given the whole state of the run, at the first report after each interval. An error ends the
+  // run with that error.
+  std::function<absl::Status(std::string checkpoint)> on_checkpoint;
+  std::chrono::milliseconds checkpoint_interval = std::chrono::minutes(1);
+  // A checkpoint to go on from, or empty. The result is that of an uninterrupted run.
+  std::string_view resume_from;
+};
+
+struct TrainedEmbedding {
+  NodeVectors vectors;  // Finite, and centered on the origin.
+  std::string model;    // For DecodeEmbeddingModel in model.h.
+  Recipe recipe;        // The value that each option took.
+  std::string device;   // "cpu" or "cuda:N".
+  TrainProgress last;   // The last report.
+};
+
+// Time and memory grow with nodes plus edges. On the CPU the result is a function of the graph,
+// the options and the processor's instruction set. Any number of calls may run at once.
+//
+//   INVALID_ARGUMENT     see ValidateTrainOptions
+//   FAILED_PRECONDITION  the GPU asked for is absent, or the checkpoint is of another run
+//   DATA_LOSS            the checkpoint is damaged
+//   OUT_OF_RANGE         the loss stopped being finite
+//   RESOURCE_EXHAUSTED   out of memory
+//   CANCELLED            a stop was requested
+//   INTERNAL             any other failure of LibTorch
+absl::StatusOr<TrainedEmbedding> TrainEmbedding(const Graph& graph, const TrainOptions& options,
+                                                const TrainControl& control = {});
+
+// "cpu" or "cuda:N": where TrainOptions::device would train. Fails as TrainEmbedding would.
+absl::StatusOr<std::string> ResolveDevice(std::string_view device);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_EMBEDDING_TRAIN_H_
