@@ -1,0 +1,48 @@
+// The vector kernels of sampling, compiled for each instruction set and chosen at run time.
+// Every result is the same, bit for bit, at any vector width.
+#ifndef FAIRSEED_LIB_DIFFUSION_KERNELS_H_
+#define FAIRSEED_LIB_DIFFUSION_KERNELS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "lib/diffusion/network.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+inline constexpr size_t kMaxLanes = 16;
+
+// Multipliers of Chris Wellons's integer hash "triple32".
+inline constexpr uint32_t kDrawFactors[] = {0xed5ad4bb, 0xac4c1b51, 0x31848bab};
+
+// Draw number `index` of the sample with this key: uniform below Network::kCertain. A draw does
+// not depend on those before it, which is why lanes can be filled in any grouping.
+constexpr uint32_t Draw(uint64_t key, uint32_t index) {
+  uint32_t x = (index ^ static_cast<uint32_t>(key)) * kDrawFactors[0];
+  x = ((x ^ (x >> 16)) + static_cast<uint32_t>(key >> 32)) * kDrawFactors[1];
+  return ((x ^ (x >> 15)) * kDrawFactors[2]) >> 1;
+}
+
+// out[i] = -ln((Draw(key, first + i) | 1) / kCertain), to about 1e-7, and never 0.
+// out.size() must be a multiple of kMaxLanes.
+void DrawExponentials(uint64_t key, uint32_t first, std::span<float> out);
+
+// How far a kernel got through its nodes.
+struct Expansion {
+  size_t nodes = 0;
+  size_t live_arcs = 0;
+};
+
+// A kernel takes no further node once it has found this many live arcs.
+inline constexpr size_t kLiveBatch = 1024;
+
+// For the methods kCompare and kInterval: writes the live arcs of the first few `nodes`, in order,
+// to `live`, which must have room for kLiveBatch + network.max_degree + kMaxLanes.
+Expansion FindLiveArcs(const Network& network, uint64_t key, std::span<const NodeId> nodes,
+                       ArcId* live);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_DIFFUSION_KERNELS_H_

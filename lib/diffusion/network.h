@@ -1,0 +1,62 @@
+// A graph's arcs in one direction, with their probabilities in the form that samples fastest.
+//
+// Both models are sampled as live arcs (Kempe et al. 2003, claims 2.3 and 2.6): under independent
+// cascade each arc is live by itself, and under linear threshold each node has at most one live
+// arc into it. The people reached are those that live arcs lead to from the seeds.
+#ifndef FAIRSEED_LIB_DIFFUSION_NETWORK_H_
+#define FAIRSEED_LIB_DIFFUSION_NETWORK_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "lib/diffusion/probabilities.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+enum class Flow {
+  kForward,  // From seeds to those whom they reach.
+  kReverse,  // From a person to those who would reach them.
+};
+
+// Immutable. It points into the graph, which must outlive it.
+struct Network {
+  // Draws are integers below kCertain, and a probability p is the width p * kCertain.
+  static constexpr uint32_t kCertain = uint32_t{1} << 31;
+
+  enum class Method {
+    kSkipUniform,  // One probability: draw the gap to the next live arc, by hazards[0].
+    kSkipByNode,   // One probability for each node's arcs: the same, by hazards[node].
+    kCompare,      // An arc is live if its draw is below widths[arc].
+    kInterval,     // An arc is live if its target's draw is within widths[arc] of starts[arc].
+    kPickEqual,    // A node's draw picks its arc number draw / widths[node], if there is one.
+    kPickByEnds,   // A node's draw picks its first arc with ends[arc] above it, if there is one.
+  };
+
+  // An arc is live if an exponential clock of this rate, -ln(1 - p), rings within one unit.
+  struct Hazard {
+    float rate;
+    float inverse;
+  };
+
+  const Adjacency* arcs = nullptr;
+  Method method = Method::kCompare;
+  uint32_t max_degree = 0;
+  std::vector<Hazard> hazards;
+  std::vector<uint32_t> widths;
+  std::vector<uint32_t> starts;
+  std::vector<uint32_t> ends;
+
+  size_t num_nodes() const { return arcs->num_nodes(); }
+  size_t MemoryBytes() const {
+    return 8 * hazards.size() + 4 * (widths.size() + starts.size() + ends.size());
+  }
+};
+
+// O(nodes + arcs).
+Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_DIFFUSION_NETWORK_H_

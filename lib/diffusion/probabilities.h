@@ -1,0 +1,57 @@
+// The diffusion model, and how likely each arc is to pass the word on.
+#ifndef FAIRSEED_LIB_DIFFUSION_PROBABILITIES_H_
+#define FAIRSEED_LIB_DIFFUSION_PROBABILITIES_H_
+
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+// Both as in Kempe, Kleinberg and Tardos 2003.
+enum class Model {
+  kIndependentCascade,  // Each arc gets one try.
+  kLinearThreshold,     // A node follows once its active arcs' weights pass a uniform threshold.
+};
+
+struct DiffusionOptions {
+  Model model = Model::kIndependentCascade;
+  std::optional<double> probability;  // For every arc.
+  bool weighted_cascade = false;      // Even if the graph has columns that say otherwise.
+};
+
+// In order of precedence.
+enum class ProbabilitySource {
+  kUniform,          // The request's.
+  kColumn,           // The column "probability".
+  kShares,           // (shares + 1) / (exposures + 1 / r), with r the whole graph's rate.
+  kWeightedCascade,  // 1 / the in-degree of the arc's target.
+};
+
+struct Probabilities {
+  Model model = Model::kIndependentCascade;
+  ProbabilitySource source = ProbabilitySource::kWeightedCascade;
+  double uniform = 0;         // For kUniform.
+  std::vector<float> by_arc;  // Over Graph::out(). If not empty, it decides.
+
+  // Of the arc at position `arc` of graph.out().
+  double Of(const Graph& graph, ArcId arc) const {
+    if (!by_arc.empty()) return by_arc[arc];
+    if (source == ProbabilitySource::kUniform) return uniform;
+    return 1.0 / graph.in().degree(graph.out().neighbors[arc]);
+  }
+};
+
+// INVALID_ARGUMENT for a probability outside 0..1 or missing on some edges, for more shares than
+// exposures, and for threshold weights into one node that sum above 1 by more than rounding.
+absl::StatusOr<Probabilities> ResolveProbabilities(const Graph& graph,
+                                                   const DiffusionOptions& options);
+
+// The sum of the probabilities of the arcs into each node.
+std::vector<double> IncomingSums(const Graph& graph, const Probabilities& probabilities);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_DIFFUSION_PROBABILITIES_H_

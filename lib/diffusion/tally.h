@@ -1,0 +1,56 @@
+// Runs a range of samples on all threads, and counts who was reached. The sums are integers, so
+// the tally of a range is the same however it is split over threads and machines.
+#ifndef FAIRSEED_LIB_DIFFUSION_TALLY_H_
+#define FAIRSEED_LIB_DIFFUSION_TALLY_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/numeric/int128.h"
+#include "absl/status/statusor.h"
+#include "lib/base/control.h"
+#include "lib/diffusion/network.h"
+#include "lib/graph/groups.h"
+
+namespace fairseed {
+
+// Sample i of a stream has the key SubKey(stream, i).
+struct SampleRange {
+  Flow flow = Flow::kForward;
+  uint64_t stream = 0;
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+// Of one count over samples.
+struct Moments {
+  uint64_t sum = 0;
+  absl::uint128 squares = 0;
+
+  void Add(uint64_t count) {
+    sum += count;
+    squares += count * count;
+  }
+  bool operator==(const Moments&) const = default;
+};
+
+// Forward, a sample is a cascade, and counts the people reached in each group. In reverse, it is
+// one random member of each group, and counts 1 for the group if a seed would reach them.
+struct Tally {
+  int64_t samples = 0;
+  std::vector<Moments> groups;
+  Moments visits;  // Nodes that a sample visited: forward, all the people reached.
+
+  Tally& operator+=(const Tally& other);
+  bool operator==(const Tally&) const = default;
+};
+
+// `network` must have the flow of `range`, and `seeds` must be distinct.
+absl::StatusOr<Tally> RunSamples(const Network& network, const Groups& groups,
+                                 std::span<const NodeId> seeds, const SampleRange& range,
+                                 const Control& control = {});
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_DIFFUSION_TALLY_H_

@@ -1,0 +1,95 @@
+#include "lib/fairness/estimate.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+
+namespace fairseed {
+namespace {
+
+constexpr int64_t kFirstCheckpoint = 1 << 10;
+constexpr int kCheckpoints = 12;
+constexpr int64_t kLastCheckpoint = kFirstCheckpoint << (kCheckpoints - 1);
+
+// Compares the nodes that each flow would visit. It counts and does not time, so that every
+// machine chooses alike, and it has samples of its own, so that the choice biases nothing.
+absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& options,
+                                 const Sampler& sampler) {
+  constexpr double kNegligibleVisits = 2e7;
+  constexpr double kReverseVisitCost = 3;  // A short walk overlaps no cache misses.
+  const uint64_t stream = StreamKey(options.random_seed, Purpose::kPilot);
+  FS_ASSIGN_OR_RETURN(const Tally forward, sampler({Flow::kForward, stream, 0, 32}));
+  const double reached = static_cast<double>(forward.visits.sum) / forward.samples;
+  const double width = WantedHalfWidth(options, reached / groups.num_nodes());
+  double cascade_variance = 0;
+  double member_variance = 0;
+  for (size_t group = 0; group < groups.size(); ++group) {
+    if (!groups[group].steers) continue;
+    const size_t size = groups[group].members.size();
+    const double mean = static_cast<double>(forward.groups[group].sum) / forward.samples / size;
+    cascade_variance =
+        std::max(cascade_variance, Variance(forward.groups[group], forward.samples, size));
+    member_variance = std::max(member_variance, mean * (1 - mean));
+  }
+  // Either interval is about 3.7 standard errors wide on each side, and never below 7 / samples.
+  const auto samples_for = [&](double variance) { return (14 * variance / width + 7) / width; };
+  const double forward_cost = samples_for(cascade_variance) * reached;
+  if (forward_cost < kNegligibleVisits) return Flow::kForward;
+
+  FS_ASSIGN_OR_RETURN(const Tally reverse, sampler({Flow::kReverse, stream, 32, 32 + 512}));
+  const double visits = static_cast<double>(reverse.visits.sum) / reverse.samples;
+  const double needed = samples_for(member_variance);
+  return needed <= kLastCheckpoint && needed * visits * kReverseVisitCost < forward_cost
+             ? Flow::kReverse
+             : Flow::kForward;
+}
+
+}  // namespace
+
+absl::Status Validate(const EstimateOptions& options) {
+  if (options.cascades && (*options.cascades < 1 || *options.cascades > kMaxCascades)) {
+    return absl::InvalidArgumentError(absl::StrCat("the number of cascades is ", *options.cascades,
+                                                   "; it must be 1 to ", kMaxCascades));
+  }
+  if (options.half_width && !(*options.half_width >= 1e-4 && *options.half_width <= 0.5)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the intervals' half-width is ", *options.half_width, "; it must be 0.0001 to 0.5"));
+  }
+  return absl::OkStatus();
+}
+
+double WantedHalfWidth(const EstimateOptions& options, double total) {
+  return options.half_width.value_or(std::clamp(0.02 * total, 0.0005, 0.002));
+}
+
+absl::StatusOr<Reach> EstimateReach(const Groups& groups, const EstimateOptions& options,
+                                    const Sampler& sampler, const Control& control) {
+  FS_RETURN_IF_ERROR(Validate(options));
+  Flow flow = Flow::kForward;
+  if (!options.cascades) {
+    FS_ASSIGN_OR_RETURN(flow, options.flow ? *options.flow : CheaperFlow(groups, options, sampler));
+  }
+  const bool forward = flow == Flow::kForward;
+  const uint64_t stream =
+      StreamKey(options.random_seed, forward ? Purpose::kCascades : Purpose::kReverseEstimate);
+  // A binomial interval holds at one checkpoint only, so the checkpoints share the error.
+  const double error = (1 - kConfidence) / (forward ? 1 : kCheckpoints);
+  const int64_t last = options.cascades.value_or(kLastCheckpoint);
+
+  Tally tally;
+  for (int64_t checkpoint = kFirstCheckpoint;; checkpoint *= 2) {
+    FS_RETURN_IF_ERROR(control.Check());
+    FS_ASSIGN_OR_RETURN(const Tally more,
+                        sampler({flow, stream, tally.samples, std::min(checkpoint, last)}));
+    tally += more;
+    Reach reach = Summarize(tally, flow, groups, error);
+    const double excess = reach.half_width / WantedHalfWidth(options, reach.total.value);
+    if (tally.samples == last || (!options.cascades && excess <= 1)) return reach;
+    const double expected = std::min<double>(tally.samples * std::max(excess * excess, 2.0), last);
+    control.Report("simulating", tally.samples,
+                   options.cascades.value_or(static_cast<int64_t>(expected)));
+  }
+}
+
+}  // namespace fairseed

@@ -1,0 +1,38 @@
+// Reach in total and in each group, and the gap between groups.
+#ifndef FAIRSEED_LIB_FAIRNESS_REACH_H_
+#define FAIRSEED_LIB_FAIRNESS_REACH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "lib/diffusion/tally.h"
+#include "lib/fairness/intervals.h"
+#include "lib/graph/groups.h"
+
+namespace fairseed {
+
+// Shares of people, seeds included.
+struct Reach {
+  Estimate total;
+  std::vector<Estimate> groups;
+  // Among the groups that steer. The gap is the best one's reach minus the worst one's.
+  size_t worst = 0;
+  size_t best = 0;
+  Estimate gap;
+
+  Flow flow = Flow::kForward;
+  int64_t samples = 0;
+  double half_width = 0;  // Of the widest interval, among the total and the groups that steer.
+};
+
+// All the intervals hold together with probability 1 - `error`: for cascades at any number of
+// samples, and for reverse samples at one number that was fixed beforehand.
+Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error);
+
+// The variance of `count / size` over the samples.
+double Variance(const Moments& count, int64_t samples, size_t size);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_FAIRNESS_REACH_H_

@@ -1,0 +1,158 @@
+#include <cmath>
+
+#include "gtest/gtest.h"
+#include "lib/fairness/estimate.h"
+#include "lib/fairness/intervals.h"
+#include "tests/support/graphs.h"
+#include "tests/support/oracles.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+double BinomialMass(int64_t trials, int64_t from, int64_t to, double p) {
+  double log_mass = trials * std::log1p(-p);
+  double sum = 0;
+  for (int64_t k = 0; k <= to; ++k) {
+    if (k >= from) sum += std::exp(log_mass);
+    log_mass += std::log((trials - k) * p / ((k + 1) * (1 - p)));
+  }
+  return sum;
+}
+
+TEST(BinomialInterval, LeavesHalfTheErrorInEachTail) {
+  for (const auto& [trials, hits] : {std::pair{20, 3}, {1024, 1000}, {1 << 21, 700000}}) {
+    const Estimate estimate = BinomialInterval(trials, hits, 0.001);
+    for (const double tail : {BinomialMass(trials, hits, trials, estimate.low),
+                              BinomialMass(trials, 0, hits, estimate.high)}) {
+      EXPECT_LE(tail, 0.0005001);
+      EXPECT_GT(tail, 0.00049);
+    }
+  }
+  EXPECT_EQ(BinomialInterval(100, 0, 0.05).low, 0);
+  EXPECT_NEAR(BinomialInterval(100, 0, 0.05).high, 1 - std::pow(0.025, 0.01), 2e-6);
+}
+
+TEST(BettingInterval, HoldsAtEverySampleSizeAtOnce) {
+  Random random(1);
+  for (const double p : {0.002, 0.3}) {
+    int misses = 0;
+    for (int run = 0; run < 100; ++run) {
+      bool missed = false;
+      for (int n = 1, hits = 0; n <= 4000; ++n) {
+        hits += random.Unit() < p;
+        if (n % 100 != 0) continue;
+        const double mean = 1.0 * hits / n;
+        const Estimate estimate = BettingInterval(n, mean, mean * (1 - mean), 0.1);
+        missed |= p < estimate.low || p > estimate.high;
+      }
+      misses += missed;
+    }
+    EXPECT_LE(misses, 10);
+  }
+}
+
+TEST(BettingInterval, IsNarrowerThanEmpiricalBernstein) {
+  const double level = std::log(4 / 0.05);
+  EXPECT_LT(BettingInterval(10000, 0.2, 1e-3, 0.05).half_width(),
+            std::sqrt(2 * 1e-3 * level / 10000) + 7 * level / (3 * 9999));
+  const Estimate constant = BettingInterval(10000, 1, 0, 0.05);
+  EXPECT_EQ(constant.high, 1);
+  EXPECT_THAT(constant.low, testing::AllOf(testing::Gt(0.999), testing::Lt(0.9997)));
+}
+
+class Experiment {
+ public:
+  Experiment(const Graph& graph, const Probabilities& probabilities, std::vector<NodeId> seeds,
+             const std::string& attribute = "a")
+      : groups_(Must(MakeGroups(graph, {{attribute}}))),
+        forward_(MakeNetwork(graph, probabilities, Flow::kForward)),
+        reverse_(MakeNetwork(graph, probabilities, Flow::kReverse)),
+        seeds_(std::move(seeds)) {}
+
+  const Groups& groups() const { return groups_; }
+
+  Reach Run(const EstimateOptions& options) const {
+    return Must(EstimateReach(groups_, options, [&](const SampleRange& range) {
+      return RunSamples(range.flow == Flow::kForward ? forward_ : reverse_, groups_, seeds_, range);
+    }));
+  }
+
+  // The share of runs in which the total, every group and the gap are all inside their intervals.
+  double Coverage(const std::vector<double>& exact, Flow flow) const {
+    double total = 0;
+    for (size_t g = 0; g < exact.size(); ++g) total += exact[g] * groups_[g].members.size();
+    const auto holds = [](const Estimate& estimate, double value) {
+      return estimate.low - 1e-9 <= value && value <= estimate.high + 1e-9;
+    };
+    constexpr int kRuns = 300;
+    int covered = 0;
+    for (uint64_t seed = 0; seed < kRuns; ++seed) {
+      const Reach reach = Run({.random_seed = seed, .half_width = 0.02, .flow = flow});
+      EXPECT_LE(reach.half_width, 0.02);
+      covered += holds(reach.total, total / groups_.num_nodes()) &&
+                 holds(reach.gap, std::ranges::max(exact) - std::ranges::min(exact)) &&
+                 std::ranges::equal(reach.groups, exact, holds);
+    }
+    return 1.0 * covered / kRuns;
+  }
+
+ private:
+  Groups groups_;
+  Network forward_;
+  Network reverse_;
+  std::vector<NodeId> seeds_;
+};
+
+TEST(EstimateReach, IntervalsTogetherCoverTheExactValues) {
+  Random random(2);
+  const Graph graph = TestGraph{
+      .nodes = 8,
+      .directed = true,
+      .edges = RandomEdges(8, 18, random),
+      .attributes = {{0, 0, 0, 1, 1, 1, 2,
+                      2}}}.Build();
+  for (const Model model : {Model::kIndependentCascade, Model::kLinearThreshold}) {
+    const Experiment experiment(graph, {.model = model}, {0, 3});
+    const auto exact = ExactReach(graph, {.model = model}).ByGroup({{0, 3}}, experiment.groups());
+    EXPECT_GE(experiment.Coverage(exact, Flow::kForward), 0.95);
+    EXPECT_GE(experiment.Coverage(exact, Flow::kReverse), 0.95);
+  }
+}
+
+// 0 -> 1 -(rare)-> 2 -> everyone else. Most runs never see the bridge, and so see no variance.
+TEST(EstimateReach, IntervalsCoverARareBridgeToALargeCluster) {
+  for (const float bridge : {0.0005F, 0.002F, 0.01F}) {
+    TestGraph plan{.nodes = 200, .directed = true, .edges = {{0, 1, 1}, {1, 2, bridge}}};
+    for (NodeId node = 3; node < 200; ++node) plan.edges.push_back({2, node, 1});
+    plan.attributes = {std::vector<int32_t>(200, 1)};
+    plan.attributes[0][0] = plan.attributes[0][1] = 0;
+    const Graph graph = plan.Build();
+    const Experiment experiment(graph, Must(ResolveProbabilities(graph, {})), {0});
+    EXPECT_GE(experiment.Coverage({1, bridge}, Flow::kForward), 0.95);
+    EXPECT_GE(experiment.Coverage({1, bridge}, Flow::kReverse), 0.95);
+  }
+}
+
+TEST(EstimateReach, RunsExactlyTheCascadesAskedFor) {
+  const Graph graph =
+      TestGraph{.nodes = 4, .edges = {{0, 1}}, .attributes = {{0, 0, 1, 1}}}.Build();
+  const Reach reach = Experiment(graph, {}, {0}).Run({.cascades = 3001});
+  EXPECT_EQ(reach.samples, 3001);
+  EXPECT_EQ(std::tuple(reach.total.value, reach.gap.value, reach.worst), std::tuple(0.5, 1.0, 1U));
+  EXPECT_THAT(Validate(EstimateOptions{.cascades = 0}), IsInvalid("cascades"));
+}
+
+TEST(EstimateReach, TurnsToReverseSamplesWhereCascadesAreLarge) {
+  TestGraph star{.nodes = 60000, .directed = true, .attributes = {std::vector<int32_t>(60000)}};
+  for (NodeId node = 1; node < star.nodes; ++node) star.edges.push_back({0, node, 0.5});
+  const Graph graph = star.Build();
+  const Probabilities probabilities = Must(ResolveProbabilities(graph, {}));
+  const Reach from_hub = Experiment(graph, probabilities, {0}).Run({});
+  EXPECT_EQ(from_hub.flow, Flow::kReverse);
+  EXPECT_NEAR(from_hub.total.value, 0.5, 0.002);
+  EXPECT_EQ(Experiment(graph, probabilities, {1}).Run({}).flow, Flow::kForward);
+}
+
+}  // namespace
+}  // namespace fairseed
