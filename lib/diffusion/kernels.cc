@@ -72,11 +72,19 @@ HWY_INLINE Expansion Scan(const Network& network, uint64_t key, std::span<const 
   const NodeId* neighbors = network.arcs->neighbors.data();
   const uint32_t* widths = network.widths.data();
   const uint32_t* starts = network.starts.data();
+  const ArcId last = network.widths.size();
   const auto lanes = hn::Iota(d, 0);
   size_t count = 0;
   size_t i = 0;
   for (; i < nodes.size() && count < kLiveBatch; ++i) {
-    hwy::Prefetch(widths + offsets[nodes[std::min(i + kAhead, nodes.size() - 1)]]);
+    const ArcId ahead = offsets[nodes[std::min(i + kAhead, nodes.size() - 1)]];
+    for (const ArcId arc : {ahead, std::min(ahead + 16, last), std::min(ahead + 32, last)}) {
+      if constexpr (kMethod == Network::Method::kInterval) {
+        hwy::Prefetch(neighbors + arc);
+        hwy::Prefetch(starts + arc);
+      }
+      hwy::Prefetch(widths + arc);
+    }
     const ArcId end = offsets[nodes[i] + 1];
     for (ArcId arc = offsets[nodes[i]]; arc < end; arc += hn::Lanes(d)) {
       // Lanes past the node's last arc load a width of 0, and so are never live.

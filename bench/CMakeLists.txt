@@ -1,0 +1,4 @@
+add_executable(fairseed_bench load.cc selection_bench.cc simulator_bench.cc)
+target_link_libraries(fairseed_bench PRIVATE
+  fairseed::fairness fairseed::io fairseed::oracles fairseed::selection fairseed::test_support
+  benchmark::benchmark_main TBB::tbb)

@@ -1,0 +1,79 @@
+// Time and quality of `optimize` and `greedy` on the public graphs in $FAIRSEED_DATA. Each
+// iteration has a new random seed, and its seeds are scored on fresh cascades, outside the time.
+
+#include <string>
+#include <vector>
+
+#include "bench/load.h"
+#include "benchmark/benchmark.h"
+#include "lib/fairness/estimate.h"
+#include "lib/selection/optimizer.h"
+
+namespace fairseed {
+namespace {
+
+struct Case {
+  std::string graph;
+  std::vector<std::string> attributes;
+  std::optional<double> probability;
+  size_t k;
+};
+
+void Select(benchmark::State& state, const Case& setting, bool fair) {
+  const absl::StatusOr<Graph> graph = LoadGraph(setting.graph);
+  if (!graph.ok()) return state.SkipWithMessage(std::string(graph.status().message()));
+  const Groups groups = MakeGroups(*graph, setting.attributes).value();
+  const Probabilities probabilities =
+      ResolveProbabilities(*graph, {.probability = setting.probability}).value();
+  const Network forward = MakeNetwork(*graph, probabilities, Flow::kForward);
+  const Network reverse = MakeNetwork(*graph, probabilities, Flow::kReverse);
+
+  OptimizerOptions options{.k = setting.k};
+  const auto add = [&](const char* name, double value) {
+    state.counters[name] = {state.counters[name] + value, benchmark::Counter::kAvgIterations};
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    const Selection selection =
+        (fair ? Optimize(reverse, groups, options) : Greedy(reverse, options)).value();
+    state.PauseTiming();
+    const Sampler sampler = [&](const SampleRange& range) {
+      return RunSamples(range.flow == Flow::kForward ? forward : reverse, groups, selection.seeds,
+                        range);
+    };
+    const int64_t cascades = std::min<int64_t>(200'000, 400'000'000 / graph->num_nodes());
+    const Reach reach = EstimateReach(groups, {.cascades = cascades}, sampler).value();
+    add("total%", 100 * reach.total.value);
+    add("worst%", 100 * reach.groups[reach.worst].value);
+    add("samples", selection.samples);
+    add("confirmed", selection.confirmed);
+    ++options.random_seed;
+    state.ResumeTiming();
+  }
+}
+
+[[maybe_unused]] const bool kRegistered = [] {
+  const std::vector<Case> cases = {{"rice", {"age_group"}, 0.01, 40},
+                                   {"rice", {"age_group", "college"}, 0.01, 40},
+                                   {"synthetic-2", {"group"}, 0.03, 40},
+                                   {"synthetic-3", {"group"}, 0.03, 40},
+                                   {"twitter", {"leaning"}, 0.01, 40},
+                                   {"antelope-valley", {"ethnicity"}, 0.1, 15},
+                                   {"antelope-valley", {"gender", "ethnicity"}, 0.1, 15},
+                                   {"deezer", {"gender"}, std::nullopt, 50},
+                                   {"lastfm", {"country"}, std::nullopt, 50}};
+  for (const bool fair : {true, false}) {
+    for (const Case& setting : cases) {
+      std::string name = (fair ? "Optimize/" : "Greedy/") + setting.graph;
+      for (const std::string& attribute : setting.attributes) name += "/" + attribute;
+      benchmark::RegisterBenchmark(name, Select, setting, fair)
+          ->Iterations(3)
+          ->UseRealTime()
+          ->MeasureProcessCPUTime()
+          ->Unit(benchmark::kMillisecond);
+    }
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace fairseed

@@ -1,0 +1,111 @@
+#include "lib/selection/coverage.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace fairseed {
+
+Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
+    : nodes_(std::move(nodes)),
+      sample_offsets_(nodes_.size() + 1),
+      gains_(nodes_.size() * pool.groups().size()),
+      covered_(pool.groups().size()),
+      is_seed_(nodes_.size()) {
+  const Groups& groups = pool.groups();
+  const auto people = static_cast<double>(groups.num_nodes() * groups.partitions.size());
+  for (size_t group = 0; group < groups.size(); ++group) {
+    group_units_.push_back(1.0 / pool.count(group));
+    total_units_.push_back(group_units_[group] * groups[group].members.size() / people);
+  }
+
+  constexpr Candidate kNone = ~Candidate{0};
+  std::vector<Candidate> candidate_of(groups.num_nodes(), kNone);
+  for (Candidate c = 0; c < nodes_.size(); ++c) candidate_of[nodes_[c]] = c;
+  size_t used = 0;
+  for (const SampleBlock& block : pool.blocks()) {
+    members_.resize(std::max(members_.size(), used + block.nodes.size()));
+    for (size_t i = 0; i < block.size(); ++i) {
+      const size_t begin = used;
+      for (const NodeId node : block[i]) used += (members_[used] = candidate_of[node]) != kNone;
+      for (size_t j = begin; j < used; ++j) ++gains_[members_[j] * num_groups() + block.group];
+      if (used - begin > 1) {
+        samples_.push_back({.begin = static_cast<uint32_t>(begin), .group = block.group});
+      } else {
+        used = begin;
+      }
+    }
+  }
+  members_.resize(used);
+  samples_.push_back({.begin = static_cast<uint32_t>(used)});
+
+  for (const Candidate member : members_) ++sample_offsets_[member + 1];
+  std::partial_sum(sample_offsets_.begin(), sample_offsets_.end(), sample_offsets_.begin());
+  sample_ids_.resize(used);
+  std::vector<uint32_t> next = sample_offsets_;
+  for (uint32_t id = 0; id + 1 < samples_.size(); ++id) {
+    for (uint32_t j = samples_[id].begin; j < samples_[id + 1].begin; ++j) {
+      sample_ids_[next[members_[j]]++] = id;
+    }
+  }
+}
+
+Candidate Coverage::candidate(NodeId node) const {
+  return std::ranges::lower_bound(nodes_, node) - nodes_.begin();
+}
+
+template <int kStep>
+void Coverage::Update(Candidate candidate) {
+  constexpr uint32_t kAhead = 8;
+  const size_t stride = num_groups();
+  const uint32_t last = sample_offsets_[candidate + 1];
+  int64_t work = 0;
+  for (uint32_t i = sample_offsets_[candidate]; i < last; ++i) {
+    if (i + 2 * kAhead < last) {
+      __builtin_prefetch(&samples_[sample_ids_[i + 2 * kAhead]]);
+      __builtin_prefetch(&members_[samples_[sample_ids_[i + kAhead]].begin]);
+    }
+    Sample* sample = &samples_[sample_ids_[i]];
+    const uint32_t others = kStep > 0 ? sample->seeds++ : --sample->seeds;
+    const Candidate other = kStep > 0 ? sample->seed_xor : sample->seed_xor ^ candidate;
+    sample->seed_xor ^= candidate;
+    int32_t* gains = gains_.data() + sample->group;
+    work += 8;
+    if (others == 1) gains[other * stride] -= kStep;
+    if (others > 0) continue;
+    const uint32_t end = sample[1].begin;
+    for (uint32_t j = sample->begin; j < end; ++j) gains[members_[j] * stride] -= kStep;
+    gains[candidate * stride] += kStep;
+    work += 16 + end - sample->begin;
+  }
+  work_ += work + stride;
+}
+
+void Coverage::Add(Candidate candidate) {
+  std::ranges::transform(covered_, gains(candidate), covered_.begin(), std::plus());
+  Update<+1>(candidate);
+  seeds_.push_back(candidate);
+  is_seed_[candidate] = true;
+}
+
+void Coverage::Remove(Candidate candidate) {
+  Update<-1>(candidate);
+  std::ranges::transform(covered_, gains(candidate), covered_.begin(), std::minus());
+  std::erase(seeds_, candidate);
+  work_ += seeds_.size();
+  is_seed_[candidate] = false;
+}
+
+void Coverage::Assign(const std::vector<Candidate>& seeds) {
+  std::vector<bool> wanted(nodes_.size());
+  for (const Candidate seed : seeds) {
+    wanted[seed] = true;
+    if (!is_seed(seed)) Add(seed);
+  }
+  for (const Candidate seed : std::exchange(seeds_, {})) {
+    if (!wanted[seed]) Remove(seed);
+  }
+  seeds_ = seeds;
+}
+
+}  // namespace fairseed

@@ -1,0 +1,84 @@
+// A set of seeds on a pool of samples, with each candidate's marginal gain in each group kept up
+// to date. Adding or removing a seed costs the sizes of the samples that change sides.
+#ifndef FAIRSEED_LIB_SELECTION_COVERAGE_H_
+#define FAIRSEED_LIB_SELECTION_COVERAGE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lib/selection/sample_pool.h"
+
+namespace fairseed {
+
+using Candidate = uint32_t;  // An index into the list of nodes that a Coverage was given.
+
+// Not thread-safe. Once built, it does not need the pool.
+class Coverage {
+ public:
+  // `nodes` are ascending. There are no seeds at first.
+  Coverage(const SamplePool& pool, std::vector<NodeId> nodes);
+
+  void Add(Candidate candidate);
+  void Remove(Candidate candidate);
+  // Adds and removes what it takes to have exactly these seeds, in this order.
+  void Assign(const std::vector<Candidate>& seeds);
+
+  const std::vector<Candidate>& seeds() const { return seeds_; }
+  bool is_seed(Candidate candidate) const { return is_seed_[candidate]; }
+
+  size_t num_candidates() const { return nodes_.size(); }
+  NodeId node(Candidate candidate) const { return nodes_[candidate]; }
+  Candidate candidate(NodeId node) const;
+
+  // Each group's samples that hold a seed.
+  std::span<const int32_t> covered() const { return covered_; }
+  // Each group's samples that hold this candidate and no other seed: what adding them would gain,
+  // or, for a seed, what removing them would lose.
+  std::span<const int32_t> gains(Candidate candidate) const {
+    return {gains_.data() + candidate * num_groups(), num_groups()};
+  }
+
+  size_t num_groups() const { return covered_.size(); }
+  // What one sample of each group is worth: of the group's reach, and of the total reach.
+  std::span<const double> group_units() const { return group_units_; }
+  std::span<const double> total_units() const { return total_units_; }
+
+  // Elementary steps so far: a clock that runs the same on every machine.
+  int64_t work() const { return work_; }
+  void AddWork(int64_t steps) { work_ += steps; }
+
+ private:
+  struct Sample {
+    uint32_t begin;  // In members_; the next sample's is the end.
+    uint32_t seeds = 0;
+    Candidate seed_xor = 0;  // Of all its seeds; so the seed, if there is one.
+    GroupId group = 0;
+  };
+
+  // Changes the count of seeds in each sample of `candidate` by kStep.
+  template <int kStep>
+  void Update(Candidate candidate);
+
+  std::vector<NodeId> nodes_;
+  std::vector<double> group_units_;
+  std::vector<double> total_units_;
+
+  // A sample with only one candidate needs no list: it stays in that candidate's gain.
+  std::vector<Sample> samples_;
+  std::vector<Candidate> members_;
+  // Candidate c is in the samples sample_ids_[sample_offsets_[c], sample_offsets_[c + 1]).
+  std::vector<uint32_t> sample_offsets_;
+  std::vector<uint32_t> sample_ids_;
+
+  std::vector<int32_t> gains_;  // [candidate][group]
+  std::vector<int32_t> covered_;
+  std::vector<Candidate> seeds_;
+  std::vector<bool> is_seed_;
+  int64_t work_ = 0;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_SELECTION_COVERAGE_H_

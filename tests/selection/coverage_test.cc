@@ -1,0 +1,105 @@
+#include "lib/selection/coverage.h"
+
+#include "gtest/gtest.h"
+#include "lib/graph/generators.h"
+#include "lib/selection/baselines.h"
+#include "lib/selection/candidates.h"
+#include "lib/selection/lazy_greedy.h"
+#include "tests/support/graphs.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+class CoverageTest : public testing::Test {
+ protected:
+  explicit CoverageTest(int64_t nodes = 120)
+      : graph(Must(Generate({.nodes = nodes}, PowerLawModel{.edges_per_node = 3}))) {
+    CHECK_OK(pool.Grow(10 * nodes, {}));
+  }
+
+  int64_t Covered(const std::vector<NodeId>& seeds, size_t group) const {
+    return pool.CountHits(seeds)[group].hits;
+  }
+
+  const Graph graph;
+  const Groups groups = Must(MakeGroups(graph, {{"group"}}));
+  const Network reverse = MakeNetwork(graph, {}, Flow::kReverse);
+  SamplePool pool{reverse, groups, 7};
+  const std::vector<NodeId> everyone = Everyone(graph.num_nodes())[0].members;
+};
+
+TEST_F(CoverageTest, GainsAndLossesMatchARecountAfterAnyChange) {
+  Coverage coverage(pool, everyone);
+  Random random(1);
+  for (int step = 0; step < 150; ++step) {
+    const Candidate changed = random.Below(25);
+    coverage.is_seed(changed) ? coverage.Remove(changed) : coverage.Add(changed);
+    const Candidate probe = random.Below(40);
+    std::vector<NodeId> without = coverage.seeds();
+    std::erase(without, probe);
+    std::vector<NodeId> with = without;
+    with.push_back(probe);
+    for (size_t group = 0; group < 2; ++group) {
+      ASSERT_EQ(coverage.covered()[group], Covered(coverage.seeds(), group));
+      ASSERT_EQ(coverage.gains(probe)[group], Covered(with, group) - Covered(without, group));
+    }
+  }
+}
+
+TEST_F(CoverageTest, LazyGreedyPicksWhatPlainGreedyPicks) {
+  std::vector<NodeId> plain;
+  while (plain.size() < 12) {
+    plain.push_back(std::ranges::max(everyone, {}, [&](NodeId node) {
+      std::vector<NodeId> seeds = plain;
+      seeds.push_back(node);
+      return Covered(seeds, 0);
+    }));
+  }
+  Coverage coverage(pool, everyone);
+  AddGreedily(coverage, 12, [&](Candidate c) { return coverage.gains(c)[0]; }, {});
+  EXPECT_EQ(coverage.seeds(), plain);
+}
+
+TEST_F(CoverageTest, EveryMemberIsARootEquallyOftenWhateverTheStepsOfGrowth) {
+  SamplePool stepwise(reverse, groups, 7);
+  for (const int per_group : {5, 100, 1200}) ASSERT_THAT(stepwise.Grow(per_group, {}), IsOk());
+  EXPECT_EQ(stepwise.entries(), pool.entries());
+  std::vector<int64_t> roots(graph.num_nodes());
+  for (const SampleBlock& block : stepwise.blocks()) {
+    for (size_t i = 0; i < block.size(); ++i) ++roots[block[i][0]];
+  }
+  for (const NodeId node : everyone) {
+    const GroupId group = groups.partitions[0][node];
+    EXPECT_EQ(roots[node] * std::ssize(groups[group].members), pool.count(group));
+  }
+}
+
+class LargeCoverageTest : public CoverageTest {
+ protected:
+  LargeCoverageTest() : CoverageTest(8000) {}
+};
+
+TEST_F(LargeCoverageTest, NarrowingTheCandidatesCostsGreedyNothing) {
+  const auto greedy = [&](const std::vector<NodeId>& nodes) {
+    Coverage coverage(pool, nodes);
+    AddGreedily(coverage, 40,
+                [&](Candidate c) { return Weighted(coverage.total_units(), coverage.gains(c)); },
+                {});
+    return Weighted(coverage.total_units(), coverage.covered());
+  };
+  const std::vector<NodeId> candidates = ChooseCandidates(pool, 40, {});
+  EXPECT_LT(candidates.size(), 2000U);
+  EXPECT_DOUBLE_EQ(greedy(candidates), greedy(everyone));
+}
+
+TEST(Baselines, DegreeCountsThoseInfluencedAndRandomIsDistinct) {
+  const Graph graph =
+      TestGraph{.nodes = 4, .directed = true, .edges = {{2, 0}, {2, 1}, {1, 0}, {3, 0}}}.Build();
+  EXPECT_THAT(HighestDegree(graph, 3), testing::ElementsAre(2, 1, 3));
+  EXPECT_THAT(RandomSeeds(4, 4, 1), testing::UnorderedElementsAre(0, 1, 2, 3));
+  EXPECT_NE(RandomSeeds(1000, 4, 1), RandomSeeds(1000, 4, 2));
+}
+
+}  // namespace
+}  // namespace fairseed
