@@ -4,6 +4,15 @@
 #include <cmath>
 
 namespace fairseed::embedding {
+namespace {
+
+constexpr int64_t kFloatsPerCacheLine = 16;
+
+[[gnu::always_inline]] inline void Prefetch(const float* row, int64_t width) {
+  for (int64_t i = 0; i < width; i += kFloatsPerCacheLine) __builtin_prefetch(row + i, /*rw=*/1);
+}
+
+}  // namespace
 
 void RowAdam(const RowAdamArrays& arrays, const AdamStep& step, int64_t first, int64_t last) {
   const int64_t width = arrays.width;
@@ -15,14 +24,17 @@ void RowAdam(const RowAdamArrays& arrays, const AdamStep& step, int64_t first, i
   };
   Eigen::ArrayXf gradient(width);
   for (int64_t i = first; i < last; ++i) {
+    // Rows lie far apart, and waiting for them would take most of the time.
+    if (i + 1 < last) Prefetch(arrays.weights + arrays.rows[i + 1] * width, width);
     const int64_t row = arrays.rows[i];
     Eigen::Map<Eigen::ArrayXf> weights(arrays.weights + row * width, width);
     Eigen::Map<Eigen::ArrayXf> momentum(arrays.momentum + row * width, width);
     if (step.l1 == 0 && step.l2 == 0) {
       gradient.setZero();
     } else {
-      gradient =
-          static_cast<float>(step.l1) * weights.sign() + static_cast<float>(2 * step.l2) * weights;
+      // Eigen's sign() takes one element at a time.
+      const auto signs = (weights * 1e30F).min(1.0F).max(-1.0F);
+      gradient = static_cast<float>(step.l1) * signs + static_cast<float>(2 * step.l2) * weights;
     }
     int64_t entry = arrays.offsets[i];
     const int64_t end = arrays.offsets[i + 1];
@@ -31,6 +43,7 @@ void RowAdam(const RowAdamArrays& arrays, const AdamStep& step, int64_t first, i
     }
     for (; entry < end; ++entry) gradient += term(entry);
 
+    if (i + 1 < last) Prefetch(arrays.momentum + arrays.rows[i + 1] * width, width);
     const float steps = arrays.steps[row] += 1;
     float& mean_square = arrays.mean_squares[row];
     mean_square = beta2 * mean_square + (1 - beta2) * gradient.square().mean();

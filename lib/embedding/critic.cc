@@ -2,21 +2,33 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/eye.h>
 #include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/leaky_relu_backward.h>
+#include <ATen/ops/linalg_cholesky_ex.h>
+#include <ATen/ops/linalg_solve_triangular.h>
 #include <ATen/ops/linalg_vector_norm.h>
+
+#include <algorithm>
+#include <tuple>
 
 namespace fairseed::embedding {
 namespace {
 
 constexpr int64_t kWidth = 64;
+constexpr double kRidge = 0.05;
 constexpr double kLeak = 0.2;
 constexpr double kPenaltyWeight = 10;
 
-// Otherwise the encoder would close any distance by shrinking its output.
-Tensor Standardize(const Tensor& points, const Tensor& shares) {
+// Gives `points` mean 0 and nearly the identity for covariance. Otherwise the encoder would close
+// any distance by shrinking the directions that tell the groups apart, which a probe undoes.
+Tensor Whiten(const Tensor& points, const Tensor& shares) {
   const Tensor centered = points - shares.matmul(points);
-  return centered * (shares.matmul(centered.square()) + 1e-12).rsqrt();
+  const Tensor scaled = centered * (shares.matmul(centered.square()) + 1e-12).rsqrt();
+  const Tensor correlations = scaled.t().mm(scaled * shares.unsqueeze(1));
+  const Tensor ridge = at::eye(points.size(1), points.options()) * kRidge;
+  const Tensor factor = std::get<0>(at::linalg_cholesky_ex(correlations + ridge, /*upper=*/true));
+  return at::linalg_solve_triangular(factor, scaled, /*upper=*/true, /*left=*/false);
 }
 
 void SetTrainable(const Layers& layers, bool trainable) {
@@ -34,8 +46,8 @@ Critic::Critic(int64_t dimensions, int64_t heads, uint64_t key, at::Device devic
 Tensor Critic::Play(const Tensor& codes, const CriticSample& sample, int steps, int64_t rounds,
                     double rate) {
   const at::Device device = codes.device();
-  const Tensor points = Standardize(codes.index_select(0, Upload(sample.rows, device)),
-                                    Upload(sample.shares, device));
+  const Tensor points =
+      Whiten(codes.index_select(0, Upload(sample.rows, device)), Upload(sample.shares, device));
   const Tensor contrast = Upload(sample.contrast, device);
   const Tensor fixed = points.detach();
   const Tensor between = fixed.index_select(0, Upload(sample.from, device))
@@ -50,14 +62,15 @@ Tensor Critic::Play(const Tensor& codes, const CriticSample& sample, int steps, 
     Step(layers_, {.rate = rate, .beta1 = 0.5, .beta2 = 0.9}, rounds * steps + step + 1);
   }
   SetTrainable(layers_, false);
-  return Distance(points, contrast);
+  const int64_t num_heads = contrast.numel() / points.size(0);
+  return Distance(points, contrast) * std::max(1.0, num_heads / 2.0);
 }
 
 void Critic::AppendState(std::vector<Tensor>& state) const {
   embedding::AppendState(layers_, state);
 }
 
-// The last layer's biases cancel in every contrast, and are left out.
+// The mean over the heads. The last layer's biases cancel in every contrast, and are left out.
 Tensor Critic::Distance(const Tensor& points, const Tensor& contrast) const {
   const Tensor hidden =
       at::leaky_relu(layers_[1](at::leaky_relu(layers_[0](points), kLeak)), kLeak);

@@ -16,8 +16,9 @@ class Critic {
   Critic(int64_t dimensions, int64_t heads, uint64_t key, at::Device device);
 
   // Takes `steps` steps toward a larger distance (line 8 of Algorithm 1). Then returns the
-  // distance, D(Z_A) - D(Z_B) averaged over the heads, whose gradient reaches `codes` and not the
-  // critic (line 6). `codes` has a row for each row of the batch; `rounds` counts earlier calls.
+  // distance, whose gradient reaches `codes` and not the critic (line 6): half the sum over values
+  // v of D_v(Z_v) - D_v(Z_others), which for two values is D(Z_A) - D(Z_B). `codes` has a row for
+  // each row of the batch; `rounds` counts earlier calls.
   Tensor Play(const Tensor& codes, const CriticSample& sample, int steps, int64_t rounds,
               double rate);
 

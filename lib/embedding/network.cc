@@ -6,6 +6,7 @@
 #include <ATen/ops/stack.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/base/status_macros.h"
 #include "lib/embedding/keys.h"
@@ -14,9 +15,12 @@ namespace fairseed::embedding {
 namespace {
 
 // A row of a table is used by few nodes and in few steps, so it learns faster than a dense layer.
-constexpr double kInputRate = 5;
-constexpr double kOutputRate = 5;
-constexpr double kCriticRate = 1;
+constexpr double kTableRate = 5;
+// An encoder that outruns its critics overshoots, and leaves the attribute easier to read than
+// before. So critics learn faster, and an encoder slows down against them if it is wider than
+// this: a step of Adam moves a wider network's output further.
+constexpr double kCriticRate = 3;
+constexpr double kPacedWidth = 128;
 // Starting with little noise lets the means take shape.
 constexpr double kInitialLogVariance = -6;
 constexpr int64_t kRowsAtOnce = 4096;
@@ -47,18 +51,19 @@ std::vector<DenseLayer> DownloadLayers(const Layers& layers) {
 }  // namespace
 
 Network::Network(const Recipe& recipe, const Features& features, const EdgeTable& edges,
-                 const std::vector<Members>& sensitive, at::Device device)
+                 const std::vector<Members>& sensitive, at::Device device,
+                 const std::stop_token& stop)
     : recipe_(recipe),
       edges_(edges),
       num_nodes_(features.num_nodes()),
       device_(device),
-      input_(features, recipe.hidden_layers.front(), WeightKey(recipe, 0), device),
+      input_(features, recipe.hidden_layers.front(), WeightKey(recipe, 0), device, stop),
       input_biases_(input_.weights.weights().new_zeros({recipe.hidden_layers.front()})),
       encoder_(MakeLayers(Widths(recipe, recipe.dimensions * (recipe.variational ? 2 : 1)),
                           WeightKey(recipe, 1), device)),
       decoder_(
           MakeLayers(Reversed(Widths(recipe, recipe.dimensions)), WeightKey(recipe, 2), device)),
-      output_(features, recipe, WeightKey(recipe, 3), device) {
+      output_(features, recipe, WeightKey(recipe, 3), device, stop) {
   encoder_.back().biases.value().detach().slice(0, recipe.dimensions).fill_(kInitialLogVariance);
   if (recipe.edge_attributes == EdgeAttributeUse::kDecoder) {
     std::vector<int64_t> widths = {2 * recipe.dimensions, std::ssize(edges.attributes)};
@@ -137,14 +142,20 @@ Tensor Network::EdgeLoss(const Batch& batch, const Tensor& codes) const {
 
 void Network::Update(const RowGradient& input, const Reconstruction& output, const StepPlan& plan) {
   const auto adam = [&](double speed) {
-    return AdamStep{.rate = speed * plan.rate, .l1 = recipe_.l1_weight, .l2 = recipe_.l2_weight};
+    return AdamStep{.rate = speed * plan.rate,
+                    .l1 = recipe_.l1_weight / num_nodes_,
+                    .l2 = recipe_.l2_weight / num_nodes_};
   };
+  const double width = std::ranges::max(recipe_.hidden_layers);
+  const double pace = plan.trains_critics() ? std::min(1.0, std::pow(kPacedWidth / width, 1.5)) : 1;
   const int64_t count = plan.autoencoder_steps + 1;
-  input_.weights.Step(input, adam(kInputRate));
-  input_biases_.Step(adam(1).WithoutPenalties(), count);
-  for (Layers* layers : {&encoder_, &decoder_, &edge_decoder_}) Step(*layers, adam(1), count);
-  output_.weights.Step(output.weights, adam(kOutputRate));
-  output_.biases.Step(output.biases, adam(kOutputRate).WithoutPenalties());
+  input_.weights.Step(input, adam(pace * kTableRate));
+  input_biases_.Step(adam(pace).WithoutPenalties(), count);
+  Step(encoder_, adam(pace), count);
+  Step(decoder_, adam(1), count);
+  Step(edge_decoder_, adam(1), count);
+  output_.weights.Step(output.weights, adam(kTableRate));
+  output_.biases.Step(output.biases, adam(kTableRate).WithoutPenalties());
 }
 
 Tensor Network::Norms() const {
@@ -156,7 +167,7 @@ Tensor Network::Norms() const {
   }
   for (Tensor& part : parts)
     part = at::stack({part.abs().sum(), part.flatten().dot(part.flatten())});
-  return at::stack(parts).sum(0);
+  return at::stack(parts).sum(0) / num_nodes_;
 }
 
 std::vector<Tensor> Network::State() const {
@@ -182,8 +193,8 @@ absl::StatusOr<EmbeddingModel> Network::Export(const BatchPlanner& planner,
         .copy_(Encode(input_.Forward(Entries(batch, device_))).slice(1, 0, recipe_.dimensions));
   }
   const Tensor center = codes.mean(0);
-  // The critics saw standardized codes. A variational code has a scale of its own, and
-  // standardizing would blow up the dimensions that it leaves unused.
+  // A variational code has a scale of its own, and standardizing would blow up the dimensions that
+  // it leaves unused.
   const Tensor scale = recipe_.variational ? center.new_ones(center.sizes())
                                            : codes.std(0, /*unbiased=*/false).clamp_min(1e-6);
   EmbeddingModel model{.directed = edges_.directed,

@@ -26,13 +26,15 @@ class Network {
   // What Train returns. The critics' distances follow, from kDistances on.
   enum Term { kReconstruction, kEdgeAttributes, kKl, kDistances };
 
+  // After a stop it returns early, and must not be used.
   Network(const Recipe& recipe, const Features& features, const EdgeTable& edges,
-          const std::vector<Members>& sensitive, at::Device device);
+          const std::vector<Members>& sensitive, at::Device device, const std::stop_token& stop);
 
   // Takes one step, without waiting for the device, and returns the terms of its loss.
   Tensor Train(const Batch& batch, const StepPlan& plan);
 
-  // The sums of |w| and of w^2 over the weights of the encoder and the decoders.
+  // The sums of |w| and of w^2 over the weights of the encoder and the decoders. Like the
+  // reconstruction loss, they are divided by the number of nodes.
   Tensor Norms() const;
 
   // Every weight and every optimizer's state.

@@ -75,7 +75,7 @@ struct TrainOptions {
   std::vector<int> hidden_layers;  // The encoder's, at most 8; the decoder mirrors them.
   std::optional<bool> variational;
   std::optional<int> edge_hidden_units;  // 0: the edge decoder has no hidden layer.
-  std::optional<LinkScore> link_score;   // How the stored model ranks missing links.
+  std::optional<LinkScore> link_score;   // Ranks missing links. Cosine makes a smaller model.
 
   // The loss. Weights are 0 to 1e6.
   std::optional<ReconstructionLoss> loss;

@@ -9,8 +9,6 @@
 namespace fairseed {
 namespace {
 
-constexpr double kDefaultBeta = 0.5;
-
 size_t DivideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
 bool IsElaine(Preset preset) { return preset == Preset::kElaine || preset == Preset::kFairElaine; }
@@ -18,8 +16,8 @@ bool IsElaine(Preset preset) { return preset == Preset::kElaine || preset == Pre
 void ChooseModel(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
   const bool elaine = IsElaine(options.preset);
   recipe.input = options.input.value_or(elaine ? InputRows::kWalks : InputRows::kAdjacency);
-  recipe.walks_per_node = options.walks_per_node.value_or(400);
-  recipe.walk_length = options.walk_length.value_or(3);
+  recipe.walks_per_node = options.walks_per_node.value_or(300);
+  recipe.walk_length = options.walk_length.value_or(6);
   recipe.max_row_entries = options.max_row_entries.value_or(64);
   recipe.roles = options.roles.value_or(elaine);
   if (size.edge_attributes > 0) {
@@ -34,7 +32,7 @@ void ChooseModel(const TrainOptions& options, const GraphSize& size, Recipe& rec
   }
   recipe.variational = options.variational.value_or(elaine);
   recipe.edge_hidden_units = options.edge_hidden_units.value_or(0);
-  recipe.link_score = options.link_score.value_or(LinkScore::kCosine);
+  recipe.link_score = options.link_score.value_or(LinkScore::kDecoder);
 }
 
 void ChooseLoss(const TrainOptions& options, Recipe& recipe) {
@@ -43,24 +41,25 @@ void ChooseLoss(const TrainOptions& options, Recipe& recipe) {
                                              : ReconstructionLoss::kCrossEntropy);
   recipe.observed_weight = options.observed_weight.value_or(elaine ? 10 : 1);
   if (recipe.edge_attributes == EdgeAttributeUse::kDecoder) {
-    recipe.edge_weight = options.edge_weight.value_or(0.1);
+    recipe.edge_weight = options.edge_weight.value_or(0.3);
   }
   if (recipe.variational) recipe.kl_weight = options.kl_weight.value_or(1e-4);
-  recipe.l1_weight = options.l1_weight.value_or(elaine ? 1e-9 : 0);
-  recipe.l2_weight = options.l2_weight.value_or(elaine ? 1e-8 : 0);
+  recipe.l1_weight = options.l1_weight.value_or(elaine ? 1e-5 : 0);
+  recipe.l2_weight = options.l2_weight.value_or(elaine ? 0.03 : 0.1);
   if (!HasCritics(options.preset)) return;
   for (const SensitiveAttribute& attribute : options.sensitive) {
-    recipe.critics.push_back({attribute.name, attribute.beta.value_or(kDefaultBeta)});
+    recipe.critics.push_back({attribute.name, attribute.beta.value_or(elaine ? 0.02 : 0.08)});
   }
   std::ranges::sort(recipe.critics, CanonicalLess, [](const Recipe::Critic& critic) {
     return absl::AsciiStrToLower(critic.attribute);
   });
 }
 
-// A small graph gets a fixed number of steps, and a large one a fixed number of epochs.
+// A small graph gets a fixed number of steps, and a large one a fixed number of passes over its
+// nodes. Rows of walks say more than rows of neighbors, and take half as many of either.
 void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
-  constexpr size_t kLeastSteps = 600;
-  constexpr size_t kLeastEpochs = 20;
+  const size_t least_steps = recipe.input == InputRows::kWalks ? 200 : 400;
+  const size_t least_passes = recipe.input == InputRows::kWalks ? 10 : 20;
   recipe.batching = recipe.edge_attributes == EdgeAttributeUse::kDecoder
                         ? Batching::kEdges
                         : options.batching.value_or(Batching::kNodes);
@@ -70,8 +69,10 @@ void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& 
 
   const size_t items = recipe.batching == Batching::kEdges ? size.edges : size.nodes;
   const size_t steps_per_epoch = std::max<size_t>(1, DivideUp(items, recipe.batch_size));
+  const size_t steps =
+      std::max(least_steps, least_passes * DivideUp(size.nodes, recipe.batch_size));
   const auto total =
-      static_cast<int>(std::max(kLeastEpochs, DivideUp(kLeastSteps, steps_per_epoch)));
+      static_cast<int>(std::min<size_t>(DivideUp(steps, steps_per_epoch), 1'000'000));
   if (recipe.critics.empty()) {
     recipe.epochs = options.epochs.value_or(total);
     return;

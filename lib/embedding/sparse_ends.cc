@@ -71,8 +71,9 @@ Entries::Entries(const Batch& batch, at::Device device)
       columns(Upload(batch.columns, device)),
       positions(Upload(batch.positions, device)) {}
 
-InputLayer::InputLayer(const Features& features, int64_t width, uint64_t key, at::Device device)
-    : weights(Uniform(features.num_columns, width, kInputDeviation, key, device)),
+InputLayer::InputLayer(const Features& features, int64_t width, uint64_t key, at::Device device,
+                       const std::stop_token& stop)
+    : weights(Uniform(features.num_columns, width, kInputDeviation, key, device, stop)),
       inputs_(Upload(features.inputs, device)) {}
 
 Tensor InputLayer::Forward(const Entries& entries) const {
@@ -86,9 +87,9 @@ RowGradient InputLayer::Backward(const Batch& batch, const Entries& entries,
 }
 
 OutputLayer::OutputLayer(const Features& features, const Recipe& recipe, uint64_t key,
-                         at::Device device)
+                         at::Device device, const std::stop_token& stop)
     : weights(Uniform(features.num_columns, recipe.hidden_layers.front(), kOutputDeviation, key,
-                      device)),
+                      device, stop)),
       biases(PriorLogits(features, recipe.observed_weight, device)),
       targets_(Upload(features.targets, device)),
       loss_(recipe.loss),

@@ -26,7 +26,8 @@ struct Entries {
 // `features` must outlive it.
 class InputLayer {
  public:
-  InputLayer(const Features& features, int64_t width, uint64_t key, at::Device device);
+  InputLayer(const Features& features, int64_t width, uint64_t key, at::Device device,
+             const std::stop_token& stop = {});
 
   // The rows' inputs times the weights.
   Tensor Forward(const Entries& entries) const;
@@ -51,7 +52,8 @@ struct Reconstruction {
 // `features` must outlive it.
 class OutputLayer {
  public:
-  OutputLayer(const Features& features, const Recipe& recipe, uint64_t key, at::Device device);
+  OutputLayer(const Features& features, const Recipe& recipe, uint64_t key, at::Device device,
+              const std::stop_token& stop = {});
 
   // An unbiased estimate of
   //

@@ -60,11 +60,17 @@ std::vector<float> Download(const Tensor& tensor) {
   return {values.begin(), values.end()};
 }
 
-Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device) {
+Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device,
+               const std::stop_token& stop) {
   const Tensor host = at::empty({rows, columns}, at::kFloat);
+  const std::span<float> values = Floats(host);
   const double width = deviation * std::sqrt(12.0);
   Random random(key);
-  for (float& value : Floats(host)) value = static_cast<float>((random.Unit() - 0.5) * width);
+  for (int64_t row = 0; row < rows && !stop.stop_requested(); ++row) {
+    for (float& value : values.subspan(row * columns, columns)) {
+      value = static_cast<float>((random.Unit() - 0.5) * width);
+    }
+  }
   return host.to(device);
 }
 

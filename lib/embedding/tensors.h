@@ -6,6 +6,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +29,10 @@ Tensor Upload(const std::vector<int64_t>& values, at::Device device);
 std::vector<float> Download(const Tensor& tensor);
 
 // Random tensors that depend on `key` and on no global generator. Uniform has mean 0 and is the
-// same on every device; Normal is drawn on the device.
-Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device);
+// same on every device; after a stop it returns early, with values that must not be used. Normal is
+// drawn on the device.
+Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device,
+               const std::stop_token& stop = {});
 Tensor NormalLike(const Tensor& tensor, uint64_t key);
 
 // A checkpoint, version 1: `fingerprint` (u64), `step` (i64), then each tensor (array of f32).

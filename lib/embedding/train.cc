@@ -55,11 +55,12 @@ class Run {
         fingerprint_(data.Fingerprint()),
         planner_(data.recipe, data.features, data.edges, data.sensitive),
         schedule_(data.recipe, planner_.steps_per_epoch()),
-        network_(data.recipe, data.features, data.edges, data.sensitive, device),
+        network_(data.recipe, data.features, data.edges, data.sensitive, device, control.stop),
         norm_interval_(planner_.steps_per_epoch()) {}
 
   absl::StatusOr<EmbeddingModel> Train() {
     const Control stop{.stop = control_.stop};
+    FS_RETURN_IF_ERROR(stop.Check());
     int64_t step = 0;
     if (!control_.resume_from.empty()) {
       FS_ASSIGN_OR_RETURN(step,
@@ -108,9 +109,9 @@ class Run {
     const std::vector<float> terms = Download(sums.div(step - first));
     const std::chrono::duration<double> elapsed = Clock::now() - start;
 
-    // The norms take a pass over all weights, so they are renewed only once an epoch.
+    // The norms take a pass over all weights, so they are renewed only as epochs end.
     if ((recipe_.l1_weight > 0 || recipe_.l2_weight > 0) &&
-        (norms_.empty() || step / norm_interval_ != first / norm_interval_)) {
+        (norms_.empty() || plan.ends_phase || step / norm_interval_ != first / norm_interval_)) {
       norms_ = Download(network_.Norms());
     }
     progress_ = {.phase = plan.phase,
