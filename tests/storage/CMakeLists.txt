@@ -1,0 +1,1 @@
+fairseed_test(storage SOURCES storage_test.cc LIBRARIES fairseed::storage SQLiteCpp)
