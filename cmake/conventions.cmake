@@ -32,3 +32,20 @@ function(fairseed_test name)
     PRIVATE ${arg_LIBRARIES} fairseed::test_support GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
+
+# For code that only passes messages along: it is never hot, and compiles sooner this way.
+function(fairseed_glue target)
+  target_compile_options(${target} PRIVATE -O1)
+endfunction()
+
+# fairseed_program(NAME SOURCES files... LIBRARIES targets...) declares bin/NAME, and adds it to
+# the target `programs`.
+add_custom_target(programs)
+function(fairseed_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  fairseed_glue(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(programs ${name})
+endfunction()

@@ -26,6 +26,8 @@ struct Population {
 struct BlockModel {
   double within = 0.025;   // Probability that two people of one group are linked.
   double between = 0.001;  // The same for two people of different groups.
+
+  bool operator==(const BlockModel&) const = default;
 };
 
 // Preferential attachment: people arrive in random order, and link to earlier people in
@@ -33,6 +35,8 @@ struct BlockModel {
 struct PowerLawModel {
   int edges_per_node = 10;
   double homophily = 0.7;  // Probability that a link is sought in the own group, not among all.
+
+  bool operator==(const PowerLawModel&) const = default;
 };
 
 absl::StatusOr<Graph> Generate(const Population& population, const BlockModel& model,

@@ -1,0 +1,17 @@
+// The CLI's commands, apart from `serve`, which is a server like the other four.
+#ifndef FAIRSEED_CLI_COMMANDS_H_
+#define FAIRSEED_CLI_COMMANDS_H_
+
+#include <memory>
+
+#include "cli/flags.h"
+
+namespace fairseed {
+
+std::unique_ptr<Command> FindCommand();
+std::unique_ptr<Command> EvaluateCommand();
+std::unique_ptr<Command> GenerateCommand();
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_CLI_COMMANDS_H_

@@ -1,0 +1,79 @@
+#include <sysexits.h>
+
+#include <iostream>
+#include <string_view>
+
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "cli/commands.h"
+#include "lib/base/guarded.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/rpc/signals.h"
+#include "services/common/service_main.h"
+#include "services/embedded/embedded.h"
+
+namespace fairseed {
+namespace {
+
+constexpr char kServeDescription[] = "Serve the gRPC API, with all four services in this process";
+
+int RunServe(int argc, const char* const* argv) {
+  std::string device = kDefaultDevice;
+  const auto run = [&](Workspace& workspace, const Serve& serve) {
+    FS_ASSIGN_OR_RETURN(const auto services, Embedded::Start(workspace, device));
+    FS_RETURN_IF_ERROR(services->orchestrator()->ResumeJobs());
+    return serve(services->orchestrator());
+  };
+  return RunService(argc, argv,
+                    {.name = "fairseed serve",
+                     .description = kServeDescription,
+                     .address = kOrchestratorAddress,
+                     .flags = {{"--device", &device, kDeviceHelp}},
+                     .run = run});
+}
+
+absl::Status RunCommand(int argc, const char* const* argv) {
+  const NamedCommand commands[] = {
+      {"find", "Choose k seeds whose reach is fair to every group", FindCommand()},
+      {"evaluate", "Estimate the reach of given seeds", EvaluateCommand()},
+      {"generate", "Write a random graph", GenerateCommand()},
+      {"serve", kServeDescription, nullptr}};
+  FS_ASSIGN_OR_RETURN(Command* const command, ParseArguments(argc, argv, commands));
+  if (command == nullptr) return absl::OkStatus();
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  FS_RETURN_IF_ERROR(command->Run(StopOnSignal()));
+  return std::cout.flush() ? absl::OkStatus() : absl::UnknownError("cannot write the output");
+}
+
+int ExitStatus(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kOk:
+      return 0;
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kNotFound:
+      return 2;
+    case absl::StatusCode::kUnavailable:
+    case absl::StatusCode::kAborted:
+      return EX_TEMPFAIL;
+    case absl::StatusCode::kCancelled:
+      return 130;
+    default:
+      return 1;
+  }
+}
+
+}  // namespace
+}  // namespace fairseed
+
+int main(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "serve")
+    return fairseed::RunServe(argc - 1, argv + 1);
+  const absl::Status status = fairseed::Guarded([&] { return fairseed::RunCommand(argc, argv); });
+  if (!status.ok()) {
+    std::cerr << "fairseed: " << status.code() << ": " << fairseed::Printable(status.message())
+              << "\n";
+  }
+  return fairseed::ExitStatus(status);
+}

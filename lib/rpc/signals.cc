@@ -1,0 +1,46 @@
+#include "lib/rpc/signals.h"
+
+#include <semaphore.h>
+
+#include <csignal>
+#include <latch>
+#include <thread>
+
+namespace fairseed {
+namespace {
+
+sem_t signalled;  // A handler may post to a semaphore, and do little else.
+
+std::stop_token Install() {
+  sem_init(&signalled, 0, 0);
+  struct sigaction action{};
+  action.sa_handler = [](int) { sem_post(&signalled); };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // Mind nohup.
+  std::signal(SIGPIPE, SIG_IGN);
+
+  std::stop_source stop;
+  std::thread([stop]() mutable {
+    while (sem_wait(&signalled) != 0) {
+    }
+    stop.request_stop();
+  }).detach();
+  return stop.get_token();
+}
+
+}  // namespace
+
+std::stop_token StopOnSignal() {
+  static const std::stop_token token = Install();
+  return token;
+}
+
+void WaitForStop(const std::stop_token& stop) {
+  std::latch stopped(1);
+  const std::stop_callback on_stop(stop, [&] { stopped.count_down(); });
+  stopped.wait();
+}
+
+}  // namespace fairseed

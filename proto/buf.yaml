@@ -1,0 +1,11 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+    - COMMENT_FIELD
+    - COMMENT_RPC
+    - COMMENT_SERVICE
+  except:
+    # The resource conventions at google.aip.dev return the resource itself.
+    - RPC_REQUEST_RESPONSE_UNIQUE
+    - RPC_RESPONSE_STANDARD_NAME

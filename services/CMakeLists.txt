@@ -1,0 +1,35 @@
+function(fairseed_service name)
+  fairseed_library(${name} ${ARGN})
+  fairseed_glue(fairseed_${name})
+endfunction()
+
+fairseed_service(common
+  SOURCES common/cache.cc common/convert.cc common/embedding_options.cc common/workspace.cc
+  PUBLIC fairseed::embedding_options fairseed::fairness fairseed::proto fairseed::rpc
+         fairseed::storage)
+target_compile_definitions(fairseed_common PUBLIC FAIRSEED_VERSION="${PROJECT_VERSION}")
+
+fairseed_service(service_main
+  SOURCES common/service_main.cc
+  PUBLIC fairseed::common
+  PRIVATE absl::log_globals absl::log_initialize CLI11::CLI11 TBB::tbb)
+
+fairseed_service(simulator SOURCES simulator/simulator.cc PUBLIC fairseed::common)
+fairseed_service(selector
+  SOURCES selector/selector.cc PUBLIC fairseed::common PRIVATE fairseed::selection)
+fairseed_service(trainer
+  SOURCES trainer/trainer.cc PUBLIC fairseed::common PRIVATE fairseed::embedding)
+fairseed_service(orchestrator
+  SOURCES orchestrator/admission.cc orchestrator/campaign.cc orchestrator/catalog.cc
+          orchestrator/graph_import.cc orchestrator/job_runner.cc orchestrator/orchestrator.cc
+          orchestrator/replies.cc orchestrator/steps.cc
+  PUBLIC fairseed::common
+  PRIVATE fairseed::io)
+fairseed_service(embedded
+  SOURCES embedded/embedded.cc
+  PUBLIC fairseed::orchestrator fairseed::selector fairseed::simulator fairseed::trainer)
+
+foreach(service IN ITEMS orchestrator selector simulator trainer)
+  fairseed_program(fairseed-${service}
+    SOURCES ${service}/main.cc LIBRARIES fairseed::${service} fairseed::service_main)
+endforeach()

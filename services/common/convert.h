@@ -1,0 +1,40 @@
+// Between the contracts' messages and the libraries' types.
+#ifndef FAIRSEED_SERVICES_COMMON_CONVERT_H_
+#define FAIRSEED_SERVICES_COMMON_CONVERT_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/reach.pb.h"
+#include "fairseed/v1/simulator_service.pb.h"
+#include "fairseed/v1/step.pb.h"
+#include "lib/diffusion/probabilities.h"
+#include "lib/diffusion/tally.h"
+#include "lib/fairness/estimate.h"
+#include "lib/storage/artifact_store.h"
+
+namespace fairseed {
+
+template <typename Repeated>
+std::vector<typename Repeated::value_type> ToVector(const Repeated& field) {
+  return {field.begin(), field.end()};
+}
+
+// INVALID_ARGUMENT, naming the field, if an enum anywhere in `message` has a number without a name.
+absl::Status CheckEnums(const google::protobuf::Message& message);
+
+// FAILED_PRECONDITION if the step is meant for another version of the worker's algorithm.
+absl::StatusOr<Scope> ScopeOf(const v1::Step& step, int own_version);
+
+absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph,
+                                               const v1::DiffusionOptions& diffusion);
+
+EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed);
+
+v1::SimulateResponse ToProto(const Tally& tally);
+Tally FromProto(const v1::SimulateResponse& response, int64_t samples);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_COMMON_CONVERT_H_

@@ -1,0 +1,16 @@
+// A version rises whenever the same request would give another answer. Step keys hold it, so
+// stored results of the old algorithm are not reused, and workers refuse any but their own.
+#ifndef FAIRSEED_SERVICES_COMMON_VERSIONS_H_
+#define FAIRSEED_SERVICES_COMMON_VERSIONS_H_
+
+#include "lib/embedding/options.h"
+
+namespace fairseed {
+
+inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion;
+inline constexpr int kSelectorVersion = 1;
+inline constexpr int kSimulatorVersion = 1;  // Covers the stopping rule and the intervals too.
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_COMMON_VERSIONS_H_

@@ -1,0 +1,63 @@
+// The public service: its handlers pass each call to the catalog or the job runner.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_ORCHESTRATOR_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_ORCHESTRATOR_H_
+
+#include <memory>
+
+#include "fairseed/v1/fairseed_service.grpc.pb.h"
+#include "services/orchestrator/catalog.h"
+#include "services/orchestrator/job_runner.h"
+
+namespace fairseed {
+
+class Orchestrator final : public v1::FairSeedService::Service {
+ public:
+  static constexpr char kName[] = "fairseed.v1.FairSeedService";
+
+  // Opens the job store in the workspace's folder, which only one orchestrator may do at a time.
+  static absl::StatusOr<std::unique_ptr<Orchestrator>> Start(Workspace& workspace, Workers workers);
+
+  // Call it, if at all, before serving.
+  absl::Status ResumeJobs() { return runner_.Resume(); }
+
+  using Context = grpc::ServerContext;
+  grpc::Status FindFairSeeds(Context* context, const v1::FindFairSeedsRequest* request,
+                             v1::FindFairSeedsResponse* reply) override;
+  grpc::Status EvaluateSeeds(Context* context, const v1::EvaluateSeedsRequest* request,
+                             v1::EvaluateSeedsResponse* reply) override;
+  grpc::Status UploadGraph(Context* context, grpc::ServerReader<v1::UploadGraphRequest>* reader,
+                           v1::Graph* reply) override;
+  grpc::Status GetGraph(Context* context, const v1::GetGraphRequest* request,
+                        v1::Graph* reply) override;
+  grpc::Status ListGraphs(Context* context, const v1::ListGraphsRequest* request,
+                          v1::ListGraphsResponse* reply) override;
+  grpc::Status DeleteGraph(Context* context, const v1::DeleteGraphRequest* request,
+                           google::protobuf::Empty* reply) override;
+  grpc::Status SubmitJob(Context* context, const v1::SubmitJobRequest* request,
+                         v1::Job* reply) override;
+  grpc::Status GetJob(Context* context, const v1::GetJobRequest* request, v1::Job* reply) override;
+  grpc::Status WatchJob(Context* context, const v1::WatchJobRequest* request,
+                        grpc::ServerWriter<v1::Job>* writer) override;
+  grpc::Status CancelJob(Context* context, const v1::CancelJobRequest* request,
+                         v1::Job* reply) override;
+
+ private:
+  Orchestrator(Workspace& workspace, Workers workers, std::unique_ptr<JobStore> store)
+      : store_(std::move(store)),
+        catalog_(workspace, *store_),
+        runner_(std::move(workers), workspace, *store_, catalog_) {}
+
+  // Runs `request` as a job, by the fields of JobRequest and JobResult that hold its call.
+  template <typename Request, typename Reply>
+  grpc::Status RunBlocking(Context* context, const Request& request, Reply* reply,
+                           Request* (v1::JobRequest::*call)(), Reply* (v1::JobResult::*answer)());
+
+  const std::string tenant_ = "default";  // All callers are one tenant.
+  std::unique_ptr<JobStore> store_;
+  Catalog catalog_;
+  JobRunner runner_;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_ORCHESTRATOR_H_

@@ -1,0 +1,138 @@
+#include "services/orchestrator/replies.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "lib/base/text.h"
+#include "services/common/convert.h"
+
+namespace fairseed {
+namespace {
+
+template <typename Message>
+void Fill(Message& message, const Estimate& estimate) {
+  message.set_fraction(estimate.value);
+  message.mutable_interval()->set_low(estimate.low);
+  message.mutable_interval()->set_high(estimate.high);
+}
+
+v1::GroupReach ToProto(const Group& group, const Estimate& estimate) {
+  v1::GroupReach message;
+  message.set_attribute(group.attribute);
+  message.set_value(group.value);
+  message.set_size(group.members.size());
+  message.set_kind(group.kind == Group::Kind::kPooled    ? v1::GroupReach::KIND_POOLED
+                   : group.kind == Group::Kind::kUnknown ? v1::GroupReach::KIND_UNKNOWN
+                                                         : v1::GroupReach::KIND_VALUE);
+  Fill(message, estimate);
+  return message;
+}
+
+std::string People(int count) { return absl::StrCat(count, count == 1 ? " person" : " people"); }
+
+std::string_view DescribeDirection(v1::Direction direction) {
+  switch (direction) {
+    case v1::DIRECTION_INFLUENCES:
+      return "Each edge's source influences its target.";
+    case v1::DIRECTION_FOLLOWS:
+      return "Each edge's source follows its target, and is influenced by them.";
+    case v1::DIRECTION_ASSUME_UNDIRECTED:
+      return "Edges are assumed to be undirected, as no direction was given.";
+    default:
+      return "Edges are undirected.";
+  }
+}
+
+}  // namespace
+
+v1::Estimator ToProto(Flow flow) {
+  return flow == Flow::kForward ? v1::ESTIMATOR_CASCADES : v1::ESTIMATOR_REVERSE_SAMPLES;
+}
+
+v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOptions& options) {
+  v1::Reach message;
+  Fill(*message.mutable_total(), reach.total);
+  message.set_estimator(ToProto(reach.flow));
+  message.set_samples(reach.samples);
+  message.set_converged(options.cascades ||
+                        reach.half_width <= WantedHalfWidth(options, reach.total.value));
+  if (groups[0].kind == Group::Kind::kEveryone) return message;
+  for (size_t g = 0; g < groups.size(); ++g) {
+    *(groups[g].steers ? message.add_groups() : message.add_other_groups()) =
+        ToProto(groups[g], reach.groups[g]);
+  }
+  Fill(*message.mutable_gap(), reach.gap);
+  *message.mutable_worst_group() = ToProto(groups[reach.worst], reach.groups[reach.worst]);
+  return message;
+}
+
+v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Probabilities& probabilities) {
+  v1::Assumptions assumptions;
+  const auto set = [&](v1::ProbabilitySource source, bool measured, std::string_view origin) {
+    const bool threshold = probabilities.model == Model::kLinearThreshold;
+    assumptions.set_model(threshold ? v1::DIFFUSION_MODEL_LINEAR_THRESHOLD
+                                    : v1::DIFFUSION_MODEL_INDEPENDENT_CASCADE);
+    assumptions.set_probability_source(source);
+    assumptions.set_probabilities_measured(measured);
+    assumptions.set_summary(absl::StrCat(threshold ? "Linear threshold" : "Independent cascade",
+                                         " with ", measured ? "measured " : "assumed ",
+                                         threshold ? "weights: " : "probabilities: ", origin, ". ",
+                                         DescribeDirection(graph.direction())));
+  };
+  switch (probabilities.source) {
+    case ProbabilitySource::kUniform:
+      set(v1::PROBABILITY_SOURCE_REQUEST, false,
+          absl::StrCat(probabilities.uniform, " on every edge"));
+      break;
+    case ProbabilitySource::kColumn:
+      set(v1::PROBABILITY_SOURCE_COLUMN, true, "the edge table's column of them");
+      break;
+    case ProbabilitySource::kShares:
+      set(v1::PROBABILITY_SOURCE_SHARES, true, "each edge's shares over its exposures, smoothed");
+      break;
+    case ProbabilitySource::kWeightedCascade:
+      set(v1::PROBABILITY_SOURCE_WEIGHTED_CASCADE, false, "weighted cascade, 1 / in-degree");
+      break;
+  }
+  return assumptions;
+}
+
+std::vector<std::string> ImportWarnings(const v1::Graph& graph) {
+  std::vector<std::string> warnings;
+  const auto add = [&](const v1::ImportSummary::Unmatched& ids, std::string_view format) {
+    if (ids.count() == 0) return;
+    warnings.push_back(absl::StrCat(format, People(ids.count()), ", such as ",
+                                    QuotedList(ToVector(ids.examples())), "."));
+  };
+  add(graph.import_summary().only_in_nodes(), "In the node table only, and so without edges: ");
+  add(graph.import_summary().only_in_edges(), "In the edge table only, and so in no group: ");
+  return warnings;
+}
+
+std::vector<std::string> ReachWarnings(const v1::Reach& reach, int people) {
+  std::vector<std::string> warnings;
+  for (const v1::GroupReach& group : reach.groups()) {
+    if (group.kind() != v1::GroupReach::KIND_POOLED) continue;
+    warnings.push_back(absl::StrCat("The values of ", Quoted(group.attribute()),
+                                    " with under 10 people and under 1% of all are pooled into "
+                                    "one group of ",
+                                    People(group.size()), "."));
+  }
+  for (const v1::GroupReach& group : reach.other_groups()) {
+    if (group.kind() != v1::GroupReach::KIND_UNKNOWN) {
+      warnings.push_back(absl::StrCat(Quoted(group.attribute()), " ", Quoted(group.value()),
+                                      " has only ", People(group.size()),
+                                      ", too few to count toward fairness or the gap."));
+    } else if (group.fraction() < reach.worst_group().fraction()) {
+      warnings.push_back(absl::StrFormat(
+          "%s is blank for %s (%.1f%% of all). Their reach, %.2f%%, trails the worst group's.",
+          Quoted(group.attribute()), People(group.size()), 100.0 * group.size() / people,
+          100 * group.fraction()));
+    }
+  }
+  if (!reach.converged()) {
+    warnings.emplace_back("Simulation reached its cap, so the intervals are wider than wanted.");
+  }
+  return warnings;
+}
+
+}  // namespace fairseed

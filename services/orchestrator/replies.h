@@ -1,0 +1,26 @@
+// The parts of a reply that explain its figures.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_REPLIES_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_REPLIES_H_
+
+#include <string>
+#include <vector>
+
+#include "fairseed/v1/graph.pb.h"
+#include "fairseed/v1/reach.pb.h"
+#include "lib/diffusion/probabilities.h"
+#include "lib/fairness/estimate.h"
+
+namespace fairseed {
+
+v1::Estimator ToProto(Flow flow);
+v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOptions& options);
+
+v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Probabilities& probabilities);
+
+// What a reader should know about the graph's import, and about the groups of `reach`.
+std::vector<std::string> ImportWarnings(const v1::Graph& graph);
+std::vector<std::string> ReachWarnings(const v1::Reach& reach, int people);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_REPLIES_H_

@@ -1,0 +1,24 @@
+#ifndef FAIRSEED_SERVICES_SELECTOR_SELECTOR_H_
+#define FAIRSEED_SERVICES_SELECTOR_SELECTOR_H_
+
+#include "fairseed/v1/selector_service.grpc.pb.h"
+#include "services/common/workspace.h"
+
+namespace fairseed {
+
+class Selector final : public v1::SelectorService::Service {
+ public:
+  static constexpr char kName[] = "fairseed.v1.SelectorService";
+
+  explicit Selector(Workspace& workspace) : workspace_(workspace) {}
+
+  grpc::Status Select(grpc::ServerContext* context, const v1::SelectRequest* request,
+                      grpc::ServerWriter<v1::SelectResponse>* writer) override;
+
+ private:
+  Workspace& workspace_;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_SELECTOR_SELECTOR_H_

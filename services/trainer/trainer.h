@@ -1,0 +1,36 @@
+#ifndef FAIRSEED_SERVICES_TRAINER_TRAINER_H_
+#define FAIRSEED_SERVICES_TRAINER_TRAINER_H_
+
+#include <string>
+#include <utility>
+
+#include "fairseed/v1/trainer_service.grpc.pb.h"
+#include "services/common/workspace.h"
+
+namespace fairseed {
+
+inline constexpr char kDefaultDevice[] = "auto";
+inline constexpr char kDeviceHelp[] = "Where to train by default: auto, cpu, cuda or cuda:N";
+
+class Trainer final : public v1::TrainerService::Service {
+ public:
+  static constexpr char kName[] = "fairseed.v1.TrainerService";
+
+  // `device` is for requests that name none.
+  Trainer(Workspace& workspace, std::string device)
+      : workspace_(workspace), device_(std::move(device)) {}
+
+  // Fails if that device is absent.
+  absl::Status CheckDevice() const;
+
+  grpc::Status Train(grpc::ServerContext* context, const v1::TrainRequest* request,
+                     grpc::ServerWriter<v1::TrainResponse>* writer) override;
+
+ private:
+  Workspace& workspace_;
+  std::string device_;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_TRAINER_TRAINER_H_
