@@ -1,7 +1,8 @@
 # Builds the embedding and evaluation libraries alone, with their tests and benchmark, against any
 # LibTorch. scripts/check-gpu drives it; docs/embeddings.md has the commands.
 #
-#   CMAKE_PREFIX_PATH   where LibTorch is; for a wheel, torch.utils.cmake_prefix_path
+#   LIBTORCH_DIR        a folder with LibTorch's include/ and lib/, such as a wheel's torch/;
+#                       without it, find_package(Torch)
 #   ABSEIL_SOURCE_DIR, EIGEN_SOURCE_DIR, GOOGLETEST_SOURCE_DIR
 #                       source folders, for those of the three that are not installed
 cmake_minimum_required(VERSION 3.25)
@@ -10,6 +11,7 @@ project(fairseed_standalone LANGUAGES C CXX)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+set(LIBTORCH_DIR "" CACHE PATH "LibTorch's folder; empty to use an installed one")
 set(ABSEIL_SOURCE_DIR "" CACHE PATH "Abseil's source; empty to use an installed one")
 set(EIGEN_SOURCE_DIR "" CACHE PATH "Eigen's source; empty to use an installed one")
 set(GOOGLETEST_SOURCE_DIR "" CACHE PATH "GoogleTest's source; empty to use an installed one")
@@ -37,6 +39,16 @@ block()
     find_package(Eigen3 CONFIG REQUIRED)
   endif()
 endblock()
+
+# The CMake package of a CUDA build asks for the CUDA toolkit, which nothing here needs.
+if(LIBTORCH_DIR)
+  add_library(fairseed_torch INTERFACE)
+  target_include_directories(fairseed_torch SYSTEM INTERFACE ${LIBTORCH_DIR}/include)
+  # No symbol of libtorch.so is used, but loading it is what registers the GPU's kernels.
+  target_link_libraries(fairseed_torch INTERFACE
+    -Wl,--no-as-needed ${LIBTORCH_DIR}/lib/libtorch.so -Wl,--as-needed
+    ${LIBTORCH_DIR}/lib/libtorch_cpu.so ${LIBTORCH_DIR}/lib/libc10.so -Wl,--allow-shlib-undefined)
+endif()
 
 include(../cmake/conventions.cmake)
 enable_testing()

@@ -20,6 +20,7 @@ struct Entry {
 };
 
 constexpr Entry kBenchmarks[] = {
+    {"device", [](Bench&) { return absl::OkStatus(); }, "only find the device"},
     {"rice", Rice, "leakage and link prediction, with and without critics"},
     {"hep-th", HepTh, "link prediction"},
     {"lastfm", LastFm, "node classification"},

@@ -8,14 +8,17 @@ fairseed_library(embedding_model
   PUBLIC fairseed::evaluation
   PRIVATE Eigen3::Eigen)
 
-find_package(Torch CONFIG REQUIRED)
-if(TARGET caffe2::mkl)  # Its link folders would end up in the RPATH.
-  set_target_properties(caffe2::mkl PROPERTIES INTERFACE_LINK_DIRECTORIES "")
+# For the library itself, and for tests of the headers that include LibTorch. standalone/ may
+# declare it first.
+if(NOT TARGET fairseed_torch)
+  find_package(Torch CONFIG REQUIRED)
+  if(TARGET caffe2::mkl)  # Its link folders would end up in the RPATH.
+    set_target_properties(caffe2::mkl PROPERTIES INTERFACE_LINK_DIRECTORIES "")
+  endif()
+  add_library(fairseed_torch INTERFACE)
+  target_link_libraries(fairseed_torch INTERFACE ${TORCH_LIBRARIES})
+  target_include_directories(fairseed_torch SYSTEM INTERFACE ${TORCH_INCLUDE_DIRS})
 endif()
-# For the library itself, and for tests of the headers that include LibTorch.
-add_library(fairseed_torch INTERFACE)
-target_link_libraries(fairseed_torch INTERFACE ${TORCH_LIBRARIES})
-target_include_directories(fairseed_torch SYSTEM INTERFACE ${TORCH_INCLUDE_DIRS})
 
 set(torch_sources critic.cc layers.cc network.cc row_table.cc sparse_ends.cc tensors.cc train.cc)
 fairseed_library(embedding

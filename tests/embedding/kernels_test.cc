@@ -1,0 +1,223 @@
+// The sparse layers and the optimizers, against dense formulas that autograd differentiates.
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/zeros.h>
+
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "lib/embedding/critic.h"
+#include "lib/embedding/network.h"
+#include "lib/embedding/sparse_ends.h"
+#include "lib/embedding/training_data.h"
+#include "tests/embedding/fixtures.h"
+#include "tests/support/status.h"
+
+namespace fairseed::embedding {
+namespace {
+
+constexpr int64_t kNodes = 61;
+constexpr int64_t kWidth = 32;
+
+at::Device Device() { return Must(FindDevice(TestDevice())); }
+
+// The largest difference, relative to the largest value of `expected`.
+float Error(const Tensor& actual, const Tensor& expected) {
+  return ((actual - expected).abs().max() / expected.abs().max()).item<float>();
+}
+
+Tensor ToDense(const RowGradient& gradient, int64_t rows) {
+  return gradient.dense.new_zeros({rows, gradient.dense.size(1)})
+      .index_copy(
+          0, gradient.rows,
+          SparseProduct(gradient.offsets, gradient.sources, gradient.coefficients, gradient.dense));
+}
+
+// The batch's rows of `values`, with `absent` where there is no entry.
+Tensor DenseRows(const Features& features, const std::vector<float>& values, const Batch& batch,
+                 float absent = 0) {
+  std::vector<float> cells(batch.nodes.size() * features.num_columns, absent);
+  for (size_t row = 0; row < batch.nodes.size(); ++row) {
+    const NodeId node = batch.nodes[row];
+    for (int64_t entry = features.offsets[node]; entry < features.offsets[node + 1]; ++entry) {
+      cells[row * features.num_columns + features.columns[entry]] = values[entry];
+    }
+  }
+  return Upload(cells, Device()).clone().view({std::ssize(batch.nodes), -1});
+}
+
+// One batch is an epoch. The rows hold walks, roles, and attributes that the isolated node lacks.
+TrainingData WholeGraph(ReconstructionLoss loss, int sampled_zeros) {
+  TrainOptions options = WithAblation(Small(Preset::kElaine), Ablation::kNaElaine);
+  options.loss = loss;
+  options.max_row_entries = 12;
+  options.sampled_zeros = sampled_zeros;
+  return Must(PrepareTraining(Communities(kNodes), options, {}));
+}
+
+// The relative errors of the loss and its three gradients, averaged over `draws` batches.
+std::vector<float> SampledAgainstDense(ReconstructionLoss loss, int sampled_zeros, int draws) {
+  const TrainingData data = WholeGraph(loss, sampled_zeros);
+  const auto columns = static_cast<int64_t>(data.features.num_columns);
+  BatchPlanner planner(data.recipe, data.features, data.edges, data.sensitive);
+  const OutputLayer layer(data.features, data.recipe, 1, Device());
+  layer.weights.weights().copy_(Uniform(columns, kWidth, 0.2, 2, Device()));
+  const Tensor hidden = Uniform(kNodes, kWidth, 0.5, 3, Device()).requires_grad_();
+
+  const Tensor weights = layer.weights.weights().clone().requires_grad_();
+  const Tensor biases = layer.biases.weights().clone().requires_grad_();
+  const Tensor entries =
+      DenseRows(data.features, data.features.targets, planner.PlanRange(0, kNodes), NAN);
+  const Tensor x = entries.nan_to_num(0);
+  const Tensor b = 1 + (data.recipe.observed_weight - 1) * (x > 0);
+  b.slice(1, kNodes).masked_fill_(entries.slice(1, kNodes).isnan(), 0);
+  const Tensor y = (hidden.mm(weights.t()) + biases.t()).sigmoid();
+  const Tensor losses = loss == ReconstructionLoss::kSquaredError
+                            ? (y - x).square()
+                            : -(x * y.log() + (1 - x) * (1 - y).log());
+  const Tensor dense = (b * losses).sum() / (b * x * x).sum();
+  dense.backward();
+
+  const std::vector<Tensor> expected = {dense.detach(), hidden.grad(), weights.grad(),
+                                        biases.grad()};
+  std::vector<Tensor> sums = expected;
+  for (Tensor& sum : sums) sum = sum * 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    const Batch batch = planner.Plan(draw, /*reconstruct=*/true, /*criticize=*/false);
+    const Indices nodes(batch.nodes.begin(), batch.nodes.end());
+    const Tensor order = Upload(nodes, Device());
+    const Reconstruction sampled =
+        layer.Score(batch, Entries(batch, Device()), hidden.detach().index_select(0, order));
+    sums[0] += sampled.loss;
+    sums[1].index_add_(0, order, sampled.hidden);
+    sums[2] += ToDense(sampled.weights, columns);
+    sums[3] += ToDense(sampled.biases, columns);
+  }
+  std::vector<float> errors(sums.size());
+  for (size_t i = 0; i < sums.size(); ++i) errors[i] = Error(sums[i] / draws, expected[i]);
+  return errors;
+}
+
+TEST(OutputLayer, EqualsTheDenseFormulaWhenEveryColumnIsSampled) {
+  for (const auto loss : {ReconstructionLoss::kCrossEntropy, ReconstructionLoss::kSquaredError}) {
+    EXPECT_THAT(SampledAgainstDense(loss, kNodes, 1), testing::Each(testing::Lt(1e-5)));
+  }
+}
+
+TEST(OutputLayer, SampledLossAndGradientsAverageToTheDenseOnes) {
+  for (const auto loss : {ReconstructionLoss::kCrossEntropy, ReconstructionLoss::kSquaredError}) {
+    const std::vector<float> once = SampledAgainstDense(loss, 25, 1);
+    const std::vector<float> mean = SampledAgainstDense(loss, 25, 1000);
+    EXPECT_LT(mean[0], 0.002);
+    // Without bias the error falls thirtyfold.
+    for (size_t i = 1; i < mean.size(); ++i) EXPECT_LT(mean[i], once[i] / 10) << i;
+  }
+}
+
+TEST(InputLayer, EqualsTheDenseProductAndItsGradient) {
+  const TrainingData data = WholeGraph(ReconstructionLoss::kSquaredError, 8);
+  const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
+                          .Plan(0, /*reconstruct=*/true, /*criticize=*/false);
+  const Entries entries(batch, Device());
+  const InputLayer layer(data.features, kWidth, 1, Device());
+  const Tensor rows = DenseRows(data.features, data.features.inputs, batch);
+  EXPECT_LT(Error(layer.Forward(entries), rows.mm(layer.weights.weights())), 1e-5);
+  const Tensor gradient = Uniform(kNodes, kWidth, 1, 2, Device());
+  EXPECT_LT(
+      Error(ToDense(layer.Backward(batch, entries, gradient), rows.size(1)), rows.t().mm(gradient)),
+      1e-5);
+}
+
+TEST(RowTable, BothKernelsAgreeAndLeaveOtherRowsAlone) {
+  const Tensor initial = Uniform(300, 13, 1, 1, Device());
+  RowTable fused(initial.clone());
+  RowTable plain(initial.clone());
+  Random random(1);
+  for (int step = 0; step < 6; ++step) {
+    Indices rows(290);
+    std::iota(rows.begin(), rows.end(), 0);
+    random.Shuffle(std::span(rows));
+    rows.resize(200);
+    Indices offsets = {0};
+    for (size_t i = 0; i < rows.size(); ++i)
+      offsets.push_back(offsets.back() + 1 + random.Below(9));
+    Indices sources(offsets.back());
+    for (int64_t& source : sources) source = random.Below(20);
+    const RowGradient gradient{Upload(rows, Device()), Upload(offsets, Device()),
+                               Upload(sources, Device()),
+                               Uniform(offsets.back(), 1, 1, random.Next(), Device()).flatten(),
+                               Uniform(20, 13, 1, random.Next(), Device())};
+    const AdamStep adam{.rate = 0.1, .l1 = 0.3 * (step % 2), .l2 = 0.2 * (step % 2)};
+    fused.Step(gradient, adam);
+    plain.StepWithOperators(gradient, adam);
+  }
+  EXPECT_LT(Error(fused.weights(), plain.weights()), 1e-5);
+  EXPECT_GT(Error(fused.weights(), initial), 0.1);
+  EXPECT_TRUE(fused.weights().slice(0, 290).equal(initial.slice(0, 290)));
+}
+
+TEST(Adam, DenseAndRowWiseFollowTheTextbookOnOneWeight) {
+  const Tensor one = at::zeros({1, 1}, Device()) + 1;
+  Parameter parameter(one.clone());
+  RowTable table(one.clone());
+  const Indices zero = {0};
+  const Indices offsets = {0, 1};
+  const AdamStep adam{.rate = 0.3, .l1 = 0.2, .l2 = 0.1};
+  double weight = 1;
+  double momentum = 0;
+  double mean_square = 0;
+  for (int count = 1; count <= 8; ++count) {
+    const double slope = std::sin(count) + 0.5;
+    (parameter.value() * slope).sum().backward();
+    parameter.Step(adam, count);
+    table.Step({Upload(zero, Device()), Upload(offsets, Device()), Upload(zero, Device()),
+                one.flatten(), one * slope},
+               adam);
+    const double gradient = slope + std::copysign(adam.l1, weight) + 2 * adam.l2 * weight;
+    momentum = adam.beta1 * momentum + (1 - adam.beta1) * gradient;
+    mean_square = adam.beta2 * mean_square + (1 - adam.beta2) * gradient * gradient;
+    weight -= adam.rate * momentum / (1 - std::pow(adam.beta1, count)) /
+              std::sqrt(mean_square / (1 - std::pow(adam.beta2, count)));
+  }
+  EXPECT_NEAR(parameter.value().item<float>(), weight, 1e-5);
+  EXPECT_NEAR(table.weights().item<float>(), weight, 1e-5);
+}
+
+TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
+  const Graph graph = Communities();
+  const TrainingData data = Must(PrepareTraining(graph, Small(Preset::kAdversarial), {}));
+  const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
+                          .Plan(0, /*reconstruct=*/false, /*criticize=*/true);
+  std::vector<float> codes(batch.nodes.size());
+  for (size_t row = 0; row < codes.size(); ++row) {
+    codes[row] = 5 + 0.01F * graph.attributes()[0].codes[batch.nodes[row]];
+  }
+  Critic critic(1, 1, 1, Device());
+  Tensor distance;
+  for (int round = 0; round < 100; ++round) {
+    distance =
+        critic.Play(Upload(codes, Device()).view({-1, 1}), batch.critics[0], 3, round, 0.002);
+  }
+  // Two points, with a third of the people on one, lie 1 / sqrt(1/3 x 2/3) deviations apart. The
+  // penalty is soft, so a critic overstates the distance somewhat.
+  EXPECT_GT(distance.item<float>(), std::sqrt(4.5));
+  EXPECT_LT(distance.item<float>(), 1.4 * std::sqrt(4.5));
+}
+
+TEST(Network, ReportsTheKlAndEdgeTermsOfKnownWeights) {
+  TrainOptions options = Small(Preset::kElaine);
+  options.batch_size = 10'000;
+  const TrainingData data = Must(PrepareTraining(Communities(), options, {}));
+  BatchPlanner planner(data.recipe, data.features, data.edges, data.sensitive);
+  Network network(data.recipe, data.features, data.edges, data.sensitive, Device(), {});
+  const Batch batch = planner.Plan(0, /*reconstruct=*/true, /*criticize=*/false);
+  // A new edge decoder predicts the means.
+  EXPECT_NEAR(Download(network.Train(batch, {}))[Network::kEdgeAttributes], 1, 1e-4);
+  // With weights of 0 and biases of 2, each code has mean 2 and log-variance 2.
+  for (const Tensor& tensor : network.State()) tensor.detach().fill_(tensor.dim() == 1 ? 2 : 0);
+  EXPECT_NEAR(Download(network.Train(batch, {}))[Network::kKl], 8 * (4 + std::exp(2) - 2 - 1) / 2,
+              1e-3);
+}
+
+}  // namespace
+}  // namespace fairseed::embedding

@@ -1,0 +1,227 @@
+#include "lib/embedding/train.h"
+
+#include <cmath>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "lib/embedding/score.h"
+#include "lib/evaluation/leakage.h"
+#include "tests/embedding/fixtures.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::Field;
+
+constexpr Preset kPresets[] = {Preset::kAutoencoder, Preset::kAdversarial, Preset::kElaine,
+                               Preset::kFairElaine};
+
+// Only the CPU repeats exactly.
+TrainOptions OnCpu(TrainOptions options) {
+  options.device = "cpu";
+  return options;
+}
+
+TEST(TrainEmbedding, EveryPresetPredictsHiddenLinks) {
+  const Graph graph = Communities();
+  for (const Preset preset : kPresets) {
+    const LinkPredictionReport report = Must(ScoreLinkPrediction(graph, Small(preset, 30), {}));
+    EXPECT_GT(report.method.mean_average_precision,
+              2.5 * report.random_vectors.mean_average_precision)
+        << PresetName(preset);
+  }
+}
+
+TEST(TrainEmbedding, CriticsHideTwoAttributesFromAFreshProbe) {
+  const Graph graph = Communities();
+  TrainOptions options = Small(Preset::kAutoencoder, 200);
+  options.learning_rate = 0.004;
+  const NodeVectors plain = Must(TrainEmbedding(graph, options)).vectors;
+  options.preset = Preset::kAdversarial;
+  options.sensitive = {{"b", 0.5}, {"a", 0.5}};
+  const NodeVectors fair = Must(TrainEmbedding(graph, options)).vectors;
+  for (const std::string attribute : {"a", "b"}) {
+    EXPECT_GT(Must(EvaluateLeakage(graph, plain, attribute)).probes.linear, 0.95);
+    EXPECT_LT(Must(EvaluateLeakage(graph, fair, attribute)).probes.linear, 0.65) << attribute;
+  }
+}
+
+TEST(TrainEmbedding, ReportsEachPhaseAndEveryTerm) {
+  TrainOptions options = Small(Preset::kFairElaine);
+  options.sensitive = {{"B", 0.25}, {"a"}};
+  std::vector<TrainPhase> phases;
+  const TrainControl control{.on_progress = [&](const TrainProgress& progress) {
+    if (phases.empty() || phases.back() != progress.phase) phases.push_back(progress.phase);
+    EXPECT_EQ(progress.critics.empty(), progress.phase < TrainPhase::kCritics);
+  }};
+  const TrainedEmbedding trained = Must(TrainEmbedding(Communities(), options, control));
+  EXPECT_THAT(phases, ElementsAre(TrainPhase::kFeatures, TrainPhase::kAutoencoder,
+                                  TrainPhase::kCritics, TrainPhase::kAdversarial));
+  const TrainProgress& last = trained.last;
+  EXPECT_EQ(last.step, last.steps);
+  EXPECT_EQ(last.epoch, 10);
+  EXPECT_THAT(last.critics, ElementsAre(Field(&CriticDistance::attribute, "a"),
+                                        Field(&CriticDistance::attribute, "b")));
+  EXPECT_EQ(trained.recipe.critics[1].beta, 0.25);
+  for (const double term : {last.losses.reconstruction, last.losses.edge_attributes, last.losses.kl,
+                            last.losses.l1, last.losses.l2, last.rows_per_second}) {
+    EXPECT_GT(term, 0);
+  }
+}
+
+TEST(TrainEmbedding, RepeatsExactlyWhileOtherRunsGoOn) {
+  const Graph graph = Communities();
+  std::vector<TrainOptions> runs(3, OnCpu(Small(Preset::kFairElaine, 4)));
+  runs[1].random_seed = 2;
+  runs[2].threads = 2;
+  std::vector<std::string> together(runs.size());
+  {
+    std::vector<std::jthread> threads(runs.size());
+    for (size_t i = 0; i < runs.size(); ++i) {
+      threads[i] =
+          std::jthread([&, i] { together[i] = Must(TrainEmbedding(graph, runs[i])).model; });
+    }
+  }
+  for (size_t i = 0; i < runs.size(); ++i) {
+    EXPECT_TRUE(Must(TrainEmbedding(graph, runs[i])).model == together[i]) << i;
+  }
+  EXPECT_FALSE(together[0] == together[1]);
+}
+
+TEST(TrainEmbedding, ResumesFromEveryCheckpointAsIfNeverInterrupted) {
+  const Graph graph = Communities();
+  TrainOptions options = OnCpu(Small(Preset::kFairElaine, 4));
+  options.pretrain_epochs = 4;
+  options.critic_epochs = 3;
+  std::vector<std::string> checkpoints;
+  const TrainControl saving{.on_checkpoint =
+                                [&](std::string bytes) {
+                                  checkpoints.push_back(std::move(bytes));
+                                  return absl::OkStatus();
+                                },
+                            .checkpoint_interval = {}};
+  const TrainedEmbedding whole = Must(TrainEmbedding(graph, options, saving));
+  ASSERT_GE(checkpoints.size(), 5);
+  for (const std::string& checkpoint : checkpoints) {
+    std::set<TrainPhase> phases;
+    const TrainedEmbedding resumed = Must(TrainEmbedding(
+        graph, options,
+        {.on_progress = [&](const TrainProgress& progress) { phases.insert(progress.phase); },
+         .resume_from = checkpoint}));
+    EXPECT_TRUE(resumed.model == whole.model);
+    EXPECT_EQ(resumed.last.losses.total, whole.last.losses.total);
+    if (&checkpoint == &checkpoints.back()) {
+      EXPECT_THAT(phases, ElementsAre(TrainPhase::kFeatures, TrainPhase::kAdversarial));
+    }
+  }
+
+  const auto of_another_run = Fails(absl::StatusCode::kFailedPrecondition, "another graph");
+  EXPECT_THAT(
+      TrainEmbedding(Communities(121, /*directed=*/true), options, {.resume_from = checkpoints[0]}),
+      of_another_run);
+  options.kl_weight = 0.5;
+  EXPECT_THAT(TrainEmbedding(graph, options, {.resume_from = checkpoints[0]}), of_another_run);
+  checkpoints[0][100] ^= 1;
+  EXPECT_THAT(TrainEmbedding(graph, options, {.resume_from = checkpoints[0]}),
+              Fails(absl::StatusCode::kDataLoss, "checkpoint"));
+  const auto full = [](const std::string&) { return absl::UnavailableError("disk full"); };
+  EXPECT_THAT(TrainEmbedding(graph, options, {.on_checkpoint = full, .checkpoint_interval = {}}),
+              Fails(absl::StatusCode::kUnavailable, "disk full"));
+}
+
+TEST(TrainEmbedding, StopsInAnyPhaseBeforeItsNextReport) {
+  for (const TrainPhase phase : {TrainPhase::kFeatures, TrainPhase::kAutoencoder,
+                                 TrainPhase::kCritics, TrainPhase::kAdversarial}) {
+    std::stop_source source;
+    const TrainControl control{.stop = source.get_token(),
+                               .on_progress = [&](const TrainProgress& progress) {
+                                 EXPECT_FALSE(source.stop_requested());
+                                 if (progress.phase == phase) source.request_stop();
+                               }};
+    EXPECT_THAT(TrainEmbedding(Communities(), Small(Preset::kFairElaine), control),
+                Fails(absl::StatusCode::kCancelled, ""));
+  }
+}
+
+TEST(TrainEmbedding, ALossThatIsNotFiniteIsAnError) {
+  TrainOptions options = Small(Preset::kElaine, 20);
+  options.learning_rate = 1e6;
+  options.kl_weight = 1e6;
+  options.edge_weight = 1e6;
+  const TrainControl control{.on_progress = [](const TrainProgress& progress) {
+    EXPECT_TRUE(std::isfinite(progress.losses.total));
+  }};
+  EXPECT_THAT(TrainEmbedding(Communities(), options, control),
+              Fails(absl::StatusCode::kOutOfRange, "diverged"));
+}
+
+TEST(TrainEmbedding, CopesWithOneArcAmongIsolatedNodesInBatchesOfOne) {
+  const Graph graph =
+      TestGraph{
+          .nodes = 5, .directed = true, .edges = {{0, 1, 0.5}}, .attributes = {{-1, -1, 0, 1, -1}}}
+          .Build();
+  for (const Preset preset : kPresets) {
+    TrainOptions options = Small(preset);
+    options.edge_columns = {"probability"};
+    options.batch_size = 1;
+    options.hidden_layers = {3};
+    options.dimensions = 1;
+    EXPECT_EQ(Must(TrainEmbedding(graph, options)).vectors.num_nodes(), 5);
+  }
+}
+
+TEST(TrainEmbedding, AnAbsentGpuIsAnErrorAndAutoFindsADevice) {
+  TrainOptions options = Small(Preset::kAutoencoder);
+  options.device = "cuda:1000";
+  EXPECT_THAT(TrainEmbedding(Communities(), options),
+              Fails(absl::StatusCode::kFailedPrecondition, "\"cuda:1000\" is absent"));
+  options.device = "auto";
+  EXPECT_EQ(Must(TrainEmbedding(Communities(), options)).device,
+            ResolveDevice("cuda").value_or("cpu"));
+}
+
+TEST(TrainOptions, BadValuesAreNamed) {
+  const Graph graph = Communities();
+  const std::pair<TrainOptions, std::string> cases[] = {
+      {{.preset = Preset::kAdversarial}, "needs a group column"},
+      {{.preset = Preset::kAdversarial, .sensitive = {{"z"}}}, "\"z\""},
+      {{.preset = Preset::kAdversarial, .sensitive = {{"a"}, {"A"}}}, "twice"},
+      {{.preset = Preset::kAdversarial, .sensitive = {{"a", NAN}}}, "beta"},
+      {{.device = "cuda:-1"}, "unknown device"},
+      {{.threads = 0}, "threads"},
+      {{.edge_columns = {"sport"}}, "\"sport\""},
+      {{.dimensions = 5000}, "dimensions"},
+      {{.hidden_layers = {8, 0}}, "hidden_layers"},
+      {{.edge_attributes = EdgeAttributeUse::kDecoder, .batching = Batching::kNodes}, "batching"},
+      {{.epochs = 0}, "epochs"},
+      {{.learning_rate = 0}, "learning_rate"}};
+  for (const auto& [options, text] : cases) {
+    EXPECT_THAT(TrainEmbedding(graph, options), IsInvalid(text));
+  }
+  EXPECT_THAT(TrainEmbedding(TestGraph{.nodes = 3}.Build(), {}), IsInvalid("no edges"));
+  EXPECT_THAT(
+      TrainEmbedding(TestGraph{.nodes = 2, .edges = {{0, 1}}, .attributes = {{0, 0}}}.Build(),
+                     Small(Preset::kAdversarial)),
+      IsInvalid("one value"));
+  EXPECT_THAT(ParsePreset("deepwalk"), IsInvalid("fair-elaine"));
+  for (const Preset preset : kPresets) EXPECT_EQ(Must(ParsePreset(PresetName(preset))), preset);
+}
+
+TEST(Recipe, WorkAndMemoryGrowWithTheEdges) {
+  for (const Preset preset : kPresets) {
+    const TrainOptions options{.preset = preset, .sensitive = {{"a"}}};
+    const GraphSize large{.nodes = 1'000'000, .edges = 10'000'000, .edge_attributes = 4};
+    const GraphSize larger{.nodes = 10'000'000, .edges = 100'000'000, .edge_attributes = 4};
+    EXPECT_EQ(MakeRecipe(options, large).epochs, MakeRecipe(options, larger).epochs);
+    const double bytes = EstimateTrainingBytes(options, large);
+    EXPECT_NEAR(EstimateTrainingBytes(options, larger) / bytes, 9.5, 0.5);
+    EXPECT_GT(EstimateTrainingBytes(options, large, /*checkpoints=*/true), bytes);
+  }
+}
+
+}  // namespace
+}  // namespace fairseed
