@@ -1,5 +1,5 @@
 # fairseed::proto: the generated code of every contract.
-file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fairseed/v1/*.proto)
+file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fairseed/v1/*.proto grpc/health/v1/*.proto)
 set(services ${protos})
 list(FILTER services INCLUDE REGEX "_service.proto$")
 list(TRANSFORM protos REPLACE ".proto$" ".pb.cc" OUTPUT_VARIABLE message_sources)

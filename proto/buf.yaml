@@ -5,6 +5,8 @@ lint:
     - COMMENT_FIELD
     - COMMENT_RPC
     - COMMENT_SERVICE
+  ignore:
+    - grpc  # Its names are fixed by gRPC.
   except:
     # The resource conventions at google.aip.dev return the resource itself.
     - RPC_REQUEST_RESPONSE_UNIQUE

@@ -2,7 +2,7 @@
 # Creates conda environments outside the checkout. Sourced by ./dev and .ci/run.
 
 cache=${FAIRSEED_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/fairseed}
-micromamba_release=2.9.0-0
+micromamba_release=2.3.3-0
 
 say() { printf 'fairseed: %s\n' "$*" >&2; }
 

@@ -215,9 +215,12 @@ absl::Status EdgeReader::Read(const Table& part, const Control& control) {
 void EdgeReader::Finish(ImportSummary& summary) {
   summary.edge_rows = builder_.num_rows();
   for (NumberColumn& number : numbers_) {
+    const bool was_named =
+        !options_.probability_column.empty() && number.column.name == kProbabilityColumn;
     if (number.is_text) {
       summary.text_edge_columns.push_back(number.column.name);
-    } else if (!std::ranges::all_of(number.column.values, [](float x) { return std::isnan(x); })) {
+    } else if (was_named ||
+               !std::ranges::all_of(number.column.values, [](float x) { return std::isnan(x); })) {
       builder_.AddEdgeColumn(std::move(number.column));
     }
   }

@@ -1,0 +1,66 @@
+#include "tests/services/fixture.h"
+
+namespace fairseed {
+namespace {
+
+using absl::StatusCode;
+using Graphs = ServiceTest;
+
+TEST_F(Graphs, VersionsStayAndSurviveARestart) {
+  const v1::Graph first = Must(Upload("graphs/g", "1,2\n2,3\n", ""));
+  EXPECT_EQ(Must(Upload("graphs/g", "2,3\n1,2\n", "")).version(), 1);
+  EXPECT_EQ(Must(Upload("graphs/g")).version(), 2);
+  Restart();
+  EXPECT_EQ(Must(Call(&Stub::GetGraph, "name: 'graphs/g'")).node_count(), 10);
+  EXPECT_EQ(Must(Call(&Stub::GetGraph, "name: 'graphs/g@1'")).digest(), first.digest());
+  EXPECT_THAT(Call(&Stub::GetGraph, "name: 'graphs/g@3'"), Fails(StatusCode::kNotFound, "g@3"));
+  EXPECT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g@1' k: 4"), IsInvalid("only 3 people"));
+}
+
+TEST_F(Graphs, ListsInPages) {
+  for (const char* name : {"graphs/c", "graphs/a", "graphs/b"}) ASSERT_THAT(Upload(name), IsOk());
+  const auto first = Must(Call(&Stub::ListGraphs, "page_size: 2"));
+  const auto second =
+      Must(Call(&Stub::ListGraphs, "page_token: '" + first.next_page_token() + "'"));
+  ASSERT_EQ(std::pair(first.graphs_size(), second.graphs_size()), std::pair(2, 1));
+  EXPECT_EQ(second.graphs(0).name(), "graphs/c");
+  EXPECT_EQ(second.next_page_token(), "");
+}
+
+TEST_F(Graphs, ARefusedUploadLeavesNothing) {
+  EXPECT_THAT(Upload("graphs/g", ""), IsInvalid("edges is empty"));
+  EXPECT_THAT(Upload("graphs/g", kStarEdges, "id,team\nbig,x\nbig,y\n"), IsInvalid("nodes line 3"));
+  EXPECT_THAT(Upload("graphs/../g"), IsInvalid("no graph name"));
+  EXPECT_EQ(CountArtifacts(), 0U);
+  EXPECT_EQ(Must(Call(&Stub::ListGraphs, "")).graphs_size(), 0);
+}
+
+TEST_F(Graphs, AnUploadThatBreaksOffIsNotTakenForAShortFile) {
+  for (int i = 0; i < 100; ++i) {
+    ClientCall call;
+    v1::Graph graph;
+    const auto writer = stub->UploadGraph(call.context(), &graph);
+    writer->Write(
+        FromText<v1::UploadGraphRequest>("header {name: 'graphs/g' options {direction: 1}}"));
+    writer->Write(FromText<v1::UploadGraphRequest>("edges { data: '1,2\\n' }"));
+    std::this_thread::sleep_for(std::chrono::microseconds(30 * i));
+    call.context()->TryCancel();
+    writer->Finish();
+  }
+  Restart();
+  EXPECT_EQ(CountArtifacts(), 0U);
+}
+
+TEST_F(Graphs, DeletingErasesAllThatWasComputed) {
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  ASSERT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), IsOk());
+  EXPECT_THAT(Call(&Stub::DeleteGraph, "name: 'graphs/g'"),
+              Fails(StatusCode::kFailedPrecondition, "force"));
+  ASSERT_THAT(Call(&Stub::DeleteGraph, "name: 'graphs/g' force: true"), IsOk());
+  EXPECT_EQ(CountArtifacts(), 0U);
+  EXPECT_THAT(Call(&Stub::DeleteGraph, "name: 'graphs/g'"),
+              Fails(StatusCode::kNotFound, "graphs/g"));
+}
+
+}  // namespace
+}  // namespace fairseed

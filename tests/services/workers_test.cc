@@ -1,0 +1,75 @@
+#include "services/common/cache.h"
+#include "services/common/versions.h"
+#include "tests/services/fixture.h"
+
+namespace fairseed {
+namespace {
+
+using WorkerContracts = ServiceTest;
+
+TEST_F(WorkerContracts, RefuseAnotherVersionOfTheirAlgorithmAndSeedsOutOfRange) {
+  Simulator simulator(*workspace);
+  const auto host = Must(Server::Start("", {&simulator}));
+  auto request = FromText<v1::SimulateRequest>("step { tenant: 'default' } seeds: 9 end: 10");
+  request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
+  const auto simulate = [&] {
+    v1::SimulateResponse response;
+    return FromGrpc(v1::SimulatorService::NewStub(host->InProcessChannel())
+                        ->Simulate(ClientCall().context(), request, &response),
+                    "");
+  };
+  EXPECT_THAT(simulate(), Fails(absl::StatusCode::kFailedPrecondition, "version"));
+  request.mutable_step()->set_algorithm_version(kSimulatorVersion);
+  EXPECT_THAT(simulate(), IsOk());
+  request.add_seeds(10);
+  EXPECT_THAT(simulate(), IsInvalid("seeds"));
+}
+
+TEST_F(WorkerContracts, TheTrainerStreamsEachPhaseOfAlgorithmOne) {
+  Trainer trainer(*workspace, "cpu");
+  const auto host = Must(Server::Start("", {&trainer}));
+  auto request = FromText<v1::TrainRequest>(
+      "step { tenant: 'default' } sensitive_attributes: 'team' "
+      "options { preset: PRESET_ADVERSARIAL pretrain_epochs: 2 critic_epochs: 2 epochs: 2 }");
+  request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
+  request.mutable_step()->set_algorithm_version(kTrainerVersion);
+  ClientCall call;
+  const auto reader =
+      v1::TrainerService::NewStub(host->InProcessChannel())->Train(call.context(), request);
+  std::vector<std::string> phases;
+  v1::TrainingProgress last;
+  v1::TrainResponse response;
+  while (reader->Read(&response) && response.has_progress()) {
+    if (response.progress().training().phase() != last.phase()) {
+      phases.push_back(response.progress().training().phase());
+    }
+    last = response.progress().training();
+  }
+  ASSERT_TRUE(reader->Finish().ok());
+  EXPECT_THAT(phases, testing::ElementsAre("features", "autoencoder", "critics", "adversarial"));
+  EXPECT_EQ(last.critic_distances(0).name(), "team");
+  EXPECT_THAT(
+      workspace->artifacts().Get({"default", request.step().graph()}, response.result().vectors()),
+      IsOk());
+}
+
+struct Block {
+  size_t bytes;
+  size_t MemoryBytes() const { return bytes; }
+};
+
+TEST(Cache, KeepsTheMostRecentlyUsedWithinItsCapacity) {
+  Cache cache(100);
+  std::string made;
+  for (const char key : std::string("abacab")) {
+    const auto block = Must(cache.Get<Block>({key}, [&] {
+      made += key;
+      return Block{40};
+    }));
+    EXPECT_EQ(block->bytes, 40U);
+  }
+  EXPECT_EQ(made, "abcb");
+}
+
+}  // namespace
+}  // namespace fairseed

@@ -1,0 +1,95 @@
+#include <csignal>
+
+#include "fairseed/v1/campaign.pb.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/system/process.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::HasSubstr;
+
+Arguments Find(const Arguments& more) { return Arguments{"fairseed", "find"} + TownFiles() + more; }
+
+TEST(Cli, SeedsThatFindWritesAreScoredAlikeByEvaluate) {
+  const ScratchDir dir;
+  const Arguments model = {"--group",    "age,language", "--model", "lt",
+                           "--cascades", "3000",         "--json"};
+  Process find(Find(model + Arguments{"-k", "6", "--output", dir / "seeds.csv"}));
+  const Outcome outcome = find.Wait();
+  const auto found = ReplyOf<v1::FindFairSeedsResponse>(outcome);
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_TRUE(std::filesystem::is_empty(find.temporary().path()));
+  EXPECT_THAT(Contents(dir / "seeds.csv"),
+              testing::StartsWith("id\n" + found.seeds(0).id() + "\n"));
+
+  const auto evaluated = ReplyOf<v1::EvaluateSeedsResponse>(RunProgram(
+      Arguments{"fairseed", "evaluate", "--seeds", dir / "seeds.csv"} + TownFiles() + model));
+  EXPECT_EQ(evaluated.reach().samples(), 3000);
+  EXPECT_EQ(evaluated.reach().SerializeAsString(), found.reach().SerializeAsString());
+}
+
+TEST(Cli, BadInputNamesItsCauseAndWritesNothing) {
+  const ScratchDir dir;
+  const std::string empty = dir.Write("empty.csv", "");
+  const std::string mixed = dir.Write("mixed.csv", "1,2\n2,1\n2,3\n");
+  for (const auto& [arguments, cause] : std::vector<std::pair<Arguments, std::string>>{
+           {Find({"-k", "0"}), "INVALID_ARGUMENT: k is 0"},
+           {Find({"-k", "two"}), "-k: \"two\" is not INTEGER"},
+           {Find({"-k", "2", "--group", "height"}), "\"height\""},
+           {Find({"-k", "2", "--method", "best"}), "optimize|"},
+           {{"fairseed", "find", "-k", "1", "--edges", empty}, "empty.csv is empty"},
+           {{"fairseed", "find", "-k", "1", "--edges", mixed}, "--direction"},
+           {{"fairseed", "find", "-k", "1", "--edges", dir / "absent.csv"}, "NOT_FOUND"}}) {
+    Process process(arguments + Arguments{"--json", "--output", dir / "seeds.csv"});
+    const Outcome outcome = process.Wait();
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_FALSE(std::filesystem::exists(dir / "seeds.csv"));
+    EXPECT_TRUE(std::filesystem::is_empty(process.temporary().path()));
+  }
+  EXPECT_THAT(RunProgram({"fairseed", "find", "-k", "1", "--edges", mixed, "--output", mixed}).err,
+              HasSubstr("is an input"));
+}
+
+TEST(Cli, ShowsProgressOnATerminalAndStopsAtCtrlC) {
+  const ScratchDir dir;
+  Process process(Find({"-k", "5", "--group", "age", "--method", "fair-embedding", "--epochs",
+                        "1000000", "--output", dir / "seeds.csv"}),
+                  "", /*terminal=*/true);
+  process.AwaitLog("% training (");
+  process.Signal(SIGINT);
+  EXPECT_EQ(process.Wait().status, 130);
+  EXPECT_TRUE(std::filesystem::is_empty(dir.path()));
+  EXPECT_TRUE(std::filesystem::is_empty(process.temporary().path()));
+}
+
+TEST(Cli, GeneratedGraphsCanBeStoredAndUsedByName) {
+  for (const char* model : {"block", "power-law"}) {
+    const ScratchDir dir;
+    const Arguments generate = {"fairseed", "generate", model, "--output", dir / "g"};
+    ASSERT_EQ(RunProgram(generate).status, 0);
+    EXPECT_THAT(RunProgram(generate).err, HasSubstr("--force"));
+    const Arguments find = {"fairseed", "find",  "-k",       "3",      "--graph",    "g",
+                            "--group",  "group", "--method", "degree", "--data-dir", dir / "data"};
+    const Outcome first = RunProgram(
+        find + Arguments{"--edges", dir / "g/edges.csv", "--nodes", dir / "g/nodes.csv"});
+    EXPECT_THAT(first.out, testing::ContainsRegex("group: A +150 "));
+    EXPECT_EQ(RunProgram(find).out, first.out);
+  }
+}
+
+TEST(Cli, LiftsTheWorstGroupOfRice) {
+  const auto rice = PublicGraphDir("rice");
+  if (!rice) GTEST_SKIP() << "FAIRSEED_DATA has no graph rice";
+  const auto reply = ReplyOf<v1::FindFairSeedsResponse>(RunProgram(
+      {"fairseed", "find", "--edges", *rice / "edges.csv", "--nodes", *rice / "nodes.csv",
+       "--group", "age_group", "-k", "40", "--probability", "0.01", "--json"}));
+  EXPECT_GE(reply.reach().worst_group().fraction(), 0.185);
+  EXPECT_LE(reply.comparisons(0).reach().worst_group().fraction(), 0.12);
+}
+
+}  // namespace
+}  // namespace fairseed
