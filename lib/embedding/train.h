@@ -41,7 +41,7 @@ struct LossTerms {
 
 struct CriticDistance {
   std::string attribute;
-  double distance = 0;  // The critic's estimate, in standard deviations of the embedding.
+  double distance = 0;  // The critic's estimate; see Critic::Play. Not a measure of leakage.
 };
 
 // Losses, distances and speed are means over the steps since the last report.

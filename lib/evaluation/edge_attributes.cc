@@ -68,13 +68,18 @@ Graph Blanked(const Graph& graph, std::span<const EdgeColumn* const> columns,
 
 }  // namespace
 
-absl::StatusOr<EdgeAttributeReport> EvaluateEdgeAttributes(
-    const Graph& graph, std::span<const EdgeColumn* const> columns,
-    const EdgeAttributeMethod& method, const EdgeAttributeOptions& options) {
+absl::Status ValidateEdgeAttributeOptions(const EdgeAttributeOptions& options) {
   if (!(options.hidden_share > 0 && options.hidden_share < 1)) {
     return absl::InvalidArgumentError(
         absl::StrCat("hidden_share is ", options.hidden_share, "; it must be above 0 and below 1"));
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<EdgeAttributeReport> EvaluateEdgeAttributes(
+    const Graph& graph, std::span<const EdgeColumn* const> columns,
+    const EdgeAttributeMethod& method, const EdgeAttributeOptions& options) {
+  FS_RETURN_IF_ERROR(ValidateEdgeAttributeOptions(options));
   std::vector<Edge> edges = EdgesWithValues(graph, columns);
   const size_t count = std::llround(options.hidden_share * static_cast<double>(edges.size()));
   absl::Status too_few = absl::InvalidArgumentError(

@@ -155,6 +155,7 @@ TEST(EvaluateEdgeAttributes, BlanksBothArcsAndMeasuresTheError) {
 
   const auto idle = [](const Graph& training) { return training.edge_columns(); };
   EXPECT_THAT(EvaluateEdgeAttributes(graph, {&column, 1}, idle, {}), IsInvalid("left blanks"));
+  EXPECT_THAT(ValidateEdgeAttributeOptions({.hidden_share = 0}), IsInvalid("hidden_share"));
   EXPECT_THAT(EvaluateEdgeAttributes(graph, {}, idle, {}), IsInvalid("too few"));
 }
 
