@@ -12,6 +12,7 @@ dependencies:
   - libprotobuf=6.33
   - libabseil=20260107
   - libarrow=24.0.*=*cpu
+  - libparquet=24.0
   - openssl=3.6
   - eigen=5.0
   - libhwy=1.4
@@ -19,6 +20,8 @@ dependencies:
   - sqlitecpp=3.3
   - cli11=2.7
   - icu=78
+  - pugixml=1.15
+  - inja=3.5
   - indicators=2.3
   - gtest=1.17
   - benchmark=1.9

@@ -1,4 +1,4 @@
 fairseed_library(base
-  SOURCES binary_format.cc file.cc text.cc
+  SOURCES binary_format.cc file.cc numbers.cc text.cc
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::check
   PRIVATE absl::cleanup absl::crc32c)

@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_LIB_BASE_CONTROL_H_
 #define FAIRSEED_LIB_BASE_CONTROL_H_
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <stop_token>
@@ -21,6 +22,14 @@ struct Progress {
 struct Control {
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;
+
+  // Unlike a stop, passing this gives a result: the best so far, from those that heed it.
+  std::chrono::steady_clock::time_point time_limit = std::chrono::steady_clock::time_point::max();
+
+  bool out_of_time() const {
+    using Clock = std::chrono::steady_clock;
+    return time_limit != Clock::time_point::max() && Clock::now() > time_limit;
+  }
 
   bool stopped() const { return stop.stop_requested(); }
 

@@ -17,7 +17,7 @@ inline constexpr uint64_t kDefaultRandomSeed = 1;
 enum class Purpose : uint64_t {
   kGeneration = 1,
   kSelectionSamples = 2,
-  kConfirmationSamples = 3,
+  kCertificate = 3,
   kSearch = 4,
   kClustering = 5,
   kRandomSeeds = 6,
@@ -26,6 +26,8 @@ enum class Purpose : uint64_t {
   kCascades = 9,
   kReverseEstimate = 10,
   kEvaluation = 11,
+  kContributions = 12,
+  kDiversity = 13,
 };
 
 inline constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 
 namespace fairseed {
 
@@ -38,6 +40,14 @@ std::string QuotedList(std::span<const std::string> items) {
   for (size_t i = 0; i < shown; ++i) absl::StrAppend(&result, i > 0 ? ", " : "", Quoted(items[i]));
   if (shown < items.size()) absl::StrAppend(&result, " and ", items.size() - shown, " more");
   return result;
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  do {
+    text = absl::StripAsciiWhitespace(text);
+  } while (absl::ConsumePrefix(&text, kNoBreakSpace) || absl::ConsumeSuffix(&text, kNoBreakSpace));
+  return text;
 }
 
 }  // namespace fairseed

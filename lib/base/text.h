@@ -17,6 +17,9 @@ std::string Quoted(std::string_view text);
 // The first few items, quoted: "a", "b" and 3 more.
 std::string QuotedList(std::span<const std::string> items);
 
+// Without ASCII white space or no-break spaces at its ends.
+std::string_view Trim(std::string_view text);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_BASE_TEXT_H_

@@ -9,8 +9,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/numbers.h"
 #include "lib/base/text.h"
-#include "lib/io/numbers.h"
 
 namespace fairseed {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text.h"
 #include "lib/io/limits.h"
-#include "lib/io/unicode.h"
 
 namespace fairseed {
 namespace {

@@ -9,9 +9,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/numbers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
-#include "lib/io/numbers.h"
 #include "lib/io/unicode.h"
 
 namespace fairseed {

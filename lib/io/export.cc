@@ -1,5 +1,9 @@
 #include "lib/io/export.h"
 
+#include <array>
+#include <charconv>
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
@@ -23,19 +27,38 @@ std::string CsvField(std::string_view text) {
   return absl::StrCat("\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
 }
 
+void AppendNumberField(std::string& row, float value) {
+  std::array<char, 32> digits = {','};
+  char* const first = digits.data() + 1;
+  row.append(digits.data(),
+             std::isnan(value) ? first : std::to_chars(first, first + 31, value).ptr);
+}
+
 std::string_view UnguardField(std::string_view field) {
   return field.starts_with('\'') && IsFormula(field.substr(1)) ? field.substr(1) : field;
 }
 
 std::string EdgesCsv(const Graph& graph) {
-  std::string csv = "source,target\n";
+  std::string csv = "source,target";
+  for (const EdgeColumn& column : graph.edge_columns())
+    absl::StrAppend(&csv, ",", CsvField(column.name));
   for (NodeId node = 0; node < graph.num_nodes(); ++node) {
     const std::string source = CsvField(graph.ids()[node]);
-    for (const NodeId other : graph.out()[node]) {
-      if (graph.directed() || node < other) {
-        absl::StrAppend(&csv, source, ",", CsvField(graph.ids()[other]), "\n");
-      }
+    for (ArcId arc = graph.out().offsets[node]; arc < graph.out().offsets[node + 1]; ++arc) {
+      const NodeId other = graph.out().neighbors[arc];
+      if (!graph.directed() && other < node) continue;
+      absl::StrAppend(&csv, "\n", source, ",", CsvField(graph.ids()[other]));
+      for (const EdgeColumn& column : graph.edge_columns())
+        AppendNumberField(csv, column.values[arc]);
     }
+  }
+  return csv + "\n";
+}
+
+std::string IdsCsv(const Graph& graph) {
+  std::string csv = "id\n";
+  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
+    absl::StrAppend(&csv, CsvField(graph.ids()[node]), "\n");
   }
   return csv;
 }

@@ -14,11 +14,17 @@ namespace fairseed {
 std::string CsvField(std::string_view text);
 std::string_view UnguardField(std::string_view field);
 
-// "source,target", with each undirected edge once.
+// A comma, and the shortest text that reads back as `value`; none for NaN.
+void AppendNumberField(std::string& row, float value);
+
+// "source,target" and the edge columns, with each undirected edge once.
 std::string EdgesCsv(const Graph& graph);
 
 // "id", then the attributes.
 std::string NodesCsv(const Graph& graph);
+
+// Just the column "id".
+std::string IdsCsv(const Graph& graph);
 
 }  // namespace fairseed
 

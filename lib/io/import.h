@@ -11,9 +11,16 @@
 #include "lib/base/control.h"
 #include "lib/graph/builder.h"
 #include "lib/graph/graph.h"
+#include "lib/graph/people.h"
 #include "lib/io/table.h"
 
 namespace fairseed {
+
+// Replaces a numeric attribute by the ranges between `cuts`; each cut begins a range.
+struct Ranges {
+  std::string attribute;
+  std::vector<double> cuts;
+};
 
 struct ImportOptions {
   // If not set, the graph is undirected, and a file that shows signs of direction is refused.
@@ -25,6 +32,11 @@ struct ImportOptions {
   std::string id_column;
   std::optional<bool> edges_header;
   std::optional<bool> nodes_header;
+  int skip_edge_lines = 0;  // Passed over at the top of each text file.
+  int skip_node_lines = 0;
+  std::vector<Ranges> ranges;
+  // Only the people who match all of these, after `ranges`, stay in the graph.
+  std::vector<PeopleFilter> keep;
   std::string encoding;  // Of files without a byte-order mark. Empty: UTF-8.
   std::vector<std::string> blank_values = {"null", "n/a", "#n/a", "nan", "unknown", "\\n"};
 };
@@ -41,11 +53,14 @@ struct ImportSummary {
   UnmatchedIds only_in_nodes;
   UnmatchedIds only_in_edges;                  // None if there is no node table.
   std::vector<std::string> text_edge_columns;  // Left out, as they hold more than numbers.
+  int64_t filtered_out = 0;                    // People whom `keep` removed.
+  std::vector<std::string> notes;              // What else a reader should know, in sentences.
 };
 
 struct ImportedGraph {
   Graph graph;
   ImportSummary summary;
+  std::optional<Direction> stated_direction;  // If the file itself says, as GraphML does.
 };
 
 // Each table may come in several files; `nodes` may have none.

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/numbers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
-#include "lib/io/numbers.h"
 #include "lib/io/unicode.h"
 
 namespace fairseed {

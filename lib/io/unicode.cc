@@ -7,9 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "lib/base/text.h"
 
 namespace fairseed {
@@ -63,14 +61,6 @@ std::string FoldCase(std::string_view text) {
   icu::StringByteSink sink(&folded);
   icu::Normalizer2::getNFKCCasefoldInstance(error)->normalizeUTF8(0, text, sink, nullptr, error);
   return folded;
-}
-
-std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00a0";
-  do {
-    text = absl::StripAsciiWhitespace(text);
-  } while (absl::ConsumePrefix(&text, kNoBreakSpace) || absl::ConsumeSuffix(&text, kNoBreakSpace));
-  return text;
 }
 
 }  // namespace fairseed

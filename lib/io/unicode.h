@@ -17,9 +17,6 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes, const std::string
 // A form of UTF-8 `text` in which letter case and the way accents are stored make no difference.
 std::string FoldCase(std::string_view text);
 
-// Without ASCII white space or no-break spaces at its ends.
-std::string_view Trim(std::string_view text);
-
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_IO_UNICODE_H_

@@ -83,7 +83,7 @@ TEST(Import, IdsOfAnyForm) {
 }
 
 TEST(Import, CountsPeopleThatOneTableLacks) {
-  const auto [graph, summary] = Must(Import("1,2\n2,3\n", "id,g\n1,x\n2,y\n9,x\n8,x\n"));
+  const auto [graph, summary, direction] = Must(Import("1,2\n2,3\n", "id,g\n1,x\n2,y\n9,x\n8,x\n"));
   EXPECT_EQ(graph.num_nodes(), 5U);
   EXPECT_THAT(summary.only_in_nodes.examples, ElementsAre("8", "9"));
   EXPECT_THAT(summary.only_in_edges.examples, ElementsAre("3"));

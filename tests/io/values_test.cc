@@ -3,7 +3,7 @@
 #include "gtest/gtest.h"
 #include "lib/base/file.h"
 #include "lib/io/export.h"
-#include "lib/io/numbers.h"
+#include "lib/base/numbers.h"
 #include "lib/io/seed_table.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"

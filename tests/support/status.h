@@ -12,9 +12,9 @@
 
 namespace fairseed {
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
@@ -33,7 +33,8 @@ MATCHER(IsOk, "") {
 // Matches a failure with this code whose message contains `text`.
 MATCHER_P2(Fails, code, text, "") {
   *result_listener << StatusOf(arg);
-  return StatusOf(arg).code() == code && StatusOf(arg).message().find(text) != std::string::npos;
+  const absl::Status status = StatusOf(arg);
+  return status.code() == code && status.message().find(text) != std::string::npos;
 }
 
 inline auto IsInvalid(const std::string& text) {

@@ -1,4 +1,4 @@
-#include "lib/io/numbers.h"
+#include "lib/base/numbers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "lib/io/unicode.h"
+#include "lib/base/text.h"
 
 namespace fairseed {
 namespace {

@@ -1,6 +1,6 @@
 // Numbers as spreadsheets write them.
-#ifndef FAIRSEED_LIB_IO_NUMBERS_H_
-#define FAIRSEED_LIB_IO_NUMBERS_H_
+#ifndef FAIRSEED_LIB_BASE_NUMBERS_H_
+#define FAIRSEED_LIB_BASE_NUMBERS_H_
 
 #include <optional>
 #include <string_view>
@@ -20,4 +20,4 @@ bool IsRoundedId(std::string_view id);
 
 }  // namespace fairseed
 
-#endif  // FAIRSEED_LIB_IO_NUMBERS_H_
+#endif  // FAIRSEED_LIB_BASE_NUMBERS_H_
