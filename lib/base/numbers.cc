@@ -13,10 +13,6 @@
 namespace fairseed {
 namespace {
 
-bool IsDigits(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
-}
-
 // Whether `text` is digits in threes, as in 12,345,678.
 bool IsGrouped(std::string_view text, char separator) {
   absl::ConsumePrefix(&text, "-");
@@ -35,6 +31,18 @@ std::optional<double> ParsePlain(std::string_view text) {
 }
 
 }  // namespace
+
+bool IsDigits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+std::string_view WithoutZeroDecimals(std::string_view text) {
+  const size_t mark = text.find_last_not_of('0');
+  if (mark == std::string_view::npos || (text[mark] != '.' && text[mark] != ',')) return text;
+  const std::string_view whole = text.substr(0, mark);
+  const size_t zeros = text.size() - mark - 1;
+  return zeros != 0 && zeros != 3 && IsDigits(absl::StripPrefix(whole, "-")) ? whole : text;
+}
 
 std::optional<double> ParseNumber(std::string_view text) {
   if (const auto plain = ParsePlain(text)) return plain;

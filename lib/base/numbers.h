@@ -7,6 +7,12 @@
 
 namespace fairseed {
 
+// Whether `text` is one or more ASCII digits.
+bool IsDigits(std::string_view text);
+
+// "7" for "7.0" or "7,00". Other text stays as it is; so does "7.000", which may be thousands.
+std::string_view WithoutZeroDecimals(std::string_view text);
+
 // A finite number with a decimal point or comma, thousands separators or a percent sign.
 // "1,234" is read as 1.234; see IsAmbiguousNumber.
 std::optional<double> ParseNumber(std::string_view text);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
+#include "absl/base/prefetch.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
@@ -13,6 +16,16 @@ namespace fairseed {
 namespace {
 
 using Rows = std::vector<std::pair<NodeId, NodeId>>;
+
+constexpr size_t kInlineBytes = 8;
+constexpr uint64_t kPlaceMask = (uint64_t{1} << 40) - 1;
+
+// Up to 8 bytes as a number; those of one length compare as the bytes do.
+uint64_t Pack(std::string_view id) {
+  uint64_t packed = 0;
+  for (const char c : id.substr(0, kInlineBytes)) packed = packed << 8 | static_cast<uint8_t>(c);
+  return packed;
+}
 
 // A row, filed under one of its ends.
 struct Entry {
@@ -24,20 +37,32 @@ struct Entry {
 
 // Fills `sorted`, and returns each id's place in it.
 std::vector<NodeId> SortIds(const IdTable& ids, IdTable& sorted) {
-  std::vector<NodeId> order(ids.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](NodeId a, NodeId b) { return CanonicalLess(ids[a], ids[b]); });
+  struct Key {
+    uint64_t start;
+    uint32_t size;
+    NodeId node;
+  };
+  std::vector<Key> order(ids.size());
+  for (NodeId node = 0; node < ids.size(); ++node) {
+    order[node] = {Pack(ids[node]), static_cast<uint32_t>(ids[node].size()), node};
+  }
+  std::ranges::sort(order, [&](const Key& a, const Key& b) {
+    if (a.size != b.size) return a.size < b.size;
+    return a.start != b.start ? a.start < b.start : CanonicalLess(ids[a.node], ids[b.node]);
+  });
   std::vector<NodeId> rank(ids.size());
-  for (const NodeId node : order) {
-    rank[node] = sorted.size();
-    sorted.Append(ids[node]);
+  for (const Key& key : order) {
+    rank[key.node] = sorted.size();
+    sorted.Append(ids[key.node]);
   }
   return rank;
 }
 
-// Appends one value to each of `merged` for the rows of one edge.
+// Appends one value to each of `merged` for the rows of one edge: `forth` in one direction, and the
+// rest in the other.
 absl::Status MergeValues(const std::vector<EdgeColumn>& columns, std::span<Entry> rows,
-                         const GraphBuilder::RowPlace& place, std::vector<EdgeColumn>& merged) {
+                         size_t forth, const GraphBuilder::RowPlace& place,
+                         std::vector<EdgeColumn>& merged) {
   // Sorting by value makes the sums independent of the order of rows.
   const auto by_values = [&](Entry a, Entry b) {
     for (const EdgeColumn& column : columns) {
@@ -47,9 +72,14 @@ absl::Status MergeValues(const std::vector<EdgeColumn>& columns, std::span<Entry
     }
     return false;
   };
-  std::ranges::sort(rows, by_values);
-  const auto same = [&](Entry a, Entry b) { return !by_values(a, b); };
-  rows = rows.first(rows.size() - std::ranges::unique(rows, same).size());
+  if (rows.size() > 1) {
+    std::ranges::sort(rows.first(forth), by_values);
+    std::ranges::sort(rows.subspan(forth), by_values);
+    const auto same = [&](Entry a, Entry b) { return !by_values(a, b) && !by_values(b, a); };
+    const bool mirrored = std::ranges::equal(rows.first(forth), rows.subspan(forth), same);
+    if (mirrored) rows = rows.first(forth);
+    std::ranges::sort(rows, by_values);
+  }
 
   for (size_t c = 0; c < columns.size(); ++c) {
     const auto& [name, values] = columns[c];
@@ -70,7 +100,8 @@ absl::Status MergeValues(const std::vector<EdgeColumn>& columns, std::span<Entry
       previous = entry.row;
     }
     const bool adds = name == kSharesColumn || name == kExposuresColumn || name == kWeightColumn;
-    merged[c].values.push_back(known == 0 ? NAN : static_cast<float>(adds ? sum : sum / known));
+    const double value = adds ? std::clamp<double>(sum, -FLT_MAX, FLT_MAX) : sum / known;
+    merged[c].values.push_back(known == 0 ? NAN : static_cast<float>(value));
   }
   return absl::OkStatus();
 }
@@ -106,15 +137,19 @@ absl::Status MergeRows(const Rows& rows, const std::vector<EdgeColumn>& columns,
         counts.self_loops += std::ssize(edge);
         continue;
       }
+      size_t forth = edge.size();
       if (edge.size() > 1) {
-        const bool both_ways = std::ranges::any_of(
-            edge, [&](Entry entry) { return rows[entry.row] != rows[edge[0].row]; });
+        const NodeId source = rows[edge[0].row].first;
+        forth -= std::ranges::partition(edge, [&](Entry entry) {
+                   return rows[entry.row].first == source;
+                 }).size();
+        const bool both_ways = forth < edge.size();
         counts.both_ways += both_ways;
         counts.repeats += std::ssize(edge) - 1 - both_ways;
       }
       parts.out.neighbors.push_back(other);
       if (!columns.empty()) {
-        FS_RETURN_IF_ERROR(MergeValues(columns, edge, place, parts.edge_columns));
+        FS_RETURN_IF_ERROR(MergeValues(columns, edge, forth, place, parts.edge_columns));
       }
     }
     parts.out.offsets.push_back(parts.out.neighbors.size());
@@ -162,25 +197,68 @@ void SortByName(std::vector<Column>& columns) {
 
 }  // namespace
 
+size_t GraphBuilder::Probe(std::string_view id, uint64_t hash) const {
+  const bool is_inline = id.size() <= kInlineBytes;
+  const uint64_t packed = is_inline ? Pack(id) : 0;
+  const size_t mask = slots_.size() - 1;
+  for (size_t at = hash & mask;; at = (at + 1) & mask) {
+    const Slot& slot = slots_[at];
+    if (slot.number == Slot::kFree) return at;
+    if (slot.size != id.size()) continue;
+    if (is_inline ? slot.key == packed
+                  : (slot.key ^ hash) <= kPlaceMask &&
+                        id == std::string_view(&ids_.text[slot.key & kPlaceMask], slot.size)) {
+      return at;
+    }
+  }
+}
+
+NodeId GraphBuilder::Insert(std::string_view id, uint64_t hash) {
+  Slot& slot = slots_[Probe(id, hash)];
+  if (slot.number == Slot::kFree) {
+    slot = {.key = id.size() <= kInlineBytes ? Pack(id) : (hash & ~kPlaceMask) | ids_.text.size(),
+            .size = static_cast<uint32_t>(id.size()),
+            .number = static_cast<NodeId>(ids_.size())};
+    ids_.Append(id);
+  }
+  return slot.number;
+}
+
+void GraphBuilder::MakeRoom(size_t more) {
+  const size_t needed = 2 * (ids_.size() + more);
+  if (needed <= slots_.size()) return;
+  slots_.assign(std::bit_ceil(needed), {});
+  const IdTable known = std::exchange(ids_, {});
+  for (NodeId node = 0; node < known.size(); ++node) Insert(known[node], absl::HashOf(known[node]));
+}
+
 NodeId GraphBuilder::Intern(std::string_view id) {
-  const auto [entry, is_new] = numbers_.try_emplace(id, ids_.size());
-  if (is_new) ids_.Append(id);
-  return entry->second;
+  MakeRoom(1);
+  return Insert(id, absl::HashOf(id));
 }
 
 std::vector<NodeId> GraphBuilder::InternAll(std::span<const std::string_view> ids) {
   constexpr size_t kAhead = 16;
+  MakeRoom(ids.size());
+  std::vector<uint64_t> hashes(ids.size() + 2 * kAhead);
+  for (size_t i = 0; i < ids.size(); ++i) hashes[i] = absl::HashOf(ids[i]);
+  const size_t mask = slots_.size() - 1;
   std::vector<NodeId> numbers(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
-    if (i + kAhead < ids.size()) numbers_.prefetch(ids[i + kAhead]);
-    numbers[i] = Intern(ids[i]);
+    absl::PrefetchToLocalCache(&slots_[hashes[i + 2 * kAhead] & mask]);
+    if (const Slot& soon = slots_[hashes[i + kAhead] & mask]; soon.size > kInlineBytes) {
+      const char* text = &ids_.text[soon.key & kPlaceMask];
+      absl::PrefetchToLocalCache(text);
+      absl::PrefetchToLocalCache(text + soon.size - 1);
+    }
+    numbers[i] = Insert(ids[i], hashes[i]);
   }
   return numbers;
 }
 
 std::optional<NodeId> GraphBuilder::Find(std::string_view id) const {
-  const auto entry = numbers_.find(id);
-  return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
+  const NodeId number = slots_[Probe(id, absl::HashOf(id))].number;
+  return number == Slot::kFree ? std::nullopt : std::optional(number);
 }
 
 absl::StatusOr<Graph> GraphBuilder::Build(const RowPlace& place, EdgeCounts* counts) && {
@@ -189,7 +267,7 @@ absl::StatusOr<Graph> GraphBuilder::Build(const RowPlace& place, EdgeCounts* cou
                                                    kMaxNodes, " people and ", kMaxArcs / 2,
                                                    " edges"));
   }
-  numbers_ = {};
+  slots_ = std::vector<Slot>();
   Graph::Parts parts{.directed = direction_ != Direction::kUndirected};
   const std::vector<NodeId> rank = SortIds(ids_, parts.ids);
   for (auto& [source, target] : rows_) {

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "lib/graph/graph.h"
 
@@ -31,8 +30,9 @@ struct EdgeCounts {
   int64_t both_ways = 0;   // Undirected only: pairs listed as "a, b" and as "b, a"; merged.
 };
 
-// Rows of one edge are merged. Rows with equal values count once. Of the rest, shares, exposures
-// and weights add up, probabilities must agree, and other columns are averaged.
+// Rows of one edge are merged: shares, exposures and weights add up, probabilities must agree, and
+// other columns are averaged. If an undirected edge has the same rows as "a, b" and as "b, a", one
+// listing mirrors the other and is not counted.
 class GraphBuilder {
  public:
   explicit GraphBuilder(Direction direction) : direction_(direction) {}
@@ -57,9 +57,24 @@ class GraphBuilder {
   absl::StatusOr<Graph> Build(const RowPlace& place = nullptr, EdgeCounts* counts = nullptr) &&;
 
  private:
+  // Of an open-addressed table. A hash map of strings is larger and hides where a long id's bytes
+  // are, so that they cannot be fetched ahead; those cache misses would be most of an import.
+  struct Slot {
+    static constexpr NodeId kFree = ~NodeId{0};
+
+    uint64_t key = 0;  // An id of up to 8 bytes; else 24 bits of its hash, and its place in ids_.
+    uint32_t size = 0;
+    NodeId number = kFree;
+  };
+
+  // The slot that holds `id`, or the free one where it belongs.
+  size_t Probe(std::string_view id, uint64_t hash) const;
+  NodeId Insert(std::string_view id, uint64_t hash);
+  void MakeRoom(size_t more);
+
   Direction direction_;
-  IdTable ids_;  // In order of appearance.
-  absl::flat_hash_map<std::string, NodeId> numbers_;
+  IdTable ids_;                                      // In order of appearance.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  // A power of two, at most half in use.
   std::vector<std::pair<NodeId, NodeId>> rows_;
   std::vector<EdgeColumn> columns_;
   std::vector<Attribute> attributes_;

@@ -29,10 +29,6 @@ struct Line {
   }
 };
 
-bool IsInteger(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
-}
-
 // The first records of the text as one delimiter cuts them, and what they show.
 class Sample {
  public:
@@ -47,6 +43,7 @@ class Sample {
     }
     if (rows_.empty()) return;
     width_ = std::ranges::max_element(widths, {}, [](auto w) { return w.second; })->first;
+    NameRowNames();
     named_header_ = FindNamedHeader();
   }
 
@@ -71,22 +68,57 @@ class Sample {
     if (named_header_ != nullptr) return WithHeader(*named_header_);
     auto first = std::ranges::find_if(rows_, [&](const Line& row) { return !IsTitle(row); });
     if (first == rows_.end()) first = rows_.begin();
-    if (hints_.has_header) return *hints_.has_header ? WithHeader(*first) : WithoutHeader(*first);
-    if (IsData(*first)) return WithoutHeader(*first);
-    if (IsTextOverNumbers(*first)) {
-      // A title as wide as the table may stand above the header.
-      const auto next = first + 1;
-      const bool title = next != rows_.end() && !IsData(*next) && IsTextOverNumbers(*next);
-      return WithHeader(title ? *next : *first);
+    if (hints_.has_header == false) return WithoutHeader(*first);
+    if (hints_.later_part) {
+      return HasNumericIds() && !IsData(*first) ? WithHeader(*first) : WithoutHeader(*first);
     }
-    if (hints_.when_unsure) return *hints_.when_unsure ? WithHeader(*first) : WithoutHeader(*first);
-    if (width_ - margin_ < hints_.id_columns) return WithoutHeader(*first);
-    return absl::InvalidArgumentError(absl::StrCat(
-        name, " line ", first->record.line, ": cannot tell whether ", QuotedList(first->fields),
-        " is a header or an edge; say so with --edges-header yes or no"));
+    const bool has_header = hints_.has_header.value_or(
+        !IsData(*first) && (IsTextOverNumbers(*first) || hints_.when_unsure.value_or(false)));
+    if (!has_header && !IsData(*first) && !hints_.when_unsure &&
+        width_ - margin_ >= hints_.id_columns) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          name, " line ", first->record.line, ": cannot tell whether ", QuotedList(first->fields),
+          " is a header or an edge; say so with --edges-header yes or no, or pass over a title "
+          "with --skip-edge-lines ",
+          first->record.line));
+    }
+    // A title as wide as the table may stand above the header.
+    const auto next = first + 1;
+    if (has_header && hints_.skip_lines == 0 && rows_.end() - next > 1 && !IsData(*next)) {
+      if (IsTextOverNumbers(*next) &&
+          (HasNumericIds() || !IsTextOverNumbers(*first) || hints_.id_columns > 1)) {
+        first = next;
+      } else if (IsAllText(*next) && IsData(next[1])) {
+        return TitleOrHeader(name, *first, *next);
+      }
+    }
+    CsvLayout layout = has_header ? WithHeader(*first) : WithoutHeader(*first);
+    if (!hints_.has_header && !HasIds(*first)) layout.guessed_line = first->record.line;
+    return layout;
   }
 
  private:
+  absl::Status TitleOrHeader(std::string_view name, const Line& first, const Line& next) const {
+    const bool edges = hints_.id_columns > 1;
+    return absl::InvalidArgumentError(absl::StrCat(
+        name, ": cannot tell whether the header is line ", first.record.line, " or line ",
+        next.record.line, ", ", QuotedList(next.fields), "; pass over a title with ",
+        edges ? "--skip-edge-lines " : "--skip-node-lines ", first.record.line, ", or use ",
+        edges ? "--source-column and --target-column with the header's names"
+              : "--id-column with the header's name for the ids"));
+  }
+
+  // R's write.table quotes each row's name, and leaves that column out of the header.
+  void NameRowNames() {
+    Line& top = rows_[0];
+    if (width_ < 3 || top.record.written + 1 != width_ || !top.text.ends_with('"') ||
+        !std::ranges::all_of(rows_, [](auto& row) { return row.text.starts_with('"'); })) {
+      return;
+    }
+    top.fields.emplace(top.fields.begin());
+    ++top.record.written;
+  }
+
   void Read() {
     RecordScanner scanner(text_, delimiter_);
     Record record;
@@ -140,7 +172,7 @@ class Sample {
     return std::ranges::all_of(rows_ | std::views::drop(rows_.size() / 2),
                                [&](const Line& row) {
                                  return row.record.marked ||
-                                        std::ranges::all_of(Ids(row), IsInteger);
+                                        std::ranges::all_of(Ids(row), IsDigits);
                                }) &&
            !std::ranges::all_of(rows_, [](const Line& row) { return row.record.marked; });
   }
@@ -159,9 +191,17 @@ class Sample {
     return count == 2;
   }
 
+  bool HasIds(const Line& row) const {
+    return std::ranges::all_of(Ids(row), IsDigits) || IsKnownId(row[margin_]);
+  }
+
+  static bool IsAllText(const Line& row) {
+    return std::ranges::none_of(row.fields, [](auto& field) { return !!ParseNumber(field); });
+  }
+
   bool IsData(const Line& row) const {
     if (std::ranges::any_of(Ids(row), &std::string_view::empty)) return false;
-    if (std::ranges::all_of(Ids(row), IsInteger) || IsKnownId(row[margin_])) return true;
+    if (HasIds(row)) return true;
     // A header's names stand nowhere else; an edge's people and a person's labels mostly do.
     for (size_t column = margin_; column < row.fields.size(); ++column) {
       if (column < margin_ + hints_.id_columns) {
@@ -187,7 +227,7 @@ class Sample {
 
   bool IsTextOverNumbers(const Line& row) const {
     const auto lower = rows_ | std::views::drop(rows_.size() / 2);
-    return rows_.size() > 1 &&
+    return rows_.size() > 1 && std::ranges::none_of(Ids(row), IsDigits) &&
            std::ranges::any_of(std::views::iota(margin_, width_), [&](size_t c) {
              return !row[c].empty() && !ParseNumber(row[c]) &&
                     std::ranges::all_of(lower, [&](auto& r) { return !!ParseNumber(r[c]); });

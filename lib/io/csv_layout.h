@@ -19,6 +19,7 @@ struct CsvLayout {
   size_t width = 0;                 // Columns, `margin` included.
   size_t margin = 0;                // Empty columns at the left.
   bool numeric_ids = false;         // If so, a row that begins with # or % is a comment.
+  int64_t guessed_line = 0;         // Of the first row, if neither names nor ids show what it is.
 };
 
 // `text` must outlive the result. `name` is the file's, for messages.

@@ -17,10 +17,7 @@ bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 bool IsSpace(char c) { return c == ' ' || c == '\t'; }
 bool IsMarker(char c) { return c == '#' || c == '%'; }
 
-absl::Status TooLong() {
-  return absl::InvalidArgumentError(
-      absl::StrCat("the row is longer than the limit of ", kMaxRowBytes, " bytes"));
-}
+absl::Status TooLong() { return absl::InvalidArgumentError(RowTooLong()); }
 
 // The length of the quoted value that `text` begins with, quotes included.
 absl::StatusOr<size_t> QuotedLength(std::string_view text) {

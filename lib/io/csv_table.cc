@@ -4,12 +4,12 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/io/csv_layout.h"
 #include "lib/io/csv_records.h"
-#include "lib/io/unicode.h"
 
 namespace fairseed {
 namespace {
@@ -51,17 +51,38 @@ absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::
   }
 }
 
+// As SNAP's "# Directed graph" and KONECT's "% asym" do.
+bool SaysDirected(std::string_view text) {
+  RecordScanner scanner(text, ' ');
+  for (Record record; scanner.Next(record).value_or(false) && (record.comment || record.marked);) {
+    const std::string_view words = record.text.substr(record.marked ? 1 : 0);
+    if (absl::StartsWithIgnoreCase(words, "directed ") ||
+        absl::EqualsIgnoreCase(words, "directed") || words.starts_with("asym ")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-absl::StatusOr<Table> OpenCsv(InputFile file, const std::string& encoding,
-                              const HeaderHints& hints) {
-  Table table{.name = Printable(file.name), .unit = "line"};
-  FS_ASSIGN_OR_RETURN(std::string decoded,
-                      DecodeText(std::exchange(file.bytes, {}), encoding, table.name));
-  const auto text = std::make_shared<const std::string>(std::move(decoded));
+void BlankOutLines(std::string& text, int count) {
+  for (size_t at = 0; count > 0 && at < text.size(); ++at) {
+    if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) {
+      --count;
+    } else {
+      text[at] = ' ';
+    }
+  }
+}
+
+absl::StatusOr<Table> OpenCsv(std::string name, std::string utf8, const HeaderHints& hints) {
+  Table table{.name = std::move(name), .unit = "line", .says_directed = SaysDirected(utf8)};
+  const auto text = std::make_shared<const std::string>(std::move(utf8));
   FS_ASSIGN_OR_RETURN(const CsvLayout layout, FindLayout(*text, table.name, hints));
 
   table.has_header = !layout.header.empty();
+  table.guessed_line = layout.guessed_line;
   table.decimal_comma = layout.body.delimiter() == ';';
   for (size_t column = layout.margin; column < layout.width; ++column) {
     if (!table.has_header) {

@@ -10,27 +10,24 @@
 #include "absl/status/status.h"
 #include "lib/base/control.h"
 #include "lib/graph/builder.h"
+#include "lib/io/edge_columns.h"
+#include "lib/io/edge_shape.h"
+#include "lib/io/ids.h"
 #include "lib/io/import.h"
 #include "lib/io/table.h"
 
 namespace fairseed {
 
-inline constexpr std::string_view kAskForDirection =
-    "say what the row \"a, b\" means with --direction influences (a influences b), follows (a "
-    "follows b) or undirected";
-
 class EdgeReader {
  public:
-  // Both must outlive the reader.
-  EdgeReader(const ImportOptions& options, GraphBuilder& builder);
-
-  HeaderHints Hints() const;
+  // All three must outlive the reader.
+  EdgeReader(const ImportOptions& options, IdReader& ids, GraphBuilder& builder);
 
   // Every part must have the columns of the first, in the same order.
   absl::Status Read(const Table& part, const Control& control);
 
   // Hands the numeric columns to the builder.
-  void Finish(ImportSummary& summary);
+  absl::Status Finish(ImportSummary& summary);
 
   // Names the i-th row read. Only for a table with probabilities.
   std::string Place(size_t row) const;
@@ -42,17 +39,17 @@ class EdgeReader {
     bool is_text = false;
   };
 
-  absl::Status ChooseEnds(const Table& table);
   absl::Status ChooseColumns(const Table& table);
   absl::Status CheckTypes(const Table& table, const Rows& rows) const;
   absl::Status ReadNumbers(const Table& table, const Rows& rows, NumberColumn& column) const;
 
   const ImportOptions& options_;
+  IdReader& ids_;
   GraphBuilder& builder_;
   absl::flat_hash_set<std::string> blanks_;  // Folded.
-  size_t source_ = 0;
-  size_t target_ = 1;
-  std::optional<size_t> type_;  // Gephi's column of "Directed" or "Undirected".
+  EndColumns ends_;
+  std::optional<EdgeShape> shape_;  // If the ends are only presumed.
+  std::optional<size_t> type_;      // Gephi's column of "Directed" or "Undirected".
   std::vector<NumberColumn> numbers_;
   bool has_probabilities_ = false;
   std::vector<std::pair<size_t, Table>> parts_;  // Each with the number of rows before it.

@@ -60,10 +60,11 @@ struct ImportSummary {
 struct ImportedGraph {
   Graph graph;
   ImportSummary summary;
-  std::optional<Direction> stated_direction;  // If the file itself says, as GraphML does.
+  // If the file itself says, as GraphML does. It applies unless ImportOptions gives a direction.
+  std::optional<Direction> stated_direction;
 };
 
-// Each table may come in several files; `nodes` may have none.
+// Each table may come in several files; `nodes` may have none. `edges` may be one GraphML file.
 absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
                                           std::vector<InputFile> nodes,
                                           const ImportOptions& options,

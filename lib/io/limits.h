@@ -6,11 +6,18 @@
 
 namespace fairseed {
 
-inline constexpr size_t kMaxImportBytes = size_t{8} << 30;  // All files of one graph together.
+inline constexpr size_t kMaxImportBytes = size_t{8}
+                                          << 30;  // All files of one graph, also unpacked.
 inline constexpr size_t kMaxImportFiles = 10'000;
 inline constexpr size_t kMaxRowBytes = size_t{1} << 20;
 inline constexpr size_t kMaxColumns = 1024;
 inline constexpr size_t kMaxIdBytes = 1024;
+inline constexpr int kMaxXmlDepth = 64;
+
+// A compressed file may unpack to this many times its size, or to kAlwaysUnpackedBytes if that is
+// more. Edge lists reach about 5, and a run of one byte 1,000.
+inline constexpr size_t kMaxUnpackRatio = 500;
+inline constexpr size_t kAlwaysUnpackedBytes = size_t{32} << 20;
 
 }  // namespace fairseed
 

@@ -1,20 +1,20 @@
 #include "lib/io/node_table.h"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
+#include <cmath>
+#include <functional>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/numbers.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/suggest.h"
 #include "lib/base/text.h"
+#include "lib/io/node_columns.h"
 #include "lib/io/unicode.h"
 
 namespace fairseed {
 namespace {
-
-constexpr auto kIdNames =
-    std::to_array<std::string_view>({"id", "nodeid", "node", "userid", "personid", "vertex"});
 
 UnmatchedIds Summarize(std::vector<std::string_view> ids) {
   const auto shown = ids.begin() + std::min<ptrdiff_t>(std::ssize(ids), 3);
@@ -24,120 +24,153 @@ UnmatchedIds Summarize(std::vector<std::string_view> ids) {
 
 }  // namespace
 
-Labels::Labels(std::span<const std::string> blank_values) : codes_({{"", Attribute::kBlank}}) {
-  for (const std::string& value : blank_values) codes_[FoldCase(Trim(value))] = Attribute::kBlank;
-}
-
-int32_t Labels::Code(std::string_view spelling) {
-  const auto [use, is_new] = spellings_.try_emplace(spelling);
-  if (is_new) {
-    const auto [label, is_new_label] = codes_.emplace(FoldCase(spelling), first_spellings_.size());
-    if (is_new_label) first_spellings_.emplace_back(spelling);
-    use->second = {.code = label->second, .count = 0};
-  }
-  ++use->second.count;
-  return use->second.code;
-}
-
-Attribute Labels::Finish(std::string name, std::vector<int32_t> codes) const {
-  std::vector<std::pair<std::string_view, int32_t>> labels;
-  for (const auto& [folded, code] : codes_) {
-    if (code != Attribute::kBlank) labels.emplace_back(folded, code);
-  }
-  std::ranges::sort(labels, CanonicalLess, [](const auto& label) { return label.first; });
-  std::vector<int32_t> rank(labels.size());
-  for (size_t i = 0; i < labels.size(); ++i) rank[labels[i].second] = i;
-  for (int32_t& code : codes) code = code == Attribute::kBlank ? code : rank[code];
-
-  std::vector<std::string> values(labels.size());
-  std::vector<int64_t> counts(labels.size());
-  for (const auto& [spelling, use] : spellings_) {
-    if (use.code == Attribute::kBlank) continue;
-    const int32_t i = rank[use.code];
-    if (use.count > counts[i] || (use.count == counts[i] && spelling < values[i])) {
-      values[i] = spelling;
-      counts[i] = use.count;
-    }
-  }
-  return {.name = std::move(name), .values = std::move(values), .codes = std::move(codes)};
-}
-
-HeaderHints NodeReader::Hints() const {
-  const auto is_header = [this](std::span<const std::string> names) {
-    const std::string key = NameKey(options_.id_column);
-    return FindColumn(names, kIdNames) ||
-           (!key.empty() && !ParseNumber(key) && FindColumn(names, {{key}}));
-  };
-  return {.is_header = is_header,
-          .is_known_id = [this](std::string_view id) { return builder_.Find(id).has_value(); },
-          .has_header = options_.nodes_header,
-          .when_unsure = true};
-}
-
-absl::Status NodeReader::ChooseColumns(const Table& table) {
+absl::Status NodeReader::ChooseColumns(const Table& table, size_t id) {
+  id_ = id;
   name_ = table.name;
-  if (options_.id_column.empty()) {
-    id_ = FindColumn(table.columns, kIdNames).value_or(0);
-  } else {
-    FS_ASSIGN_OR_RETURN(id_, RequireColumn(table, options_.id_column));
-  }
+  known_ = builder_.ids().size();
+  listed_.clear();
+  for (Column& column : columns_) column.index.reset();
   for (size_t index = 0; index < table.columns.size(); ++index) {
     FS_RETURN_IF_ERROR(CheckNameIsUnique(table, index));
-    if (index == id_ || table.columns[index].empty()) continue;
-    columns_.push_back({index, table.columns[index], Labels(options_.blank_values), {}});
+    const std::string& name = table.columns[index];
+    if (index == id || IsUnnamed(name)) continue;
+    Column* column = FindAttribute(name);
+    if (column == nullptr) {
+      column =
+          &columns_.emplace_back(Column{.name = name, .labels = Labels(options_.blank_values)});
+    }
+    column->index = index;
+  }
+  for (const Ranges& ranges : options_.ranges) {
+    Column* column = FindAttribute(ranges.attribute);
+    if (column == nullptr || column->ranges == &ranges) continue;
+    const auto finite = [](double cut) { return std::isfinite(cut); };
+    if (column->ranges != nullptr || ranges.cuts.empty() ||
+        !std::ranges::all_of(ranges.cuts, finite) ||
+        std::ranges::adjacent_find(ranges.cuts, std::greater_equal()) != ranges.cuts.end()) {
+      return absl::InvalidArgumentError(absl::StrCat("the ranges of ", Quoted(column->name),
+                                                     " need one list of cuts, in ascending order"));
+    }
+    column->ranges = &ranges;
+    column->range_labels = RangeLabels(ranges.cuts);
   }
   return absl::OkStatus();
 }
 
-absl::Status NodeReader::Read(const Table& part, const Control& control) {
-  if (!id_) FS_RETURN_IF_ERROR(ChooseColumns(part));
-  return part.read([&](const Rows& rows) {
+NodeReader::Column* NodeReader::FindAttribute(std::string_view name) {
+  const auto found = std::ranges::find(columns_, FoldCase(Trim(name)),
+                                       [](const Column& column) { return FoldCase(column.name); });
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+absl::Status NodeReader::ReadLabels(const Table& table, const Rows& rows,
+                                    std::span<const NodeId> people, Column& column) const {
+  column.codes.resize(listed_.size(), Attribute::kBlank);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    std::string_view label = rows.columns[*column.index][row];
+    if (column.ranges != nullptr && label != "NA" && !column.labels.IsBlank(label)) {
+      const std::optional<double> value = ParseNumber(label);
+      if (!value || IsAmbiguousNumber(label, table.decimal_comma)) {
+        return table.ErrorAt(
+            rows.numbers[row],
+            absl::StrCat("the value ", Quoted(label), " in column ", Quoted(column.name),
+                         value ? " may be thousands or a decimal; save it without a thousands "
+                                 "separator"
+                               : " is not a number, so --ranges cannot place it; if it means "
+                                 "blank, add it to --blank-values"));
+      }
+      const std::vector<double>& cuts = column.ranges->cuts;
+      label = column.range_labels[std::ranges::upper_bound(cuts, *value) - cuts.begin()];
+    } else if (column.ranges != nullptr) {
+      continue;
+    }
+    const int32_t code = column.labels.Code(label);
+    if (code == Attribute::kBlank) continue;
+    const int32_t earlier = std::exchange(column.codes[people[row]], code);
+    if (earlier == Attribute::kBlank || earlier == code) continue;
+    return table.ErrorAt(
+        rows.numbers[row],
+        absl::StrCat("two labels for one person: ", Quoted(rows.columns[id_][row]), " has ",
+                     Quoted(column.name), " ", Quoted(column.labels.Spelling(code)), " here and ",
+                     Quoted(column.labels.Spelling(earlier)), " before"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NodeReader::ReadRows(const Table& table, const Control& control) {
+  return table.read([&](const Rows& rows) {
     FS_RETURN_IF_ERROR(control.Check());
-    FS_RETURN_IF_ERROR(CheckIds(part, rows, *id_));
-    const std::vector<NodeId> people = builder_.InternAll(rows.columns[*id_]);
+    FS_ASSIGN_OR_RETURN(const std::vector<NodeId> people, ids_.Read(table, rows, id_));
     listed_.resize(builder_.ids().size());
     for (const NodeId person : people) listed_[person] = true;
-    for (auto& [index, name, labels, codes] : columns_) {
-      codes.resize(listed_.size(), Attribute::kBlank);
-      for (size_t row = 0; row < rows.size(); ++row) {
-        const int32_t code = labels.Code(rows.columns[index][row]);
-        if (code == Attribute::kBlank) continue;
-        const int32_t earlier = std::exchange(codes[people[row]], code);
-        if (earlier == Attribute::kBlank || earlier == code) continue;
-        return part.ErrorAt(
-            rows.numbers[row],
-            absl::StrCat("two labels for one person: ", Quoted(rows.columns[*id_][row]), " has ",
-                         Quoted(name), " ", Quoted(labels.Spelling(code)), " here and ",
-                         Quoted(labels.Spelling(earlier)), " above"));
-      }
+    for (Column& column : columns_) {
+      if (column.index) FS_RETURN_IF_ERROR(ReadLabels(table, rows, people, column));
     }
     return absl::OkStatus();
   });
 }
 
-absl::Status NodeReader::Finish(ImportSummary& summary) {
-  if (listed_.empty()) return absl::InvalidArgumentError(absl::StrCat(name_, " lists no people"));
-  const IdTable& ids = builder_.ids();
-  std::vector<std::string_view> only_in_edges;
-  std::vector<std::string_view> only_in_nodes;
-  for (NodeId person = 0; person < ids.size(); ++person) {
-    if (!listed_[person]) only_in_edges.push_back(ids[person]);
-    if (person >= in_edges_) only_in_nodes.push_back(ids[person]);
+absl::Status NodeReader::ReadDeclared(const Table& table, const Control& control) {
+  FS_RETURN_IF_ERROR(ChooseColumns(table, 0));
+  return ReadRows(table, control);
+}
+
+absl::Status NodeReader::Read(const Table& part, const Control& control) {
+  if (!std::exchange(has_table_, true)) {
+    FS_ASSIGN_OR_RETURN(const size_t id, ChooseIdColumn(part, options_, builder_));
+    FS_RETURN_IF_ERROR(ChooseColumns(part, id));
+    if (part.guessed_line > 0) {
+      notes_.push_back(
+          absl::StrCat("Line ", part.guessed_line, " of the node table was taken for ",
+                       part.has_header ? "its header; if it is a person, use --nodes-header no."
+                                       : "a person; if it is the header, use --nodes-header yes."));
+    }
   }
-  summary.only_in_edges = Summarize(std::move(only_in_edges));
-  summary.only_in_nodes = Summarize(std::move(only_in_nodes));
+  return ReadRows(part, control);
+}
+
+absl::Status NodeReader::Match(ImportSummary& summary) const {
+  const IdTable& ids = builder_.ids();
+  std::vector<std::string_view> unlisted;
+  std::vector<std::string_view> without_edges;
+  for (NodeId person = 0; person < ids.size(); ++person) {
+    if (!listed_[person]) unlisted.push_back(ids[person]);
+    if (person >= in_edges_) without_edges.push_back(ids[person]);
+  }
+  summary.only_in_edges = Summarize(std::move(unlisted));
+  summary.only_in_nodes = Summarize(std::move(without_edges));
 
   // A table for a small part of the graph, or for a much larger population, is in order.
-  const int64_t matched = in_edges_ - summary.only_in_edges.count;
-  if (matched * 10 < std::min(summary.only_in_edges.count, summary.only_in_nodes.count)) {
+  const int64_t matched = known_ - summary.only_in_edges.count;
+  if (matched * 10 < std::min<int64_t>(summary.only_in_edges.count, ids.size() - known_)) {
     return absl::InvalidArgumentError(
-        absl::StrCat(name_, " matches only ", matched, " of the ", in_edges_,
+        absl::StrCat(name_, " matches only ", matched, " of the ", known_,
                      " ids in the edges: it has ", QuotedList(summary.only_in_nodes.examples),
                      " where they have ", QuotedList(summary.only_in_edges.examples),
                      "; if its ids are in another column, use --id-column"));
   }
+  return absl::OkStatus();
+}
+
+absl::Status NodeReader::Finish(ImportSummary& summary) {
+  if (!listed_.empty()) {
+    FS_RETURN_IF_ERROR(Match(summary));
+  } else if (has_table_) {
+    return absl::InvalidArgumentError(absl::StrCat(name_, " lists no people"));
+  }
+  for (const Ranges& ranges : options_.ranges) {
+    if (FindAttribute(ranges.attribute) != nullptr) continue;
+    std::vector<std::string> names(columns_.size());
+    std::ranges::transform(columns_, names.begin(), &Column::name);
+    return absl::InvalidArgumentError(absl::StrCat(
+        "unknown column ", Quoted(ranges.attribute), " in --ranges: the node attributes are ",
+        names.empty() ? "none" : QuotedList(names), DidYouMean(ranges.attribute, names)));
+  }
+  summary.notes.insert(summary.notes.end(), notes_.begin(), notes_.end());
   for (Column& column : columns_) {
-    builder_.AddAttribute(column.labels.Finish(column.name, std::move(column.codes)));
+    Attribute attribute = column.labels.Finish(column.name, std::move(column.codes));
+    if (auto note = NoteOnLookAlikes(attribute)) summary.notes.push_back(*std::move(note));
+    builder_.AddAttribute(std::move(attribute));
   }
   return absl::OkStatus();
 }

@@ -6,45 +6,24 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "lib/base/control.h"
 #include "lib/graph/builder.h"
+#include "lib/io/ids.h"
 #include "lib/io/import.h"
+#include "lib/io/labels.h"
 #include "lib/io/table.h"
 
 namespace fairseed {
 
-// Gives one code to all the spellings of a label that differ only in letter case.
-class Labels {
- public:
-  explicit Labels(std::span<const std::string> blank_values);
-
-  // Attribute::kBlank for a blank value.
-  int32_t Code(std::string_view spelling);
-  std::string_view Spelling(int32_t code) const { return first_spellings_[code]; }
-
-  // Renumbers `codes` in canonical order. Each label is shown in its commonest spelling.
-  Attribute Finish(std::string name, std::vector<int32_t> codes) const;
-
- private:
-  struct Use {
-    int32_t code;
-    int64_t count;
-  };
-
-  absl::flat_hash_map<std::string, Use> spellings_;
-  absl::flat_hash_map<std::string, int32_t> codes_;  // By folded spelling.
-  std::vector<std::string> first_spellings_;
-};
-
 class NodeReader {
  public:
-  // Both must outlive the reader.
-  NodeReader(const ImportOptions& options, GraphBuilder& builder)
-      : options_(options), builder_(builder), in_edges_(builder.ids().size()) {}
+  // All three must outlive the reader.
+  NodeReader(const ImportOptions& options, IdReader& ids, GraphBuilder& builder)
+      : options_(options), ids_(ids), builder_(builder), in_edges_(builder.ids().size()) {}
 
-  HeaderHints Hints() const;
+  // The people that the edge file declares, with their ids first. Call it before Read.
+  absl::Status ReadDeclared(const Table& table, const Control& control);
 
   // Every part must have the columns of the first, in the same order.
   absl::Status Read(const Table& part, const Control& control);
@@ -54,20 +33,33 @@ class NodeReader {
 
  private:
   struct Column {
-    size_t index;
     std::string name;
     Labels labels;
+    std::optional<size_t> index;  // In the table being read.
     std::vector<int32_t> codes;
+    const Ranges* ranges = nullptr;
+    std::vector<std::string> range_labels;
   };
 
-  absl::Status ChooseColumns(const Table& table);
+  absl::Status ChooseColumns(const Table& table, size_t id);
+  Column* FindAttribute(std::string_view name);
+  absl::Status ReadRows(const Table& table, const Control& control);
+  absl::Status ReadLabels(const Table& table, const Rows& rows, std::span<const NodeId> people,
+                          Column& column) const;
+  absl::Status Match(ImportSummary& summary) const;
 
   const ImportOptions& options_;
+  IdReader& ids_;
   GraphBuilder& builder_;
   size_t in_edges_;  // The people numbered below this have edges.
-  std::string name_;
-  std::optional<size_t> id_;
+  bool has_table_ = false;
   std::vector<Column> columns_;
+  std::vector<std::string> notes_;
+
+  // Of the table being read.
+  std::string name_;
+  size_t id_ = 0;
+  size_t known_ = 0;  // The people numbered below this were known before it.
   std::vector<bool> listed_;
 };
 

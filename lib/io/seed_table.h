@@ -10,7 +10,8 @@
 
 namespace fairseed {
 
-// The column "id" or "seed" of a table, or the first if it has no such header.
+// The column "id" or "seed" of a table, a table's only column, or a list with commas between the
+// ids, in which each line but the last ends in a comma.
 absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding);
 
 }  // namespace fairseed

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/numbers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/suggest.h"
 #include "lib/base/text.h"
 #include "lib/io/limits.h"
 #include "lib/io/unicode.h"
@@ -35,6 +37,29 @@ Table MemoryTable(std::string name, std::vector<std::string> columns,
   return {.name = std::move(name), .columns = std::move(columns), .read = std::move(read)};
 }
 
+absl::Status RowBatcher::BeginRow(int64_t number) {
+  constexpr size_t kBatchRows = 1024;
+  if (rows_.size() == kBatchRows) FS_RETURN_IF_ERROR(Flush());
+  rows_.numbers.push_back(number);
+  for (auto& column : rows_.columns) column.emplace_back();
+  return absl::OkStatus();
+}
+
+void RowBatcher::Set(size_t column, std::string_view value) {
+  rows_.columns[column].back() = Trim(value);
+}
+
+absl::Status RowBatcher::Flush() {
+  if (rows_.size() > 0) FS_RETURN_IF_ERROR(consume_(rows_));
+  rows_.numbers.clear();
+  for (auto& column : rows_.columns) column.clear();
+  return absl::OkStatus();
+}
+
+bool IsUnnamed(std::string_view name) {
+  return name.empty() || name == "Unnamed: 0" || name == "__index_level_0__";
+}
+
 std::string NameKey(std::string_view name) {
   std::string key = FoldCase(name);
   std::erase_if(key, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); });
@@ -55,10 +80,14 @@ absl::StatusOr<size_t> RequireColumn(const Table& table, std::string_view name) 
   for (size_t column = 0; column < table.columns.size(); ++column) {
     if (FoldCase(table.columns[column]) == folded) return column;
   }
+  if (size_t number = 0; table.has_header && absl::SimpleAtoi(name, &number) && number >= 1 &&
+                         number <= table.columns.size()) {
+    return number - 1;
+  }
   return absl::InvalidArgumentError(absl::StrCat(
       table.name, " has no column ", Quoted(name),
       table.has_header ? "; its columns are " : "; it has no header, so its columns are ",
-      QuotedList(table.columns)));
+      QuotedList(table.columns), DidYouMean(name, table.columns)));
 }
 
 absl::Status CheckNameIsUnique(const Table& table, size_t column) {
@@ -70,23 +99,14 @@ absl::Status CheckNameIsUnique(const Table& table, size_t column) {
       absl::StrCat(table.name, " has two columns named ", Quoted(name), "; rename one"));
 }
 
-absl::Status CheckIds(const Table& table, const Rows& rows, size_t column) {
-  for (size_t row = 0; row < rows.size(); ++row) {
-    const std::string_view id = rows.columns[column][row];
-    const auto refuse = [&](const auto&... problem) {
-      return table.ErrorAt(
-          rows.numbers[row],
-          absl::StrCat("the id in column ", Quoted(table.columns[column]), " is ", problem...));
-    };
-    if (id.empty()) return refuse("blank");
-    if (id.size() > kMaxIdBytes) return refuse("longer than the limit of ", kMaxIdBytes, " bytes");
-    if (IsRoundedId(id)) {
-      return refuse(Quoted(id),
-                    ", a number that a spreadsheet has rounded; export the file "
-                    "again with the ids formatted as text");
-    }
-  }
-  return absl::OkStatus();
+std::string RowTooLong() {
+  return absl::StrCat("the row is longer than the limit of ", kMaxRowBytes, " bytes");
+}
+
+absl::Status UnpacksTooFar(std::string_view name, size_t limit) {
+  return absl::InvalidArgumentError(absl::StrCat(
+      name, " unpacks to more than ", limit, " bytes; the limits are ", kMaxUnpackRatio,
+      " times a file's size, and ", kMaxImportBytes >> 30, " GiB for a graph"));
 }
 
 }  // namespace fairseed

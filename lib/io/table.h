@@ -38,7 +38,9 @@ struct Table {
   std::vector<std::string> columns;  // "1", "2", ... where there is no header.
   bool has_header = true;
   bool decimal_comma = false;  // Whether its numbers may be written 1.234,5.
-  std::function<absl::Status(const Consumer&)> read;
+  bool says_directed = false;  // Whether a comment above it does.
+  int64_t guessed_line = 0;    // Of the first row, if `has_header` is only a guess.
+  std::function<absl::Status(const Consumer&)> read;  // May be called more than once.
 
   // As in "edges.csv line 7".
   std::string Place(int64_t number) const;
@@ -49,6 +51,26 @@ struct Table {
 Table MemoryTable(std::string name, std::vector<std::string> columns,
                   std::vector<std::string> cells);
 
+// Gathers rows for a consumer. Values must live until they are flushed.
+class RowBatcher {
+ public:
+  RowBatcher(size_t width, const Table::Consumer& consume) : consume_(consume) {
+    rows_.columns.resize(width);
+  }
+
+  // Adds a row of blanks, for Set to fill. May flush the rows before it.
+  absl::Status BeginRow(int64_t number);
+  void Set(size_t column, std::string_view value);
+  absl::Status Flush();
+
+ private:
+  const Table::Consumer& consume_;
+  Rows rows_;
+};
+
+// Whether `name` is empty, or what pandas calls an index without a name.
+bool IsUnnamed(std::string_view name);
+
 // A column's name as it is compared: folded, with only its letters and digits.
 std::string NameKey(std::string_view name);
 
@@ -56,14 +78,15 @@ std::string NameKey(std::string_view name);
 std::optional<size_t> FindColumn(std::span<const std::string> columns,
                                  std::span<const std::string_view> keys);
 
-// The column that a user named; INVALID_ARGUMENT, listing the columns, if there is none.
+// The column that a user named or, failing that, numbered; INVALID_ARGUMENT if there is none.
 absl::StatusOr<size_t> RequireColumn(const Table& table, std::string_view name);
 
 // INVALID_ARGUMENT if the name of `column` also stands over another one.
 absl::Status CheckNameIsUnique(const Table& table, size_t column);
 
-// INVALID_ARGUMENT for an id that is blank, too long or rounded by a spreadsheet.
-absl::Status CheckIds(const Table& table, const Rows& rows, size_t column);
+// The refusals at two limits.
+std::string RowTooLong();
+absl::Status UnpacksTooFar(std::string_view name, size_t limit);
 
 // What the reader of a table knows that helps to find its header.
 struct HeaderHints {
@@ -73,6 +96,8 @@ struct HeaderHints {
   std::optional<bool> has_header;                               // If the user said so.
   // What to take a first row for that shows no sign either way; refuse if not set.
   std::optional<bool> when_unsure;
+  int skip_lines = 0;
+  bool later_part = false;  // If so, a header of unknown names is not looked for.
 };
 
 }  // namespace fairseed

@@ -81,12 +81,19 @@ TEST(GraphBuilder, MergesAndCountsRepeatedRows) {
       {"a", "b", 1}, {"b", "a", 1}, {"a", "b", 4}, {"a", "b", NAN}, {"c", "c", 9}};
   EdgeCounts counts;
   const Graph graph = Must(Build(Direction::kUndirected, rows, "shares", &counts));
-  EXPECT_THAT(graph.edge_columns()[0].values, ElementsAre(5, 5));
+  EXPECT_THAT(graph.edge_columns()[0].values, ElementsAre(6, 6));
   EXPECT_EQ(graph.num_nodes(), 3U);
   EXPECT_EQ(std::tuple(counts.self_loops, counts.repeats, counts.both_ways), std::tuple(1, 2, 1));
   EXPECT_THAT(Must(Build(Direction::kUndirected, rows)).edge_columns()[0].values,
-              ElementsAre(2.5, 2.5));
+              ElementsAre(2, 2));
   EXPECT_THAT(Build(Direction::kUndirected, rows, "probability"), IsInvalid("4 at edge 3"));
+}
+
+TEST(GraphBuilder, EqualRowsAddUpAndAMirrorListingCountsOnce) {
+  const std::vector<Row> rows = {{"a", "b", 1}, {"b", "a", 1}, {"a", "b", 1}, {"b", "a", 1}};
+  for (const Direction direction : {Direction::kUndirected, Direction::kInfluences}) {
+    EXPECT_THAT(Must(Build(direction, rows, "shares")).edge_columns()[0].values, ElementsAre(2, 2));
+  }
 }
 
 TEST(GraphCodec, KeepsEverything) {

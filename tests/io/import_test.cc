@@ -4,6 +4,7 @@
 #include "lib/graph/codec.h"
 #include "lib/graph/generators.h"
 #include "lib/io/export.h"
+#include "tests/io/importing.h"
 #include "tests/support/status.h"
 
 namespace fairseed {
@@ -11,18 +12,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using namespace std::string_literals;  // NOLINT(google-build-using-namespace)
-
-absl::StatusOr<ImportedGraph> Import(const std::string& edges, const std::string& nodes = "",
-                                     const ImportOptions& options = {}) {
-  std::vector<InputFile> node_files;
-  if (!nodes.empty()) node_files.push_back({"nodes.csv", nodes});
-  return ImportFiles({{"edges.csv", edges}}, node_files, options);
-}
-
-// The artifact's bytes, or the message of the refusal.
-std::string Outcome(const absl::StatusOr<ImportedGraph>& imported) {
-  return imported.ok() ? EncodeGraph(imported->graph) : imported.status().ToString();
-}
 
 TEST(Import, EdgeFilesAsPeopleSaveThem) {
   const std::string clean = Outcome(Import("source,target\n1,2\n2,3\n3,4\n"));
@@ -73,11 +62,11 @@ TEST(Import, ProbabilitiesInAnySpelling) {
 
 TEST(Import, IdsOfAnyForm) {
   const Graph graph = Must(Import("source,target\n007,7\n#tag,10.1000/a#b\n"
-                                  "18446744073709551615,\"Lee, \"\"Ann\"\"\"\nNULL,7\n"))
+                                  "18446744073709551615,\"Lee, \"\"Ann\"\"\"\nunknown,7\n"))
                           .graph;
   EXPECT_EQ(graph.num_nodes(), 7U);
   for (const char* id :
-       {"007", "7", "#tag", "10.1000/a#b", "18446744073709551615", "NULL", "Lee, \"Ann\""}) {
+       {"007", "7", "#tag", "10.1000/a#b", "18446744073709551615", "unknown", "Lee, \"Ann\""}) {
     EXPECT_TRUE(graph.ids().Find(id)) << id;
   }
 }
@@ -116,7 +105,7 @@ TEST(Import, RefusalsNameTheCauseAndTheLine) {
   EXPECT_THAT(Import("from,to,probability\n1,2,0.1\n\n1,2,0.2\n"),
               IsInvalid("0.1 at edges.csv line 2 and 0.2 at edges.csv line 4"));
   EXPECT_THAT(Import("1,2\n", "id,g\n1,x\n1,y\n"), IsInvalid("nodes.csv line 3: two labels"));
-  EXPECT_THAT(Import("1,2\n", "id,g\n1.0,x\n2.0,y\n"), IsInvalid("matches only 0 of the 2"));
+  EXPECT_THAT(Import("1,2\n", "id,g\nu1,x\nu2,y\n"), IsInvalid("matches only 0 of the 2"));
   EXPECT_THAT(Import("1,2\n", "id,g,G\n1,x,y\n"), IsInvalid("two columns named"));
   EXPECT_THAT(Import("1,2\n" + std::string(2 << 20, 'x')), IsInvalid("line 2: the row is longer"));
   EXPECT_THAT(Import("1" + std::string(2000, ',') + "2\n"), IsInvalid("the limit is 1024"));

@@ -2,8 +2,9 @@
 
 #include "gtest/gtest.h"
 #include "lib/base/file.h"
-#include "lib/io/export.h"
 #include "lib/base/numbers.h"
+#include "lib/base/suggest.h"
+#include "lib/io/export.h"
 #include "lib/io/seed_table.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
@@ -22,6 +23,14 @@ TEST(Numbers, SpreadsheetSpellings) {
   for (const char* text : {"", "nan", "inf", "1,2,3", "12 34", "1.2.2020", "x1", "%"}) {
     EXPECT_EQ(ParseNumber(text), std::nullopt) << text;
   }
+}
+
+TEST(Suggestions, OnlyNearNames) {
+  const std::vector<std::string> names = {"age", "age_group", "language"};
+  EXPECT_EQ(DidYouMean("AEG", names), "; did you mean \"age\"?");
+  EXPECT_EQ(DidYouMean("lang", names), "; did you mean \"language\"?");
+  EXPECT_EQ(DidYouMean("agegroup", names), "; did you mean \"age_group\"?");
+  EXPECT_EQ(DidYouMean("town", names), "");
 }
 
 TEST(SeedFiles, FormulasStayTextAndComeBackUnchanged) {

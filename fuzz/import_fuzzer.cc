@@ -1,0 +1,59 @@
+// Gives arbitrary bytes to the readers of users' files. An input is a byte of options, an edge
+// file, a form feed and a node file. A vertical tab cuts a file into parts.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "absl/strings/str_split.h"
+#include "lib/graph/codec.h"
+#include "lib/io/import.h"
+#include "lib/io/seed_table.h"
+
+namespace fairseed {
+namespace {
+
+ImportOptions OptionsFrom(uint8_t bits) {
+  ImportOptions options;
+  if (bits & 1) options.direction = Direction::kFollows;
+  if (bits & 2) options.edges_header = options.nodes_header = (bits & 4) != 0;
+  if (bits & 8) options.skip_edge_lines = options.skip_node_lines = 1;
+  if (bits & 16) options.ranges = {{"age", {20, 30}}};
+  if (bits & 32) options.keep = {{"g", {"x", ""}}};
+  if (bits & 128) options.probability_column = "3";
+  return options;
+}
+
+std::vector<InputFile> Parts(std::string_view bytes) {
+  std::vector<InputFile> parts;
+  for (const std::string_view part : absl::StrSplit(bytes, '\v', absl::SkipEmpty())) {
+    parts.push_back({"part", std::string(part)});
+  }
+  return parts;
+}
+
+// A refusal blames the input, and cannot steer a terminal.
+void CheckRefusal(const absl::Status& status) {
+  CHECK(status.ok() || absl::IsInvalidArgument(status)) << status;
+  CHECK(status.message().find_first_of("\x1b\r\n") == std::string_view::npos) << status;
+}
+
+void Run(uint8_t bits, std::string_view bytes) {
+  const std::pair<std::string_view, std::string_view> files =
+      absl::StrSplit(bytes, absl::MaxSplits('\f', 1));
+  CheckRefusal(ReadSeedIds({"seeds", std::string(files.first)}, "").status());
+  const auto imported = ImportFiles(Parts(files.first), Parts(files.second), OptionsFrom(bits));
+  CheckRefusal(imported.status());
+  if (imported.ok()) CHECK_OK(DecodeGraph(EncodeGraph(imported->graph)).status());
+}
+
+}  // namespace
+}  // namespace fairseed
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size > 0) fairseed::Run(data[0], {reinterpret_cast<const char*>(data) + 1, size - 1});
+  return 0;
+}

@@ -1,0 +1,67 @@
+#include "lib/io/filter.h"
+
+#include <utility>
+#include <vector>
+
+#include "lib/base/status_macros.h"
+
+namespace fairseed {
+namespace {
+
+// Without the values that none of `people` holds.
+Attribute Restrict(const Attribute& attribute, std::span<const NodeId> people) {
+  std::vector<bool> held(attribute.values.size() + 1);  // By code + 1.
+  for (const NodeId person : people) held[attribute.codes[person] + 1] = true;
+  Attribute result{.name = attribute.name};
+  std::vector<int32_t> codes(held.size(), Attribute::kBlank);
+  for (size_t i = 1; i < held.size(); ++i) {
+    if (!held[i]) continue;
+    codes[i] = result.values.size();
+    result.values.push_back(attribute.values[i - 1]);
+  }
+  for (const NodeId person : people) result.codes.push_back(codes[attribute.codes[person] + 1]);
+  return result;
+}
+
+}  // namespace
+
+absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFilter> filters) {
+  std::vector<bool> kept(graph.num_nodes(), true);
+  for (const PeopleFilter& filter : filters) {
+    FS_ASSIGN_OR_RETURN(const std::vector<bool> matches, Matching(graph, filter));
+    for (NodeId node = 0; node < kept.size(); ++node) kept[node] = kept[node] && matches[node];
+  }
+  Graph::Parts parts{.directed = graph.directed()};
+  std::vector<NodeId> people;
+  std::vector<NodeId> rank(kept.size());
+  for (NodeId node = 0; node < kept.size(); ++node) {
+    if (!kept[node]) continue;
+    rank[node] = people.size();
+    people.push_back(node);
+    parts.ids.Append(graph.ids()[node]);
+  }
+  if (people.empty()) return absl::InvalidArgumentError("no one matches every --keep");
+
+  for (const Attribute& attribute : graph.attributes()) {
+    parts.attributes.push_back(Restrict(attribute, people));
+  }
+  const std::vector<EdgeColumn>& columns = graph.edge_columns();
+  for (const EdgeColumn& column : columns) parts.edge_columns.push_back({.name = column.name});
+  const auto& [offsets, neighbors] = graph.out();
+  for (const NodeId node : people) {
+    for (ArcId arc = offsets[node]; arc < offsets[node + 1]; ++arc) {
+      if (!kept[neighbors[arc]]) continue;
+      parts.out.neighbors.push_back(rank[neighbors[arc]]);
+      for (size_t c = 0; c < columns.size(); ++c) {
+        parts.edge_columns[c].values.push_back(columns[c].values[arc]);
+      }
+    }
+    parts.out.offsets.push_back(parts.out.neighbors.size());
+  }
+  if (parts.out.neighbors.empty()) {
+    return absl::InvalidArgumentError("there is no edge among the people whom --keep leaves");
+  }
+  return Graph(std::move(parts));
+}
+
+}  // namespace fairseed

@@ -1,0 +1,88 @@
+#include "lib/io/ids.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/numbers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/io/limits.h"
+#include "lib/io/unicode.h"
+
+namespace fairseed {
+namespace {
+
+absl::Status Refuse(const Table& table, const Rows& rows, size_t column, size_t row,
+                    const auto&... problem) {
+  return table.ErrorAt(
+      rows.numbers[row],
+      absl::StrCat("the id in column ", Quoted(table.columns[column]), " is ", problem...));
+}
+
+}  // namespace
+
+absl::Status CheckId(const Table& table, const Rows& rows, size_t column, size_t row) {
+  const std::string_view id = rows.columns[column][row];
+  if (id.empty()) return Refuse(table, rows, column, row, "blank");
+  if (id.size() > kMaxIdBytes) {
+    return Refuse(table, rows, column, row, "longer than the limit of ", kMaxIdBytes, " bytes");
+  }
+  if (IsRoundedId(id)) {
+    return Refuse(table, rows, column, row, Quoted(id),
+                  ", a number that has been rounded, as spreadsheets do; export the file again "
+                  "with the ids formatted as text");
+  }
+  return absl::OkStatus();
+}
+
+IdReader::IdReader(std::span<const std::string> blank_values, GraphBuilder& builder)
+    : builder_(builder) {
+  for (const std::string& value : blank_values) blanks_.insert(FoldCase(Trim(value)));
+  blanks_.erase("unknown");
+  for (const std::string& blank : blanks_) longest_blank_ = std::max(longest_blank_, blank.size());
+}
+
+absl::Status IdReader::CheckNew(const Table& table, const Rows& rows, size_t column, size_t row) {
+  FS_RETURN_IF_ERROR(CheckId(table, rows, column, row));
+  const std::string_view id = rows.columns[column][row];
+  if (id.size() <= longest_blank_ && blanks_.contains(FoldCase(id))) {
+    return Refuse(table, rows, column, row, Quoted(id),
+                  ", which means blank; remove such rows or, if it is a person, give "
+                  "--blank-values a list without it");
+  }
+  const std::string_view whole = WithoutZeroDecimals(id);
+  if (whole != id ? builder_.Find(whole).has_value() : with_decimals_.contains(id)) {
+    return Refuse(table, rows, column, row, Quoted(id), ", and the same number is also saved ",
+                  whole != id ? "without" : "with",
+                  " decimals, which would make two people of one; export all ids as text or as "
+                  "whole numbers");
+  }
+  if (whole != id) with_decimals_.emplace(whole);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<NodeId>> IdReader::Read(const Table& table, const Rows& rows,
+                                                   size_t column) {
+  NodeId next = builder_.ids().size();
+  std::vector<NodeId> people = builder_.InternAll(rows.columns[column]);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (people[row] != next) continue;
+    ++next;
+    FS_RETURN_IF_ERROR(CheckNew(table, rows, column, row));
+  }
+  return people;
+}
+
+std::vector<std::string> IdReader::Notes() const {
+  std::vector<std::string> notes;
+  for (const char* id : {"NA", "None", "-", "Total", "TOTAL", "Grand Total", "Sum"}) {
+    if (!builder_.Find(id)) continue;
+    notes.push_back(absl::StrCat("The id ", Quoted(id),
+                                 " counts as a person; if it stands for a missing value or a "
+                                 "total, remove its rows."));
+  }
+  return notes;
+}
+
+}  // namespace fairseed

@@ -1,0 +1,85 @@
+#include "lib/io/labels.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "lib/base/numbers.h"
+#include "lib/base/text.h"
+#include "lib/io/unicode.h"
+
+namespace fairseed {
+
+Labels::Labels(std::span<const std::string> blank_values) : codes_({{"", Attribute::kBlank}}) {
+  for (const std::string& value : blank_values) codes_[FoldCase(Trim(value))] = Attribute::kBlank;
+}
+
+bool Labels::IsBlank(std::string_view spelling) const {
+  const auto label = codes_.find(FoldCase(spelling));
+  return label != codes_.end() && label->second == Attribute::kBlank;
+}
+
+int32_t Labels::Code(std::string_view spelling) {
+  spelling = WithoutZeroDecimals(spelling);
+  const auto [use, is_new] = spellings_.try_emplace(spelling);
+  if (is_new) {
+    const auto [label, is_new_label] = codes_.emplace(FoldCase(spelling), first_spellings_.size());
+    if (is_new_label) first_spellings_.emplace_back(spelling);
+    use->second = {.code = label->second, .count = 0};
+  }
+  ++use->second.count;
+  return use->second.code;
+}
+
+Attribute Labels::Finish(std::string name, std::vector<int32_t> codes) const {
+  std::vector<std::pair<std::string_view, int32_t>> labels;
+  for (const auto& [folded, code] : codes_) {
+    if (code != Attribute::kBlank) labels.emplace_back(folded, code);
+  }
+  std::ranges::sort(labels, CanonicalLess, [](const auto& label) { return label.first; });
+  std::vector<int32_t> rank(labels.size());
+  for (size_t i = 0; i < labels.size(); ++i) rank[labels[i].second] = i;
+  for (int32_t& code : codes) code = code == Attribute::kBlank ? code : rank[code];
+
+  std::vector<std::string> values(labels.size());
+  std::vector<int64_t> counts(labels.size());
+  for (const auto& [spelling, use] : spellings_) {
+    if (use.code == Attribute::kBlank) continue;
+    const int32_t i = rank[use.code];
+    if (use.count > counts[i] || (use.count == counts[i] && spelling < values[i])) {
+      values[i] = spelling;
+      counts[i] = use.count;
+    }
+  }
+  return {.name = std::move(name), .values = std::move(values), .codes = std::move(codes)};
+}
+
+std::optional<std::string> NoteOnLookAlikes(const Attribute& attribute) {
+  const auto stem = [](std::string_view label) {
+    return label.substr(0, label.find_last_not_of(".,;:!? ") + 1);
+  };
+  if (std::ranges::all_of(attribute.values, [&](auto& label) { return stem(label) == label; })) {
+    return std::nullopt;
+  }
+  absl::flat_hash_map<std::string, std::string_view> by_stem;
+  for (const std::string& label : attribute.values) {
+    const auto [other, is_new] = by_stem.emplace(FoldCase(stem(label)), label);
+    if (is_new) continue;
+    return absl::StrCat("In the column ", Quoted(attribute.name), ", ", Quoted(other->second),
+                        " and ", Quoted(label),
+                        " differ only by punctuation, and count as two groups.");
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> RangeLabels(std::span<const double> cuts) {
+  std::vector<std::string> labels = {absl::StrFormat("under %.15g", cuts.front())};
+  for (size_t i = 1; i < cuts.size(); ++i) {
+    labels.push_back(absl::StrFormat("%.15g to under %.15g", cuts[i - 1], cuts[i]));
+  }
+  labels.push_back(absl::StrFormat("%.15g and over", cuts.back()));
+  return labels;
+}
+
+}  // namespace fairseed

@@ -1,0 +1,50 @@
+// The values of one node attribute.
+#ifndef FAIRSEED_LIB_IO_LABELS_H_
+#define FAIRSEED_LIB_IO_LABELS_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+// Gives one code to all the spellings of a label that differ only in letter case, or as 1 and 1.0.
+class Labels {
+ public:
+  explicit Labels(std::span<const std::string> blank_values);
+
+  bool IsBlank(std::string_view spelling) const;
+
+  // Attribute::kBlank for a blank value.
+  int32_t Code(std::string_view spelling);
+  std::string_view Spelling(int32_t code) const { return first_spellings_[code]; }
+
+  // Renumbers `codes` in canonical order. Each label is shown in its commonest spelling.
+  Attribute Finish(std::string name, std::vector<int32_t> codes) const;
+
+ private:
+  struct Use {
+    int32_t code;
+    int64_t count;
+  };
+
+  absl::flat_hash_map<std::string, Use> spellings_;
+  absl::flat_hash_map<std::string, int32_t> codes_;  // By folded spelling.
+  std::vector<std::string> first_spellings_;
+};
+
+// A sentence on the first two labels that differ only by the punctuation at their ends, if any do.
+std::optional<std::string> NoteOnLookAlikes(const Attribute& attribute);
+
+// For the ascending cuts 20 and 30: "under 20", "20 to under 30" and "30 and over".
+std::vector<std::string> RangeLabels(std::span<const double> cuts);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_IO_LABELS_H_

@@ -1,0 +1,78 @@
+#include "lib/io/node_columns.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/numbers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+
+namespace fairseed {
+namespace {
+
+constexpr auto kIdNames =
+    std::to_array<std::string_view>({"id", "nodeid", "node", "userid", "personid", "vertex"});
+
+// How one column's values compare with the edges' ids.
+struct Match {
+  std::vector<bool> seen;
+  size_t people = 0;
+  size_t repeats = 0;
+  bool equals_first = true;
+};
+
+absl::StatusOr<size_t> ColumnOfKnownIds(const Table& table, const GraphBuilder& builder) {
+  std::vector<Match> matches(table.columns.size(), {std::vector<bool>(builder.ids().size())});
+  FS_RETURN_IF_ERROR(table.read([&](const Rows& rows) {
+    for (size_t column = 0; column < matches.size(); ++column) {
+      Match& match = matches[column];
+      match.equals_first &= rows.columns[column] == rows.columns[0];
+      for (const std::string_view value : rows.columns[column]) {
+        const std::optional<NodeId> person = builder.Find(value);
+        if (!person) continue;
+        ++(match.seen[*person] ? match.repeats : match.people);
+        match.seen[*person] = true;
+      }
+    }
+    return absl::OkStatus();
+  }));
+  // A numeric attribute matches ids by chance, but its values repeat.
+  const size_t most = std::ranges::max_element(matches, {}, &Match::people)->people;
+  std::vector<size_t> likely;
+  for (size_t column = 0; column < matches.size(); ++column) {
+    const Match& match = matches[column];
+    if (2 * match.people > most && 4 * match.repeats <= match.people) likely.push_back(column);
+  }
+  if (likely.size() == 1) return likely[0];
+  if (likely.size() == 2 && likely[0] == 0 && matches[likely[1]].equals_first) return likely[1];
+  return absl::InvalidArgumentError(absl::StrCat(
+      "cannot tell which column of ", table.name, " holds the ids, as the first has no name: ",
+      QuotedList(table.columns), "; use --id-column, with a name or a number"));
+}
+
+}  // namespace
+
+HeaderHints NodeHints(const ImportOptions& options, const GraphBuilder& builder) {
+  const auto is_header = [&options](std::span<const std::string> names) {
+    const std::string key = NameKey(options.id_column);
+    return FindColumn(names, kIdNames) ||
+           (!key.empty() && !ParseNumber(key) && FindColumn(names, {{key}}));
+  };
+  return {.is_header = is_header,
+          .is_known_id = [&builder](std::string_view id) { return builder.Find(id).has_value(); },
+          .has_header = options.nodes_header,
+          .when_unsure = true,
+          .skip_lines = options.skip_node_lines};
+}
+
+absl::StatusOr<size_t> ChooseIdColumn(const Table& table, const ImportOptions& options,
+                                      const GraphBuilder& builder) {
+  if (!options.id_column.empty()) return RequireColumn(table, options.id_column);
+  if (const auto named = FindColumn(table.columns, kIdNames)) return *named;
+  if (!IsUnnamed(table.columns[0])) return 0;
+  return ColumnOfKnownIds(table, builder);
+}
+
+}  // namespace fairseed

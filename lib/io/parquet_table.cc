@@ -1,0 +1,190 @@
+#include "lib/io/parquet_table.h"
+
+#include <arrow/array.h>
+#include <arrow/extension_type.h>
+#include <arrow/io/memory.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <arrow/util/utf8.h>
+#include <parquet/arrow/reader.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/io/limits.h"
+
+namespace fairseed {
+namespace {
+
+constexpr int64_t kBatchRows = 1024;
+
+absl::Status Damaged(std::string_view name, std::string_view why) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " is a Parquet file, but damaged or cut short: ", Quoted(why)));
+}
+
+// A whole number has no decimals. One too large to be exact has an exponent, by which CheckId
+// knows it for rounded.
+template <typename Float>
+std::string FloatText(Float value) {
+  if (std::isnan(value)) return "";
+  const bool exact = std::abs(value) < std::ldexp(1.0, std::numeric_limits<Float>::digits);
+  if (exact && value == std::trunc(value)) return absl::StrCat(static_cast<int64_t>(value));
+  std::array<char, 32> digits;
+  const auto format = exact ? std::chars_format::general : std::chars_format::scientific;
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, format).ptr};
+}
+
+std::string UuidText(std::string_view bytes) {
+  std::string text = absl::BytesToHexString(bytes);
+  for (const size_t at : {8, 13, 18, 23}) text.insert(at, "-");
+  return text;
+}
+
+template <typename Array>
+auto At(const arrow::Array& array, int64_t row) {
+  return static_cast<const Array&>(array).GetView(row);
+}
+
+// Bytes that are not text are shown in hexadecimal.
+std::string BytesText(std::string_view bytes) {
+  const bool text = arrow::util::ValidateUTF8(bytes) && bytes.find('\0') == std::string_view::npos;
+  return text ? std::string(bytes) : absl::BytesToHexString(bytes);
+}
+
+std::string CellText(const arrow::Array& array, int64_t row) {
+  if (array.IsNull(row)) return "";
+  switch (array.type_id()) {
+    case arrow::Type::INT32:
+      return absl::StrCat(At<arrow::Int32Array>(array, row));
+    case arrow::Type::INT64:
+      return absl::StrCat(At<arrow::Int64Array>(array, row));
+    case arrow::Type::FLOAT:
+      return FloatText(At<arrow::FloatArray>(array, row));
+    case arrow::Type::DOUBLE:
+      return FloatText(At<arrow::DoubleArray>(array, row));
+    case arrow::Type::STRING:
+    case arrow::Type::BINARY:
+      return BytesText(At<arrow::BinaryArray>(array, row));
+    case arrow::Type::LARGE_STRING:
+    case arrow::Type::LARGE_BINARY:
+      return BytesText(At<arrow::LargeBinaryArray>(array, row));
+    case arrow::Type::FIXED_SIZE_BINARY: {
+      const std::string_view bytes = At<arrow::FixedSizeBinaryArray>(array, row);
+      return bytes.size() == 16 ? UuidText(bytes) : BytesText(bytes);
+    }
+    case arrow::Type::DICTIONARY: {
+      const auto& coded = static_cast<const arrow::DictionaryArray&>(array);
+      return CellText(*coded.dictionary(), coded.GetValueIndex(row));
+    }
+    case arrow::Type::EXTENSION:
+      return CellText(*static_cast<const arrow::ExtensionArray&>(array).storage(), row);
+    default: {
+      const auto scalar = array.GetScalar(row);
+      return scalar.ok() ? BytesText((*scalar)->ToString()) : "";
+    }
+  }
+}
+
+absl::Status ReadBatches(const Table& table, parquet::arrow::FileReader& file,
+                         const std::vector<int>& fields, size_t limit,
+                         const Table::Consumer& consume) {
+  const auto batches = file.GetRecordBatchReader();
+  if (!batches.ok()) return Damaged(table.name, batches.status().message());
+  std::vector<std::vector<std::string>> cells(fields.size());
+  size_t bytes = 0;
+  int64_t number = 0;
+  while (true) {
+    const auto batch = (*batches)->Next();
+    if (!batch.ok()) return Damaged(table.name, batch.status().message());
+    if (*batch == nullptr) return absl::OkStatus();
+    Rows rows;
+    for (int64_t row = 0; row < (*batch)->num_rows(); ++row) rows.numbers.push_back(++number);
+    for (size_t column = 0; column < fields.size(); ++column) {
+      const std::shared_ptr<arrow::Array> array = (*batch)->column(fields[column]);
+      if (array->length() != std::ssize(rows.numbers) ||
+          (array->type_id() == arrow::Type::DICTIONARY && !array->ValidateFull().ok())) {
+        return Damaged(table.name, table.columns[column]);
+      }
+      std::vector<std::string_view>& values = rows.columns.emplace_back();
+      cells[column].resize(rows.size());
+      for (size_t row = 0; row < rows.size(); ++row) {
+        const std::string& text = cells[column][row] = CellText(*array, row);
+        if (text.size() > kMaxRowBytes) return table.ErrorAt(rows.numbers[row], RowTooLong());
+        bytes += text.size() + 1;
+        if (bytes > limit) return UnpacksTooFar(table.name, limit);
+        values.push_back(Trim(text));
+      }
+    }
+    FS_RETURN_IF_ERROR(consume(rows));
+  }
+}
+
+absl::StatusOr<Table> Open(Table table, std::string bytes, size_t limit, size_t& unpacked) {
+  parquet::arrow::FileReaderBuilder builder;
+  const arrow::Status opened = builder.Open(
+      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))));
+  if (!opened.ok()) return Damaged(table.name, opened.message());
+  const std::shared_ptr<parquet::FileMetaData> metadata = builder.raw_reader()->metadata();
+  if (std::cmp_greater(metadata->num_columns(), kMaxColumns)) {
+    return absl::InvalidArgumentError(absl::StrCat(table.name, " has ", metadata->num_columns(),
+                                                   " columns; the limit is ", kMaxColumns));
+  }
+  if (std::cmp_greater(metadata->num_rows(), limit)) return UnpacksTooFar(table.name, limit);
+  for (int group = 0; group < metadata->num_row_groups(); ++group) {
+    const auto size = static_cast<size_t>(metadata->RowGroup(group)->total_byte_size());
+    if (size > limit - unpacked) return UnpacksTooFar(table.name, limit);
+    unpacked += size;
+  }
+
+  parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+  properties.set_batch_size(kBatchRows);
+  properties.set_pre_buffer(false);
+  auto built = builder.properties(properties)->Build();
+  if (!built.ok()) return Damaged(table.name, built.status().message());
+  const std::shared_ptr<parquet::arrow::FileReader> file = std::move(built).ValueUnsafe();
+  std::shared_ptr<arrow::Schema> schema;
+  if (const arrow::Status status = file->GetSchema(&schema); !status.ok()) {
+    return Damaged(table.name, status.message());
+  }
+  std::vector<int> fields;
+  for (int field = 0; field < schema->num_fields(); ++field) {
+    if (schema->field(field)->type()->num_fields() > 0) continue;
+    fields.push_back(field);
+    table.columns.emplace_back(Trim(BytesText(schema->field(field)->name())));
+  }
+  if (fields.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(table.name, " has no column of plain values"));
+  }
+  table.read = [heading = table, file, fields, limit](const Table::Consumer& consume) {
+    try {
+      return ReadBatches(heading, *file, fields, limit, consume);
+    } catch (const parquet::ParquetException& error) {
+      return Damaged(heading.name, error.what());
+    }
+  };
+  return table;
+}
+
+}  // namespace
+
+absl::StatusOr<Table> OpenParquet(std::string name, std::string bytes, size_t limit,
+                                  size_t& unpacked) {
+  arrow::util::InitializeUTF8();
+  const Table heading{.name = std::move(name)};
+  try {
+    return Open(heading, std::move(bytes), limit, unpacked);
+  } catch (const parquet::ParquetException& error) {
+    return Damaged(heading.name, error.what());
+  }
+}
+
+}  // namespace fairseed

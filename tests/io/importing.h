@@ -1,0 +1,33 @@
+// Imports from text in memory.
+#ifndef FAIRSEED_TESTS_IO_IMPORTING_H_
+#define FAIRSEED_TESTS_IO_IMPORTING_H_
+
+#include <string>
+#include <vector>
+
+#include "lib/graph/codec.h"
+#include "lib/io/import.h"
+
+namespace fairseed {
+
+inline absl::StatusOr<ImportedGraph> Import(const std::string& edges, const std::string& nodes = "",
+                                            const ImportOptions& options = {}) {
+  std::vector<InputFile> node_files;
+  if (!nodes.empty()) node_files.push_back({"nodes.csv", nodes});
+  return ImportFiles({{"edges.csv", edges}}, node_files, options);
+}
+
+// The artifact's bytes, or the message of the refusal.
+inline std::string Outcome(const absl::StatusOr<ImportedGraph>& imported) {
+  return imported.ok() ? EncodeGraph(imported->graph) : imported.status().ToString();
+}
+
+// The artifact of tables that must import.
+inline std::string Clean(const std::string& edges, const std::string& nodes = "",
+                         const ImportOptions& options = {}) {
+  return EncodeGraph(Import(edges, nodes, options).value().graph);
+}
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_TESTS_IO_IMPORTING_H_

@@ -1,0 +1,163 @@
+// Files that could be read in two ways: each is read right, refused or noted.
+
+#include "gtest/gtest.h"
+#include "lib/io/seed_table.h"
+#include "tests/io/importing.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+std::vector<std::string> Notes(const absl::StatusOr<ImportedGraph>& imported) {
+  return Must(imported).summary.notes;
+}
+
+TEST(SeedFiles, AListWithCommasIsReadInFull) {
+  for (const char* text : {"997,5757,2016\n", "  997, 5757,\r\n  2016\r\n", "997,\n5757,\n2016,"}) {
+    EXPECT_THAT(Must(ReadSeedIds({"s", text}, "")), ElementsAre("997", "5757", "2016")) << text;
+  }
+  for (const char* text : {"rank,user\n1,700\n2,900\n", "997,5757\n2016,4359\n", ",0\n0,997\n"}) {
+    EXPECT_THAT(ReadSeedIds({"s", text}, ""), IsInvalid("none is named \"id\"")) << text;
+  }
+}
+
+TEST(NodeTables, ARowIndexIsNotTakenForIds) {
+  const std::string edges = "ann,bo\nbo,cy\n";
+  const std::string clean = Clean(edges, "id,team\nann,x\nbo,x\ncy,y\n");
+  for (const char* nodes :
+       {",name,team\n0,ann,x\n1,bo,x\n2,cy,y\n", ",team\nann,x\nbo,x\ncy,y\n",
+        "Unnamed: 0,team,who\n0,x,ann\n1,x,bo\n2,y,cy\n",
+        "\"name\" \"team\"\n\"1\" \"ann\" \"x\"\n\"2\" \"bo\" \"x\"\n\"3\" \"cy\" \"y\"\n"}) {
+    EXPECT_EQ(Outcome(Import(edges, nodes)), clean) << nodes;
+  }
+  const std::string both = "\"\",name,team\n1,3,y\n2,1,x\n3,2,x\n";
+  EXPECT_THAT(Import("1,2\n2,3\n", both), IsInvalid("--id-column"));
+  for (const char* column : {"name", "2"}) {
+    EXPECT_EQ(Outcome(Import("1,2\n2,3\n", both, {.id_column = column})),
+              Clean("1,2\n2,3\n", "id,team\n1,x\n2,x\n3,y\n"));
+  }
+}
+
+TEST(NodeTables, AGuessedHeaderIsNoted) {
+  const std::string edges = "ann,bo\nbo,cy\n";
+  const std::string nodes = "zed,green\nann,red\nbo,red\n";
+  EXPECT_THAT(Notes(Import(edges, nodes)), ElementsAre(HasSubstr("--nodes-header no")));
+  EXPECT_THAT(Notes(Import(edges, "name,smoker\nann,smoker\nbo,not\n")),
+              ElementsAre(HasSubstr("--nodes-header yes")));
+  EXPECT_THAT(Notes(Import(edges, nodes, {.nodes_header = false})), IsEmpty());
+  EXPECT_THAT(Notes(Import(edges, "ann,red\nbo,red\n")), IsEmpty());
+}
+
+TEST(NodeTables, LabelsThatLookAlike) {
+  EXPECT_EQ(Outcome(Import("1,2\n2,3\n", "id,g\n1,1.0\n2,1\n3,2.0\n")),
+            Clean("1,2\n2,3\n", "id,g\n1,1\n2,1\n3,2\n"));
+  EXPECT_THAT(Notes(Import("1,2\n", "id,g\n1,Sales\n2,sales.\n")),
+              ElementsAre(HasSubstr("only by punctuation")));
+  EXPECT_THAT(Notes(Import("1,2\n", "id,g\n1,A\n2,A+\n")), IsEmpty());
+}
+
+TEST(EdgeTables, ALogOfEventsAddsUp) {
+  const std::string header = "source,target,shares,exposures\n";
+  const std::string log = "ann,bo,0,1\nann,bo,0,1\nann,bo,1,1\n";
+  EXPECT_EQ(Outcome(Import(header + log)), Clean(header + "ann,bo,1,3\n"));
+  EXPECT_EQ(Outcome(Import(header + log + "bo,ann,1,1\nbo,ann,0,1\nbo,ann,0,1\n")),
+            Clean(header + "ann,bo,1,3\n"));
+  EXPECT_EQ(Outcome(Import(header + log + "bo,ann,0,1\n")), Clean(header + "ann,bo,1,4\n"));
+}
+
+TEST(EdgeTables, AMissingValueIsNoPerson) {
+  for (const std::string blank : {"NULL", "\\N", "NaN", "N/A"}) {
+    const std::string edges = "source,target\nann,bo\nbo," + blank;
+    EXPECT_THAT(Import(edges), IsInvalid("line 3: the id in column \"target\""));
+    EXPECT_THAT(Import(edges), IsInvalid("--blank-values"));
+    EXPECT_THAT(Import(edges, "", {.blank_values = {}}), IsOk());
+  }
+  EXPECT_THAT(Import("source,target\nann,unknown\n"), IsOk());
+  EXPECT_THAT(Notes(Import("source,target\nann,NA\n")), ElementsAre(HasSubstr("\"NA\"")));
+}
+
+TEST(EdgeTables, OneIdWithAndWithoutDecimals) {
+  EXPECT_THAT(Import("source,target\n1.0,2\n2,1\n"), IsInvalid("two people of one"));
+  EXPECT_THAT(Import("source,target\n1,2\n2,1.0\n"), IsInvalid("line 3"));
+  EXPECT_THAT(Import("1,2\n", "id,g\n1.0,x\n2.0,y\n"), IsInvalid("two people of one"));
+  EXPECT_THAT(Import("source,target\n1.0,2.0\n1.5,3\n"), IsOk());
+}
+
+TEST(EdgeTables, ExtraColumnsWithoutAHeader) {
+  const std::string dated = "2020-01-01,ann,bo\n2020-01-01,bo,cy\n";
+  EXPECT_THAT(Import(dated), IsInvalid("--source-column"));
+  EXPECT_EQ(Outcome(Import(dated, "", {.source_column = "2", .target_column = "3"})),
+            Clean("ann,bo\nbo,cy\n"));
+  EXPECT_THAT(Import("0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n"), IsInvalid("adjacency matrix"));
+  EXPECT_THAT(Import("0 1 1\n1 0 0\n1 0 0\n"), IsInvalid("adjacency matrix"));
+  EXPECT_THAT(Import("1,2,3,4\n2,3\n3,4,5\n4,1\n"), IsInvalid("adjacency list"));
+  EXPECT_THAT(Import("ann bo cy di\nbo cy\ncy di ed\n"), IsInvalid("columns"));
+  EXPECT_THAT(Import("ann,bo,cy\nbo,cy,ann\ncy,ann,bo\n"), IsInvalid("names people too"));
+  for (const char* edges : {"1 2 5\n2 3 1\n3 1 2\n", "1,2,0.5\n3,4,\n", "a,b,kin\nb,c,kin\n"}) {
+    EXPECT_THAT(Import(edges), IsOk()) << edges;
+  }
+}
+
+TEST(EdgeTables, NetworkxDictionaries) {
+  EXPECT_EQ(Outcome(Import("1 2 {}\n2 3 {}\n")), Clean("1,2\n2,3\n"));
+  EXPECT_EQ(Outcome(Import("# made\nann bo {'weight': 1, 'x': 2}\nbo cy {}\n"
+                           "cy di {'by': 'a, b: c', 'x': np.float64(0.5), 'weight': None}\n")),
+            Clean("source,target,weight,x\nann,bo,1,2\nbo,cy,,\ncy,di,,0.5\n"));
+  EXPECT_THAT(Import("1 2 {}\n2 3\n"), IsInvalid("line 2"));
+}
+
+TEST(EdgeTables, SignsOfDirection) {
+  for (const std::string top : {"user,followers", "user_id,follows", "influencer,influenced",
+                                "# Directed graph: x.txt", "% asym unweighted"}) {
+    EXPECT_THAT(Import(top + "\nann,bo\ncy,bo\n"), IsInvalid("--direction")) << top;
+  }
+  EXPECT_THAT(Import("user,follows\n1,2\n", "", {.direction = Direction::kInfluences}),
+              IsInvalid("its direction is follows"));
+  EXPECT_THAT(Import("# Undirected graph\n1,2\n"), IsOk());
+  EXPECT_THAT(Import("source,target,followers\n1,2,300\n"), IsOk());
+}
+
+TEST(EdgeTables, ATitleAsWideAsTheTable) {
+  const std::string edges = "Friends, March\nperson,friend\nann,bo\nbo,cy\n";
+  EXPECT_THAT(Import(edges, "", {.edges_header = true}), IsInvalid("--skip-edge-lines 1"));
+  EXPECT_EQ(Outcome(Import(edges, "", {.edges_header = true, .skip_edge_lines = 1})),
+            Clean("ann,bo\nbo,cy\n"));
+  EXPECT_EQ(
+      Outcome(Import("Friends, March\nperson,friend\n1,2\n2,3\n", "", {.edges_header = true})),
+      Clean("1,2\n2,3\n"));
+  EXPECT_THAT(Import("alice,1\n2,3\n3,4\n"), IsInvalid("--edges-header"));
+}
+
+TEST(Options, SkippedLinesKeepTheirNumbers) {
+  EXPECT_THAT(Import("\"7,8\r\n9\r\n1,2\r\n3,\r\n", "", {.skip_edge_lines = 2}),
+              IsInvalid("line 4"));
+  EXPECT_EQ(Outcome(Import("1,2\n", "id,x\nid,g\n1,a\n", {.skip_node_lines = 1})),
+            Clean("1,2\n", "id,g\n1,a\n"));
+}
+
+TEST(Options, RangesAndFilters) {
+  const std::string edges = "source,target,weight\n1,2,5\n2,3,6\n3,4,7\n4,5,8\n";
+  const std::string nodes = "id,age,town\n1,19.5,a\n2,20,b\n3,29,b\n4,30,c\n5,N/A,b\n";
+  ImportOptions options{.ranges = {{"Age", {20, 30}}}};
+  EXPECT_EQ(Outcome(Import(edges, nodes, options)),
+            Clean(edges,
+                  "id,age,town\n1,under 20,a\n2,20 to under 30,b\n3,20 to under 30,b\n"
+                  "4,30 and over,c\n5,,b\n"));
+  options.keep = {{"town", {"a", "B"}}, {"age", {"20 to under 30", "30 and over"}}};
+  EXPECT_EQ(Must(Import(edges, nodes, options)).summary.filtered_out, 3);
+  EXPECT_EQ(Outcome(Import(edges, nodes, options)),
+            Clean("source,target,weight\n2,3,6\n",
+                  "id,age,town\n2,20 to under 30,b\n3,20 to under 30,b\n"));
+  EXPECT_THAT(Import(edges, nodes, {.keep = {{"town", {"a"}}}}), IsInvalid("no edge"));
+  EXPECT_THAT(Import(edges, nodes, {.ranges = {{"town", {1}}}}), IsInvalid("line 2"));
+  EXPECT_THAT(Import(edges, nodes, {.ranges = {{"age", {2, 1}}}}), IsInvalid("ascending"));
+  EXPECT_THAT(Import(edges, nodes, {.ranges = {{"aeg", {1}}}}), IsInvalid("did you mean \"age\"?"));
+  EXPECT_THAT(Import(edges, "", {.probability_column = "wieght"}), IsInvalid("mean \"weight\"?"));
+}
+
+}  // namespace
+}  // namespace fairseed
