@@ -24,7 +24,7 @@ rule compile
   depfile = \$out.d
 rule link
   command = \$cxx \$in -o \$out -L$environment/lib -Wl,-rpath,$environment/lib -Wl,--as-needed \$
-    -larrow -lparquet -licuuc -lpugixml $environment/lib/libabsl_*.so
+    -larrow -lparquet -licuuc -lpugixml -ltbb $environment/lib/libabsl_*.so
 NINJA
   objects=()
   for source in fuzz/*.cc lib/io/*.cc lib/base/{binary_format,numbers,text}.cc \
@@ -38,5 +38,6 @@ NINJA
 "$environment/bin/ninja" -f "$out/build.ninja" -j "$(nproc)"
 
 ((seconds > 0)) || exit 0
-ASAN_OPTIONS=detect_container_overflow=0 "$out/import_fuzzer" -max_total_time="$seconds" \
+export ASAN_OPTIONS=detect_container_overflow=0:malloc_context_size=2:quarantine_size_mb=16
+"$out/import_fuzzer" -max_total_time="$seconds" \
   -max_len=1024 -timeout=10 -artifact_prefix="$out/" "$out/corpus" fuzz/corpus

@@ -8,7 +8,7 @@ fairseed_library(io
           file_reader.cc filter.cc graphml.cc gzip.cc ids.cc import.cc labels.cc networkx_table.cc
           node_columns.cc node_table.cc parquet_table.cc seed_table.cc table.cc unicode.cc
   PUBLIC fairseed::export fairseed::graph absl::flat_hash_set
-  PRIVATE Arrow::arrow_shared ICU::uc Parquet::parquet_shared pugixml::pugixml)
+  PRIVATE Arrow::arrow_shared ICU::uc Parquet::parquet_shared pugixml::pugixml TBB::tbb)
 
 fairseed_library(export
   SOURCES export.cc export_vectors.cc

@@ -128,15 +128,10 @@ class Sample {
       if (!more.ok()) error_ = absl::StrCat("line ", record.line, ": ", more.status().message());
       if (!more.value_or(false)) break;
       if (record.comment && !rows_.empty()) continue;
-      Rows one{.numbers = {record.line}};
-      const auto keep = [&](const Rows& parsed) {
-        for (const auto& column : parsed.columns) line.fields.emplace_back(column[0]);
-        return absl::OkStatus();
-      };
-      if (!ParseRecords(absl::StrCat(record.text, "\n"), delimiter_, record.fields, one, keep)
-               .ok()) {
-        break;  // Reading the table reports it.
-      }
+      const absl::StatusOr<Block> block =
+          ParseRecords(absl::StrCat(record.text, "\n"), delimiter_, record.fields, {record.line});
+      if (!block.ok()) break;  // Reading the table reports it.
+      for (const auto& column : block->rows.columns) line.fields.emplace_back(column[0]);
       line.after = scanner;
       line.record = record;
       line.text = record.text;

@@ -58,7 +58,9 @@ absl::StatusOr<bool> RecordScanner::Next(Record& record) {
       record.marked = !record.comment;
     }
 
-    if (record.comment) {  // Never more than one line, whatever quotes it holds.
+    if (line.starts_with("```")) {  // A fence, around a table pasted from Markdown.
+      rest_.remove_prefix(length);
+    } else if (record.comment) {  // Never more than one line, whatever quotes it holds.
       line.remove_prefix(std::min(line.find_first_not_of("#% \t"), line.size()));
       const std::string_view after = std::exchange(rest_, line).substr(length);
       if (!Rewrite(record).ok()) record.fields = 0;
@@ -121,19 +123,21 @@ absl::Status RecordScanner::Rewrite(Record& record) {
   return absl::OkStatus();
 }
 
-absl::Status ParseRecords(std::string_view block, char delimiter, size_t width, Rows& rows,
-                          const Table::Consumer& consume) {
+absl::StatusOr<Block> ParseRecords(std::string_view text, char delimiter, size_t width,
+                                   std::vector<int64_t> lines) {
+  Rows rows{.numbers = std::move(lines)};
   auto options = arrow::csv::ParseOptions::Defaults();
   options.delimiter = delimiter;
   options.newlines_in_values = true;
-  arrow::csv::BlockParser parser(options, width, /*first_row=*/-1, rows.size());
+  const auto parser =
+      std::make_shared<arrow::csv::BlockParser>(options, width, /*first_row=*/-1, rows.size());
   uint32_t parsed = 0;
-  arrow::Status status = parser.ParseFinal(block, &parsed);
+  arrow::Status status = parser->ParseFinal(text, &parsed);
   rows.columns.resize(width);
   for (size_t column = 0; column < width && status.ok(); ++column) {
     std::vector<std::string_view>& values = rows.columns[column];
-    values.clear();
-    status = parser.VisitColumn(column, [&](const uint8_t* data, uint32_t size, bool) {
+    values.reserve(rows.size());
+    status = parser->VisitColumn(column, [&](const uint8_t* data, uint32_t size, bool) {
       values.push_back(Trim({reinterpret_cast<const char*>(data), size}));
       return arrow::Status::OK();
     });
@@ -142,7 +146,7 @@ absl::Status ParseRecords(std::string_view block, char delimiter, size_t width, 
     return absl::InvalidArgumentError(absl::StrCat("the quotes in lines ", rows.numbers.front(),
                                                    " to ", rows.numbers.back(), " do not pair up"));
   }
-  return consume(rows);
+  return Block{std::move(rows), parser};
 }
 
 }  // namespace fairseed

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,7 @@ class RecordScanner {
   // `record.line` says where.
   absl::StatusOr<bool> Next(Record& record);
 
+  bool at_end() const { return rest_.empty(); }
   char delimiter() const { return delimiter_; }
 
  private:
@@ -46,10 +48,14 @@ class RecordScanner {
   std::string rewritten_;
 };
 
-// Parses `block`, which holds rows.size() records of `width` fields, each ending in a newline,
-// into rows.columns, and passes `rows` to `consume`.
-absl::Status ParseRecords(std::string_view block, char delimiter, size_t width, Rows& rows,
-                          const Table::Consumer& consume);
+struct Block {
+  Rows rows;
+  std::shared_ptr<const void> storage;  // Of the values.
+};
+
+// `text` holds a record of `width` fields and a newline for each of `lines`.
+absl::StatusOr<Block> ParseRecords(std::string_view text, char delimiter, size_t width,
+                                   std::vector<int64_t> lines);
 
 }  // namespace fairseed
 

@@ -10,32 +10,23 @@
 #include "lib/base/text.h"
 #include "lib/io/csv_layout.h"
 #include "lib/io/csv_records.h"
+#include "tbb/task_group.h"
 
 namespace fairseed {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{1} << 18;
 
-absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::Consumer& consume) {
-  RecordScanner scanner = layout.body;
+// Without rows at the end of the table.
+absl::StatusOr<Block> NextBlock(const Table& table, const CsvLayout& layout,
+                                RecordScanner& scanner) {
   const char delimiter = scanner.delimiter();
-  std::string block;
-  Rows rows;
-  const auto flush = [&] {
-    if (rows.size() == 0) return absl::OkStatus();
-    absl::Status status = ParseRecords(block, delimiter, layout.width, rows, [&](const Rows&) {
-      rows.columns.erase(rows.columns.begin(), rows.columns.begin() + layout.margin);
-      return consume(rows);
-    });
-    block.clear();
-    rows.numbers.clear();
-    return status;
-  };
-
-  for (Record record;;) {
+  std::string text;
+  std::vector<int64_t> lines;
+  for (Record record; text.size() < kBlockBytes;) {
     const absl::StatusOr<bool> more = scanner.Next(record);
     if (!more.ok()) return table.ErrorAt(record.line, more.status().message());
-    if (!*more) return flush();
+    if (!*more) break;
     if (record.comment || record.text == layout.header_text ||
         (record.marked && (layout.numeric_ids || record.written != layout.width))) {
       continue;
@@ -45,10 +36,33 @@ absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::
                                                      record.fields == 1 ? " column" : " columns",
                                                      ", and the table has ", layout.width));
     }
-    block.append(record.text).append(layout.width - record.fields, delimiter).push_back('\n');
-    rows.numbers.push_back(record.line);
-    if (block.size() >= kBlockBytes) FS_RETURN_IF_ERROR(flush());
+    text.append(record.text).append(layout.width - record.fields, delimiter).push_back('\n');
+    lines.push_back(record.line);
   }
+  if (lines.empty()) return Block();
+  absl::StatusOr<Block> block = ParseRecords(text, delimiter, layout.width, std::move(lines));
+  if (!block.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(table.name, ": ", block.status().message()));
+  }
+  auto& columns = block->rows.columns;
+  columns.erase(columns.begin(), columns.begin() + layout.margin);
+  return block;
+}
+
+// Another thread parses each block while this one consumes the block before.
+absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::Consumer& consume) {
+  RecordScanner scanner = layout.body;
+  absl::StatusOr<Block> next = NextBlock(table, layout, scanner);
+  while (next.ok() && next->rows.size() > 0) {
+    const Block block = *std::move(next);
+    if (scanner.at_end()) return consume(block.rows);
+    tbb::task_group parsing;
+    parsing.run([&] { next = NextBlock(table, layout, scanner); });
+    const absl::Status consumed = consume(block.rows);
+    parsing.wait();
+    FS_RETURN_IF_ERROR(consumed);
+  }
+  return next.status();
 }
 
 // As SNAP's "# Directed graph" and KONECT's "% asym" do.

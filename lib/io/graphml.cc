@@ -159,7 +159,8 @@ class Document {
       return Refuse(element, absl::StrCat("the key ", Quoted(element.attribute("key").value()),
                                           " is not declared"));
     }
-    if (std::string_view(element.text().get()).size() > kMaxRowBytes && tag == "data") {
+    if ((tag == "data" || Tag(element) == "default") &&
+        std::string_view(element.text().get()).size() > kMaxRowBytes) {
       return Refuse(element, RowTooLong());
     }
     if (tag == "key") FS_RETURN_IF_ERROR(AddKey(element));

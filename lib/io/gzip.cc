@@ -20,7 +20,7 @@ absl::StatusOr<std::string> Gunzip(std::string_view packed, size_t limit, std::s
   arrow::util::Decompressor& stream = **made;
 
   std::string bytes;
-  std::vector<uint8_t> piece(size_t{1} << 18);
+  std::vector<uint8_t> piece(size_t{1} << 16);
   while (true) {
     const auto step =
         stream.Decompress(std::ssize(packed), reinterpret_cast<const uint8_t*>(packed.data()),

@@ -48,7 +48,7 @@ absl::StatusOr<size_t> ColumnOfKnownIds(const Table& table, const GraphBuilder& 
   if (likely.size() == 1) return likely[0];
   if (likely.size() == 2 && likely[0] == 0 && matches[likely[1]].equals_first) return likely[1];
   return absl::InvalidArgumentError(absl::StrCat(
-      "cannot tell which column of ", table.name, " holds the ids, as the first has no name: ",
+      "cannot tell which column of ", table.name, " holds the ids, as one has no name: ",
       QuotedList(table.columns), "; use --id-column, with a name or a number"));
 }
 
@@ -71,7 +71,9 @@ absl::StatusOr<size_t> ChooseIdColumn(const Table& table, const ImportOptions& o
                                       const GraphBuilder& builder) {
   if (!options.id_column.empty()) return RequireColumn(table, options.id_column);
   if (const auto named = FindColumn(table.columns, kIdNames)) return *named;
-  if (!IsUnnamed(table.columns[0])) return 0;
+  // pandas writes its index first in CSV, and last in Parquet.
+  const std::string& last = table.columns.back();
+  if (!IsUnnamed(table.columns[0]) && (last.empty() || !IsUnnamed(last))) return 0;
   return ColumnOfKnownIds(table, builder);
 }
 

@@ -27,7 +27,7 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes, const std::string
   }
 
   // ICU counts in 32 bits, so the text goes through in pieces.
-  constexpr ptrdiff_t kPiece = 1 << 18;
+  constexpr ptrdiff_t kPiece = 1 << 14;
   std::string text;
   text.reserve(bytes.size());
   std::string piece(kPiece, '\0');

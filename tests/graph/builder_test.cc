@@ -76,6 +76,19 @@ TEST(GraphBuilder, IdsAreText) {
   EXPECT_EQ(graph.ids().Find("07"), std::nullopt);
 }
 
+TEST(GraphBuilder, NumbersIdsOfEveryLengthInOrderOfAppearance) {
+  std::vector<std::string> ids;
+  for (int i = 0; i < 3000; ++i) ids.push_back(std::string(i % 20, 'x') + std::to_string(i));
+  const std::vector<std::string_view> views(ids.begin(), ids.end());
+  GraphBuilder builder(Direction::kUndirected);
+  for (NodeId i = 0; i < 1000; ++i) EXPECT_EQ(builder.Intern(ids[i]), i);
+  const std::vector<NodeId> numbers = builder.InternAll(views);
+  for (NodeId i = 0; i < ids.size(); ++i) EXPECT_EQ(numbers[i], i);
+  EXPECT_EQ(builder.Find("xxxxxxxxxxxx"), std::nullopt);
+  const Graph graph = Must(std::move(builder).Build());
+  for (const std::string& id : ids) EXPECT_TRUE(graph.ids().Find(id)) << id;
+}
+
 TEST(GraphBuilder, MergesAndCountsRepeatedRows) {
   const std::vector<Row> rows = {
       {"a", "b", 1}, {"b", "a", 1}, {"a", "b", 4}, {"a", "b", NAN}, {"c", "c", 9}};

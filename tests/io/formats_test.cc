@@ -87,6 +87,12 @@ TEST(Parquet, GivesTheGraphOfTheCsv) {
   EXPECT_THAT(Import(edges.substr(0, edges.size() / 2)), IsInvalid("cut short"));
 }
 
+TEST(Parquet, IdsInThePandasIndex) {
+  const std::string nodes = Parquet(
+      {{"age", arrow::int64(), "[30, 40]"}, {"__index_level_0__", arrow::int64(), "[1, 2]"}});
+  EXPECT_EQ(Outcome(Import(kEdges, nodes)), Clean(kEdges, "id,age\n1,30\n2,40\n"));
+}
+
 TEST(Parquet, IdsAreExact) {
   const auto edge = [](std::shared_ptr<arrow::DataType> type, std::string json) {
     return Import(Parquet(

@@ -17,6 +17,7 @@ TEST(Import, EdgeFilesAsPeopleSaveThem) {
   const std::string clean = Outcome(Import("source,target\n1,2\n2,3\n3,4\n"));
   for (const std::string& edges : {
            "3,4\n2,1\n2,3"s,
+           "```csv\n1,2\n2,3\n3,4\n```\n"s,
            "\xef\xbb\xbfSource;Target\r\n1;2\r\n;\r\n2;3\r\n3;4\r\n"s,
            "FROM\tTO\r1\t2\r2\t3\r3\t4\r"s,
            "# Nodes: 4, Edges: 3\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n3\t4\n"s,
@@ -114,6 +115,8 @@ TEST(Import, RefusalsNameTheCauseAndTheLine) {
 TEST(Import, ReadsBackAnExportOfManyBlocks) {
   const Graph graph = Must(Generate({.nodes = 9000}, PowerLawModel{}));
   EXPECT_TRUE(Outcome(Import(EdgesCsv(graph), NodesCsv(graph))) == EncodeGraph(graph));
+  EXPECT_THAT(Import(EdgesCsv(graph) + "1,2,3\n"),
+              IsInvalid("line " + std::to_string(graph.num_edges() + 2)));
 }
 
 }  // namespace
