@@ -54,7 +54,7 @@ absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::
   RecordScanner scanner = layout.body;
   absl::StatusOr<Block> next = NextBlock(table, layout, scanner);
   while (next.ok() && next->rows.size() > 0) {
-    const Block block = *std::move(next);
+    const Block block = std::exchange(*next, {});
     if (scanner.at_end()) return consume(block.rows);
     tbb::task_group parsing;
     parsing.run([&] { next = NextBlock(table, layout, scanner); });

@@ -11,7 +11,7 @@
 namespace fairseed {
 
 absl::StatusOr<std::string> Gunzip(std::string_view packed, size_t limit, std::string_view name) {
-  const absl::Status damaged =
+  absl::Status damaged =
       absl::InvalidArgumentError(absl::StrCat(name, " is a gzip file, but damaged or cut short"));
   const auto codec = arrow::util::Codec::Create(arrow::Compression::GZIP);
   if (!codec.ok()) return absl::InternalError(codec.status().ToString());

@@ -16,8 +16,8 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes, const std::string
                                        std::string_view name) {
   UErrorCode error = U_ZERO_ERROR;
   int32_t mark = 0;
-  const char* marked =
-      ucnv_detectUnicodeSignature(bytes.data(), std::min<size_t>(bytes.size(), 8), &mark, &error);
+  const std::string_view start = bytes.substr(0, 8);
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), start.size(), &mark, &error);
   const std::string charset = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding;
   const icu::LocalUConverterPointer from(ucnv_open(charset.c_str(), &error));
   const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &error));

@@ -77,8 +77,8 @@ TEST(GraphBuilder, IdsAreText) {
 }
 
 TEST(GraphBuilder, NumbersIdsOfEveryLengthInOrderOfAppearance) {
-  std::vector<std::string> ids;
-  for (int i = 0; i < 3000; ++i) ids.push_back(std::string(i % 20, 'x') + std::to_string(i));
+  std::vector<std::string> ids(3000);
+  for (size_t i = 0; i < ids.size(); ++i) ids[i] = std::string(i % 20, 'x') + std::to_string(i);
   const std::vector<std::string_view> views(ids.begin(), ids.end());
   GraphBuilder builder(Direction::kUndirected);
   for (NodeId i = 0; i < 1000; ++i) EXPECT_EQ(builder.Intern(ids[i]), i);
