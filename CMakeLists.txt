@@ -28,6 +28,7 @@ add_subdirectory(lib/embedding)
 add_subdirectory(lib/storage)
 add_subdirectory(lib/rpc)
 add_subdirectory(proto)
+add_subdirectory(lib/report)
 add_subdirectory(services)
 add_subdirectory(cli)
 

@@ -5,7 +5,6 @@ channels:
 dependencies:
   - gxx_linux-64=15
   - cmake=4.4
-  - ninja=1.13
   - ccache=4
   - libtorch=2.10.*=cpu_mkl*
   - libgrpc=1.78
@@ -21,7 +20,6 @@ dependencies:
   - cli11=2.7
   - icu=78
   - pugixml=1.15
-  - inja=3.5
   - indicators=2.3
   - gtest=1.17
   - benchmark=1.9

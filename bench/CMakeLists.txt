@@ -1,4 +1,5 @@
-add_executable(fairseed_bench load.cc selection_bench.cc simulator_bench.cc)
+add_executable(fairseed_bench
+  import_bench.cc load.cc paper_bench.cc selection_bench.cc simulator_bench.cc)
 target_link_libraries(fairseed_bench PRIVATE
-  fairseed::fairness fairseed::io fairseed::oracles fairseed::selection fairseed::test_support
-  benchmark::benchmark_main TBB::tbb)
+  fairseed::embedding fairseed::fairness fairseed::io fairseed::oracles fairseed::selection
+  fairseed::test_support benchmark::benchmark_main TBB::tbb)

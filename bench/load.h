@@ -1,16 +1,22 @@
-// The graphs that benchmarks run on.
+// What the benchmarks share.
 #ifndef FAIRSEED_BENCH_LOAD_H_
 #define FAIRSEED_BENCH_LOAD_H_
 
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "benchmark/benchmark.h"
 #include "lib/graph/graph.h"
 
 namespace fairseed {
 
 // A public graph from $FAIRSEED_DATA, or "generated": a power law of 100,000 people.
 absl::StatusOr<Graph> LoadGraph(const std::string& name);
+
+// Adds to a counter that is reported as its mean over the iterations.
+inline void AddToMean(benchmark::State& state, const std::string& name, double value) {
+  state.counters[name] = {state.counters[name] + value, benchmark::Counter::kAvgIterations};
+}
 
 }  // namespace fairseed
 

@@ -1,12 +1,15 @@
 // Time and quality of `optimize` and `greedy` on the public graphs in $FAIRSEED_DATA. Each
 // iteration has a new random seed, and its seeds are scored on fresh cascades, outside the time.
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "bench/load.h"
 #include "benchmark/benchmark.h"
 #include "lib/fairness/estimate.h"
+#include "lib/selection/certificate.h"
+#include "lib/selection/greedy.h"
 #include "lib/selection/optimizer.h"
 
 namespace fairseed {
@@ -28,24 +31,25 @@ void Select(benchmark::State& state, const Case& setting, bool fair) {
   const Network forward = MakeNetwork(*graph, probabilities, Flow::kForward);
   const Network reverse = MakeNetwork(*graph, probabilities, Flow::kReverse);
 
-  OptimizerOptions options{.k = setting.k};
-  const auto add = [&](const char* name, double value) {
-    state.counters[name] = {state.counters[name] + value, benchmark::Counter::kAvgIterations};
-  };
+  OptimizerOptions options{.rules = {.k = setting.k}};
   for ([[maybe_unused]] auto iteration : state) {
-    const Selection selection =
-        (fair ? Optimize(reverse, groups, options) : Greedy(reverse, options)).value();
+    Selection selection =
+        (fair ? Optimize(reverse, groups, options)
+              : Greedy(reverse, Everyone(graph->num_nodes()), options.rules, options.random_seed))
+            .value();
+    const double bound = fair ? Certify(reverse, groups, options, selection).value().bound : 1;
     state.PauseTiming();
+    std::ranges::sort(selection.seeds);
     const Sampler sampler = [&](const SampleRange& range) {
       return RunSamples(range.flow == Flow::kForward ? forward : reverse, groups, selection.seeds,
                         range);
     };
     const int64_t cascades = std::min<int64_t>(200'000, 400'000'000 / graph->num_nodes());
     const Reach reach = EstimateReach(groups, {.cascades = cascades}, sampler).value();
-    add("total%", 100 * reach.total.value);
-    add("worst%", 100 * reach.groups[reach.worst].value);
-    add("samples", selection.samples);
-    add("confirmed", selection.confirmed);
+    AddToMean(state, "total%", 100 * reach.total.value);
+    AddToMean(state, "worst%", 100 * reach.groups[reach.worst].value);
+    if (fair) AddToMean(state, "certified", reach.least.low / bound);
+    AddToMean(state, "samples", selection.samples);
     ++options.random_seed;
     state.ResumeTiming();
   }

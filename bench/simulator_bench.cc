@@ -1,6 +1,7 @@
 // Cascades a second on one core, from the 50 people of highest degree: the simulator, with its
 // counting by group, beside the textbook one. Public graphs are read from $FAIRSEED_DATA.
 
+#include <algorithm>
 #include <ctime>
 #include <string>
 
@@ -23,7 +24,8 @@ void Cascades(benchmark::State& state, const std::string& name, DiffusionOptions
   const Groups groups = MakeGroups(*graph, attributes).value();
   const Probabilities probabilities = ResolveProbabilities(*graph, options).value();
   const Network network = MakeNetwork(*graph, probabilities, Flow::kForward);
-  const std::vector<NodeId> seeds = HighestDegree(*graph, 50);
+  std::vector<NodeId> seeds = HighestDegree(*graph, {.k = 50});
+  std::ranges::sort(seeds);
   TextbookSimulator textbook(*graph, probabilities);
 
   const tbb::global_control one_core(tbb::global_control::max_allowed_parallelism, 1);
@@ -48,7 +50,7 @@ void Cascades(benchmark::State& state, const std::string& name, DiffusionOptions
   state.counters = {{"fairseed/s", fast_rate},
                     {"textbook/s", slow_rate},
                     {"ratio", fast_rate / slow_rate},
-                    {"reached", static_cast<double>(fast.visits.sum) / fast.samples},
+                    {"reached", static_cast<double>(fast.visits) / fast.samples},
                     {"reached_textbook", slow.sum / slow_samples}};
 }
 

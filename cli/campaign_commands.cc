@@ -1,93 +1,176 @@
-// `find` and `evaluate`.
+// `find`, `evaluate` and `compare`.
 
+#include <set>
+
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "cli/campaign_flags.h"
 #include "cli/commands.h"
-#include "cli/print.h"
-#include "cli/session.h"
-#include "cli/shared_flags.h"
-#include "lib/base/file.h"
-#include "lib/base/status_macros.h"
+#include "cli/job_command.h"
+#include "google/protobuf/util/time_util.h"
 #include "lib/io/export.h"
-#include "lib/io/seed_table.h"
+#include "lib/report/enum_names.h"
 
 namespace fairseed {
 namespace {
 
-class Find final : public Command {
+constexpr char kContributionsHelp[] =
+    "With --json: what each seed adds to each group, which can reveal their own";
+
+class Find final : public JobCommand {
  public:
   void Declare(Flags& flags) override {
-    flags.Field("-k", request_, "k", "How many seeds to choose");
-    flags.Require("-k");
-    DeclareCommonFlags(flags, request_, json_);
+    flags.Field("-k", request_, "k", "How many seeds to choose; with --budget, at most");
+    DeclareBasics(flags, request_);
     flags.Field("--method", request_, "method", "Default: optimize");
     flags.Field("--compare-with", request_, "compare_with", "Other methods to run, besides greedy");
-    flags.Field("--objective", request_, "objective", "What optimize maximizes");
+    flags.Field("--objective", request_, "objective", "What optimize maximizes (default: maximin)");
+    flags.Field("--frontier", request_, "frontier",
+                "Also give this many seed sets, from the most reach to the most fair");
+    const auto limit = [this](const std::string& text) {
+      double seconds = 0;
+      if (!absl::SimpleAtod(text, &seconds) || !(seconds >= 0 && seconds < 1e9)) return false;
+      *request_.mutable_time_limit() = google::protobuf::util::TimeUtil::MicrosecondsToDuration(
+          static_cast<int64_t>(seconds * 1e6));
+      return true;
+    };
+    flags.Custom("--time-limit", "SECONDS", Flags::Values::kOne, limit,
+                 "Give the best so far after about this long");
+    flags.Switch(
+        "--group-contributions", [this] { request_.set_group_contributions(true); },
+        kContributionsHelp);
     flags.Text("--output", "FILE", output_, "Write the seeds to this CSV file");
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
-    DeclareEmbeddingFlags(flags, request_, [this] { return request_.mutable_embedding(); });
-    flags.Field("--clusters", request_, "clustering.clusters", "That share the seeds (default: 4)");
-    flags.Field("--centroids", request_, "clustering.centroids",
-                "For normal-embedding: take the centroids of k clusters");
+    DeclareAudienceFlags(flags, request_);
+    selection_.Declare(flags);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_RETURN_IF_ERROR(session_.CheckOutput(output_));
-    FS_ASSIGN_OR_RETURN(const auto session, Session::Open(session_, stop));
-    request_.set_graph(session->graph());
-    FS_ASSIGN_OR_RETURN(v1::JobResult result, session->Run(job_));
-    v1::FindFairSeedsResponse& response = *result.mutable_find_fair_seeds();
-    session->ForgetName(response);
-    if (!output_.empty()) {
-      std::string csv = "id\n";
-      for (const v1::Seed& seed : response.seeds())
-        absl::StrAppend(&csv, CsvField(seed.id()), "\n");
-      FS_RETURN_IF_ERROR(WriteFileAtomically(output_, csv));
+    if (request_.k() == 0 && !request_.constraints().has_budget()) {
+      return absl::InvalidArgumentError("k is 0 or not given; -k must be at least 1");
     }
-    return Print(response, json_);
+    FS_ASSIGN_OR_RETURN(const auto lists, selection_.ReadLists(session_.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(const auto session, Open({output_}, lists, stop));
+    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+    std::string csv = "id\n";
+    for (const v1::Seed& seed : result.find_fair_seeds().seeds())
+      absl::StrAppend(&csv, CsvField(seed.id()), "\n");
+    return Finish(*session, result.find_fair_seeds(),
+                  output_.empty() ? Files{} : Files{{output_, csv}});
   }
 
  private:
-  SessionOptions session_;
-  v1::JobRequest job_;
   v1::FindFairSeedsRequest& request_ = *job_.mutable_find_fair_seeds();
+  SelectionFlags selection_{request_};
   std::string output_;
-  bool json_ = false;
 };
 
-class Evaluate final : public Command {
+class Evaluate final : public JobCommand {
  public:
   void Declare(Flags& flags) override {
     flags.Text("--seeds", "FILE", seeds_, "A table of ids, such as find --output writes");
     flags.Require("--seeds");
-    DeclareCommonFlags(flags, request_, json_);
+    const auto engaged = [this](const std::string& id) {
+      engaged_.insert(id);
+      return true;
+    };
+    flags.Custom("--engaged", "TEXT", Flags::Values::kList, engaged,
+                 "Seeds who have accepted already");
+    DeclareBasics(flags, request_);
+    flags.Switch(
+        "--group-contributions", [this] { request_.set_group_contributions(true); },
+        kContributionsHelp);
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
+    DeclareAudienceFlags(flags, request_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(std::string bytes, ReadFile(seeds_));
-    FS_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
-                        ReadSeedIds({seeds_, std::move(bytes)}, session_.import.encoding()));
-    for (const std::string& id : ids) request_.add_seeds()->set_id(id);
-    FS_ASSIGN_OR_RETURN(const auto session, Session::Open(session_, stop));
-    request_.set_graph(session->graph());
-    FS_ASSIGN_OR_RETURN(v1::JobResult result, session->Run(job_));
-    session->ForgetName(*result.mutable_evaluate_seeds());
-    return Print(result.evaluate_seeds(), json_);
+    FS_ASSIGN_OR_RETURN(const auto ids, ReadIds(seeds_, session_.import.encoding(), stop));
+    for (const std::string& id : ids) {
+      v1::Seed& seed = *request_.add_seeds();
+      seed.set_id(id);
+      seed.set_engaged(engaged_.erase(id) > 0);
+    }
+    if (!engaged_.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(*engaged_.begin(), " is engaged, and is not in ", seeds_));
+    }
+    FS_ASSIGN_OR_RETURN(const auto session, Open({}, {seeds_}, stop));
+    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+    return Finish(*session, result.evaluate_seeds());
   }
 
  private:
-  SessionOptions session_;
-  v1::JobRequest job_;
   v1::EvaluateSeedsRequest& request_ = *job_.mutable_evaluate_seeds();
   std::string seeds_;
-  bool json_ = false;
+  std::set<std::string> engaged_;
+};
+
+class Compare final : public JobCommand {
+ public:
+  void Declare(Flags& flags) override {
+    flags.Custom(
+        "-k", "N|FROM:TO:STEP", Flags::Values::kList, [this](auto& text) { return AddK(text); },
+        "The numbers of seeds");
+    flags.Require("-k");
+    flags.Custom(
+        "--methods", "METHOD|OBJECTIVE", Flags::Values::kList,
+        [this](auto& name) { return AddContender(name); },
+        "Methods of find, or objectives for optimize (default: optimize, greedy, diversity, "
+        "fair-embedding, normal-embedding)");
+    DeclareBasics(flags, campaign_);
+    session_.Declare(flags);
+    DeclareModelFlags(flags, campaign_, *campaign_.mutable_diffusion());
+    DeclareAudienceFlags(flags, campaign_);
+    selection_.Declare(flags);
+  }
+
+  absl::Status Run(const std::stop_token& stop) override {
+    FS_ASSIGN_OR_RETURN(const auto lists, selection_.ReadLists(session_.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(const auto session, Open({}, lists, stop));
+    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+    return Finish(*session, result.compare_methods());
+  }
+
+ private:
+  bool AddK(const std::string& text) {
+    std::vector<int> numbers;
+    for (const std::string_view part : absl::StrSplit(text, ':')) {
+      if (!absl::SimpleAtoi(part, &numbers.emplace_back())) return false;
+    }
+    if (numbers.size() == 1) numbers = {numbers[0], numbers[0], 1};
+    if (numbers.size() != 3 || numbers[2] < 1) return false;
+    // The server refuses a list long before it ends here.
+    for (int64_t k = numbers[0]; k <= numbers[1] && request_.k_size() < 1000; k += numbers[2])
+      request_.add_k(static_cast<int>(k));
+    return true;
+  }
+
+  bool AddContender(const std::string& name) {
+    v1::Contender& contender = *request_.add_contenders();
+    for (int method = 1; method <= v1::Method_MAX; ++method) {
+      if (name == EnumName(static_cast<v1::Method>(method)))
+        contender.set_method(static_cast<v1::Method>(method));
+    }
+    for (int objective = 1; objective <= v1::Objective_MAX; ++objective) {
+      if (name == EnumName(static_cast<v1::Objective>(objective)))
+        contender.set_objective(static_cast<v1::Objective>(objective));
+    }
+    return contender.ByteSizeLong() > 0;
+  }
+
+  v1::CompareMethodsRequest& request_ = *job_.mutable_compare_methods();
+  v1::FindFairSeedsRequest& campaign_ = *request_.mutable_campaign();
+  SelectionFlags selection_{campaign_};
 };
 
 }  // namespace
 
 std::unique_ptr<Command> FindCommand() { return std::make_unique<Find>(); }
 std::unique_ptr<Command> EvaluateCommand() { return std::make_unique<Evaluate>(); }
+std::unique_ptr<Command> CompareCommand() { return std::make_unique<Compare>(); }
 
 }  // namespace fairseed

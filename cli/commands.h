@@ -10,6 +10,9 @@ namespace fairseed {
 
 std::unique_ptr<Command> FindCommand();
 std::unique_ptr<Command> EvaluateCommand();
+std::unique_ptr<Command> CompareCommand();
+std::unique_ptr<Command> EmbedCommand();
+std::unique_ptr<Command> ScoreCommand();
 std::unique_ptr<Command> GenerateCommand();
 
 }  // namespace fairseed

@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/text.h"
-#include "services/common/enum_names.h"
+#include "lib/report/enum_names.h"
 
 namespace fairseed {
 namespace {
@@ -93,6 +93,14 @@ bool Store(Message& message, const FieldDescriptor* field, const std::string& te
 
 }  // namespace
 
+bool SplitPair(const std::string& text, std::string& name, std::string& value) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) return false;
+  name = text.substr(0, equals);
+  value = text.substr(equals + 1);
+  return true;
+}
+
 void Flags::Heading(const std::string& title) { app_.option_defaults()->group(title); }
 
 void Flags::Switch(const std::string& flag, bool& variable, const std::string& help) {
@@ -104,10 +112,11 @@ void Flags::Switch(const std::string& flag, const std::function<void()>& act,
   app_.add_flag_callback(flag, act, help);
 }
 
-void Flags::Custom(const std::string& flag, const std::string& kind, bool is_list,
+void Flags::Custom(const std::string& flag, const std::string& kind, Values values,
                    const std::function<bool(const std::string&)>& take, const std::string& help) {
-  const auto take_all = [=](const CLI::results_t& values) {
-    for (const std::string& value : values) {
+  const bool is_list = values == Values::kList;
+  const auto take_all = [=](const CLI::results_t& given) {
+    for (const std::string& value : given) {
       for (const std::string& item : is_list ? absl::StrSplit(value, ',') : std::vector{value}) {
         if (!take(item)) throw CLI::ValidationError(flag, Quoted(item) + " is not " + kind);
       }
@@ -116,13 +125,13 @@ void Flags::Custom(const std::string& flag, const std::string& kind, bool is_lis
   };
   CLI::Option* option = app_.add_option(flag, take_all, help);
   option->type_name(is_list ? kind + ",..." : kind);
-  if (is_list) option->take_all();
+  if (values != Values::kOne) option->take_all();
 }
 
 void Flags::Text(const std::string& flag, const std::string& kind, std::string& variable,
                  const std::string& help) {
   const auto take = [&variable](const std::string& text) { return !(variable = text).empty(); };
-  Custom(flag, kind, false, take, help);
+  Custom(flag, kind, Values::kOne, take, help);
 }
 
 template <typename Value>
@@ -131,7 +140,7 @@ void Flags::Number(const std::string& flag, Value& variable, const std::string& 
   const char* kind = std::is_integral_v<Value>         ? "INTEGER"
                      : std::is_floating_point_v<Value> ? "NUMBER"
                                                        : "NUMBER,...";
-  Custom(flag, kind, false, take, help);
+  Custom(flag, kind, Values::kOne, take, help);
 }
 template void Flags::Number(const std::string&, int&, const std::string&);
 template void Flags::Number(const std::string&, int64_t&, const std::string&);
@@ -154,7 +163,8 @@ void Flags::Field(const std::string& flag, Message& message, const std::string& 
     }
     return Store(*inner, fields.back(), text);
   };
-  Custom(flag, KindOf(*fields.back()), fields.back()->is_repeated(), take, help);
+  Custom(flag, KindOf(*fields.back()), fields.back()->is_repeated() ? Values::kList : Values::kOne,
+         take, help);
 }
 
 void Flags::Require(const std::string& flag) { app_.get_option(flag)->required(); }
@@ -169,10 +179,14 @@ absl::StatusOr<Command*> ParseArguments(int argc, const char* const* argv,
                "fairseed");
   app.set_version_flag("--version", FAIRSEED_VERSION);
   app.require_subcommand(0, 1);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.footer(
+      "Exit status: 0 done, 2 bad input, 75 a service was unavailable, 130 cancelled, 1 other.");
   Command* chosen = nullptr;
   for (const NamedCommand& entry : commands) {
     CLI::App* subcommand = app.add_subcommand(entry.name, entry.description);
     subcommand->callback([&] { chosen = entry.command.get(); });
+    subcommand->footer("Example:\n  " + entry.example);
     Flags flags(*subcommand);
     if (entry.command != nullptr) entry.command->Declare(flags);
   }

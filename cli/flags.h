@@ -41,8 +41,13 @@ class Flags {
   void Field(const std::string& flag, google::protobuf::Message& message, const std::string& path,
              const std::string& help);
 
+  enum class Values {
+    kOne,
+    kList,      // With commas, or with the flag repeated.
+    kRepeated,  // Only with the flag repeated, as a value may hold a comma.
+  };
   // `take` gets each value, and returns false if it is not of this `kind`.
-  void Custom(const std::string& flag, const std::string& kind, bool is_list,
+  void Custom(const std::string& flag, const std::string& kind, Values values,
               const std::function<bool(const std::string&)>& take, const std::string& help);
 
   void Require(const std::string& flag);
@@ -51,6 +56,9 @@ class Flags {
  private:
   CLI::App& app_;
 };
+
+// Splits "NAME=VALUE" at its first `=`; false if there is none.
+bool SplitPair(const std::string& text, std::string& name, std::string& value);
 
 class Command {
  public:
@@ -62,6 +70,7 @@ class Command {
 struct NamedCommand {
   std::string name;
   std::string description;
+  std::string example;
   std::unique_ptr<Command> command;  // Null for one that is only listed in the help.
 };
 

@@ -4,11 +4,11 @@
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
 #include "cli/progress_display.h"
-#include "cli/text_table.h"
 #include "lib/base/file.h"
 #include "lib/base/status_macros.h"
 #include "lib/graph/generators.h"
 #include "lib/io/export.h"
+#include "lib/report/text.h"
 
 namespace fairseed {
 namespace {
@@ -22,7 +22,7 @@ class GenerateGraph final : public Command {
       is_power_law_ = name == "power-law";
       return is_power_law_ || name == "block";
     };
-    flags.Custom("model", "block|power-law", false, model, "The kind of graph");
+    flags.Custom("model", "block|power-law", Flags::Values::kOne, model, "The kind of graph");
     flags.Require("model");
     flags.Text("--output", "FOLDER", folder_, "Where to write edges.csv and nodes.csv");
     flags.Require("--output");
@@ -69,7 +69,7 @@ class GenerateGraph final : public Command {
       summary = absl::StrCat("Wrote ", Thousands(graph.num_edges()), " edges to ", edges.native(),
                              " and ", Thousands(graph.num_nodes()), " people to ", nodes.native());
     }
-    std::cout << Paragraph(summary);
+    std::cout << ToText({Paragraph{summary}});
     return absl::OkStatus();
   }
 

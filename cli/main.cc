@@ -30,15 +30,27 @@ int RunServe(int argc, const char* const* argv) {
                      .description = kServeDescription,
                      .address = kOrchestratorAddress,
                      .flags = {{"--device", &device, kDeviceHelp}},
-                     .run = run});
+                     .run = run,
+                     .example = "fairseed serve --data-dir fairseed-data --listen 127.0.0.1:7450"});
 }
 
 absl::Status RunCommand(int argc, const char* const* argv) {
+  const std::string town =
+      " --edges examples/town/edges.csv --nodes examples/town/nodes.csv --group age";
   const NamedCommand commands[] = {
-      {"find", "Choose k seeds whose reach is fair to every group", FindCommand()},
-      {"evaluate", "Estimate the reach of given seeds", EvaluateCommand()},
-      {"generate", "Write a random graph", GenerateCommand()},
-      {"serve", kServeDescription, nullptr}};
+      {"find", "Choose k seeds whose reach is fair to every group",
+       "fairseed find" + town + " -k 12 --output seeds.csv", FindCommand()},
+      {"evaluate", "Estimate the reach of given seeds",
+       "fairseed evaluate" + town + " --seeds seeds.csv", EvaluateCommand()},
+      {"compare", "Run several methods over a range of k",
+       "fairseed compare" + town + " -k 4:12:4 --methods optimize,greedy,degree", CompareCommand()},
+      {"embed", "Train an embedding and export it",
+       "fairseed embed" + town + " --output vectors.csv", EmbedCommand()},
+      {"score", "Measure what an embedding keeps and what it leaks",
+       "fairseed score" + town + " --labels language", ScoreCommand()},
+      {"generate", "Write a random graph",
+       "fairseed generate power-law --people 10000 --output large", GenerateCommand()},
+      {"serve", kServeDescription}};
   FS_ASSIGN_OR_RETURN(Command* const command, ParseArguments(argc, argv, commands));
   if (command == nullptr) return absl::OkStatus();
   absl::InitializeLog();

@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "absl/strings/str_format.h"
-#include "cli/text_table.h"
 #include "indicators/progress_bar.hpp"
 #include "lib/base/text.h"
+#include "lib/report/text.h"
 
 namespace fairseed {
 namespace {

@@ -14,6 +14,7 @@
 #include "lib/rpc/client.h"
 #include "services/common/service_main.h"
 #include "services/embedded/embedded.h"
+#include "services/orchestrator/calls.h"
 
 namespace fairseed {
 namespace {
@@ -41,11 +42,11 @@ struct BriefCall : ClientCall {
 
 class OrchestratorSession final : public Session {
  public:
-  OrchestratorSession(const SessionOptions& options, std::stop_token stop)
-      : options_(options), stop_(std::move(stop)) {}
+  OrchestratorSession(const SessionOptions& options, v1::JobRequest request, std::stop_token stop)
+      : options_(options), request_(std::move(request)), stop_(std::move(stop)) {}
 
   ~OrchestratorSession() override {
-    if (is_kept() || options_.server.empty() || !may_be_stored_) return;
+    if (options_.keeps_graph() || options_.server.empty() || !may_be_stored_) return;
     v1::DeleteGraphRequest request;
     request.set_name(name_);
     request.set_force(true);
@@ -53,7 +54,8 @@ class OrchestratorSession final : public Session {
     const absl::Status status =
         FromGrpc(stub_->DeleteGraph(BriefCall().context(), request, &nothing), kPeer);
     if (!status.ok() && !absl::IsNotFound(status)) {
-      std::cerr << "fairseed: " << name_ << " stays on the server: " << status.message() << "\n";
+      std::cerr << "fairseed: " << name_
+                << " stays on the server until it restarts: " << status.message() << "\n";
     }
   }
 
@@ -80,19 +82,24 @@ class OrchestratorSession final : public Session {
 
   absl::Status FindGraph() {
     std::random_device entropy;
-    name_ = !options_.graph.empty() ? options_.graph
-            : is_kept()             ? "command-line"
-                                    : absl::StrCat("one-off-", entropy(), entropy());
+    name_ = !options_.graph.empty()  ? options_.graph
+            : options_.keeps_graph() ? "command-line"
+                                     : absl::StrCat("one-off-", entropy(), entropy());
     if (!name_.starts_with("graphs/")) name_.insert(0, "graphs/");
-    graph_ = name_;
-    return options_.edges.empty() ? absl::OkStatus() : Upload();
+    std::string graph = name_;
+    if (!options_.edges.empty()) {
+      FS_ASSIGN_OR_RETURN(const int version, Upload());
+      absl::StrAppend(&graph, "@", version);
+    }
+    return VisitCall(request_, [&](auto& call, auto) {
+      SubjectOf(call).set_graph(graph);
+      return absl::OkStatus();
+    });
   }
 
-  const std::string& graph() const override { return graph_; }
-
-  absl::StatusOr<v1::JobResult> Run(const v1::JobRequest& request) override {
+  absl::StatusOr<v1::JobResult> Run() override {
     v1::SubmitJobRequest submit;
-    *submit.mutable_request() = request;
+    *submit.mutable_request() = request_;
     v1::Job job;
     // Not stoppable: a job whose name never arrived could not be cancelled.
     FS_RETURN_IF_ERROR(FromGrpc(stub_->SubmitJob(ClientCall().context(), submit, &job), kPeer));
@@ -114,12 +121,46 @@ class OrchestratorSession final : public Session {
     return absl::Status(static_cast<absl::StatusCode>(job.error().code()), job.error().message());
   }
 
- private:
-  bool is_kept() const override { return !options_.graph.empty() || !options_.data_dir.empty(); }
+  absl::StatusOr<std::string> Download(const std::string& artifact) override {
+    v1::DownloadArtifactRequest request;
+    request.set_name(artifact);
+    ClientCall call(stop_);
+    return Receive(*stub_->DownloadArtifact(call.context(), request));
+  }
 
-  absl::Status Upload() {
+  absl::StatusOr<std::string> Export(const std::string& embedding,
+                                     v1::ExportEmbeddingRequest::Format format) override {
+    v1::ExportEmbeddingRequest request;
+    request.set_name(embedding);
+    request.set_format(format);
+    ClientCall call(stop_);
+    return Receive(*stub_->ExportEmbedding(call.context(), request));
+  }
+
+  absl::StatusOr<v1::PredictLinksResponse> PredictLinks(
+      const v1::PredictLinksRequest& request) override {
+    v1::PredictLinksResponse response;
+    FS_RETURN_IF_ERROR(
+        FromGrpc(stub_->PredictLinks(ClientCall(stop_).context(), request, &response), kPeer));
+    return response;
+  }
+
+ private:
+  static absl::StatusOr<std::string> Receive(grpc::ClientReader<v1::Chunk>& reader) {
+    std::string file;
+    for (v1::Chunk chunk; reader.Read(&chunk);) file += chunk.data();
+    FS_RETURN_IF_ERROR(FromGrpc(reader.Finish(), kPeer));
+    return file;
+  }
+
+  // Returns the graph's version.
+  absl::StatusOr<int> Upload() {
+    FS_ASSIGN_OR_RETURN(const auto edge_files, TableFiles(options_.edges));
+    FS_ASSIGN_OR_RETURN(const auto node_files, TableFiles(options_.nodes));
     v1::UploadGraphRequest message;
     message.mutable_header()->set_name(name_);
+    message.mutable_header()->set_temporary(!options_.keeps_graph());
+    *message.mutable_header()->mutable_intended_call() = request_;
     v1::ImportOptions& import = *message.mutable_header()->mutable_options() = options_.import;
     if (import.direction() == v1::DIRECTION_UNSPECIFIED) {
       import.set_direction(v1::DIRECTION_ASSUME_UNDIRECTED);
@@ -137,18 +178,26 @@ class OrchestratorSession final : public Session {
         return absl::InvalidArgumentError(absl::StrCat(
             Printable(path), " is larger than the limit of ", kMaxImportBytes >> 30, " GiB"));
       }
+      piece->clear_data();
       piece->set_file(Printable(path));
       open = open && writer->Write(message);  // So that an empty file arrives too.
       int64_t sent = 0;
-      return ReadFileInPieces(path, [&](std::string_view data) {
-        display.Show("reading " + piece->file(), sent += std::ssize(data), error ? 0 : size);
-        piece->set_data(data);
-        return open = open && writer->Write(message);
-      });
+      return ReadFileInPieces(
+          path,
+          [&](std::string_view data) {
+            display.Show("reading " + piece->file(), sent += std::ssize(data), error ? 0 : size);
+            piece->set_data(data);
+            return open = open && writer->Write(message);
+          },
+          stop_);
     };
-    absl::Status status = send(options_.edges, message.mutable_edges());
-    if (status.ok() && !options_.nodes.empty())
-      status = send(options_.nodes, message.mutable_nodes());
+    absl::Status status;
+    for (const std::string& file : edge_files) {
+      if (status.ok()) status = send(file, message.mutable_edges());
+    }
+    for (const std::string& file : node_files) {
+      if (status.ok()) status = send(file, message.mutable_nodes());
+    }
     if (status.ok()) {
       may_be_stored_ = open;
       display.Show("importing", 0, 0);
@@ -157,14 +206,14 @@ class OrchestratorSession final : public Session {
       call.context()->TryCancel();
     }
     status.Update(FromGrpc(writer->Finish(), kPeer));
-    graph_ = absl::StrCat(graph.name(), "@", graph.version());
-    return stop_.stop_requested() ? absl::CancelledError("interrupted") : status;
+    FS_RETURN_IF_ERROR(stop_.stop_requested() ? absl::CancelledError("interrupted") : status);
+    return graph.version();
   }
 
   const SessionOptions& options_;
+  v1::JobRequest request_;
   std::stop_token stop_;
   std::string name_;
-  std::string graph_;  // With its version, if it was uploaded.
   bool may_be_stored_ = false;
 
   // In the order in which each needs the one before.
@@ -178,53 +227,11 @@ class OrchestratorSession final : public Session {
 
 }  // namespace
 
-void SessionOptions::Declare(Flags& flags) {
-  flags.Heading("Graph");
-  flags.Text("--edges", "FILE", edges, "The edge table: a source and a target in each row");
-  flags.Text("--nodes", "FILE", nodes, "The node table: an id and attributes in each row");
-  flags.Field("--direction", import, "direction",
-              "What the row \"a, b\" means: a influences b, a follows b, or both ways");
-  flags.Field("--source-column", import, "source_column", "If it has no common name");
-  flags.Field("--target-column", import, "target_column", "If it has no common name");
-  flags.Field("--probability-column", import, "probability_column",
-              "The edge table's probabilities (default: the column \"probability\")");
-  flags.Field("--id-column", import, "id_column", "The node table's ids");
-  flags.Field("--edges-header", import, "edges_header", "Whether the edge table has a header");
-  flags.Field("--nodes-header", import, "nodes_header", "Whether the node table has a header");
-  flags.Field("--encoding", import, "encoding", "Such as windows-1252 (default: UTF-8)");
-  flags.Field("--blank-values", import, "blank_values",
-              "Values that mean blank (default: NULL,N/A,#N/A,NaN,unknown,\\N)");
-  flags.Heading("Where it runs");
-  flags.Text("--server", "ADDRESS", server, "A running orchestrator (default: in this process)");
-  flags.Text("--data-dir", "FOLDER", data_dir, "Keep graphs and results here, and reuse them");
-  flags.Text("--graph", "NAME", graph, "A stored graph; with --edges, the name to store it under");
-  flags.Number("--threads", threads, "Threads for sampling (default: all cores)");
-  flags.Exclude("--server", "--data-dir");
-}
-
-absl::Status SessionOptions::CheckOutput(const std::string& path) const {
-  if (path.empty()) return absl::OkStatus();
-  std::error_code ignored;
-  if (fs::equivalent(path, edges, ignored) || fs::equivalent(path, nodes, ignored)) {
-    return absl::InvalidArgumentError(absl::StrCat(path, " is an input; write to another file"));
-  }
-  return CheckWritable(path);
-}
-
 absl::StatusOr<std::unique_ptr<Session>> Session::Open(const SessionOptions& options,
+                                                       v1::JobRequest request,
                                                        const std::stop_token& stop) {
-  if (options.edges.empty()) {
-    if (options.graph.empty() || (options.server.empty() && options.data_dir.empty())) {
-      return absl::InvalidArgumentError(
-          "give the graph with --edges, or a stored one with --graph and --server or --data-dir");
-    }
-    if (!options.nodes.empty() || options.import.ByteSizeLong() > 0) {
-      return absl::InvalidArgumentError(
-          "--nodes, --direction and the other flags for reading files need --edges");
-    }
-  }
-  if (options.threads < 0) return absl::InvalidArgumentError("--threads is negative");
-  auto session = std::make_unique<OrchestratorSession>(options, stop);
+  FS_RETURN_IF_ERROR(options.Check());
+  auto session = std::make_unique<OrchestratorSession>(options, std::move(request), stop);
   FS_RETURN_IF_ERROR(session->Connect());
   FS_RETURN_IF_ERROR(session->FindGraph());
   return session;

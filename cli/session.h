@@ -7,53 +7,29 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "cli/flags.h"
-#include "fairseed/v1/graph.pb.h"
+#include "cli/session_options.h"
 #include "fairseed/v1/job.pb.h"
 
 namespace fairseed {
 
-// The flags of every command that works on a graph.
-struct SessionOptions {
-  std::string edges;
-  std::string nodes;
-  std::string graph;
-  v1::ImportOptions import;
-  std::string server;
-  std::string data_dir;
-  int threads = 0;
-
-  void Declare(Flags& flags);
-
-  // Fails if `path` cannot be written, or is one of the input files. It may be empty.
-  absl::Status CheckOutput(const std::string& path) const;
-};
-
 class Session {
  public:
-  // Connects, and uploads the graph if it comes in files.
+  // Connects, and uploads the graph if it comes in files, unless `request` would be refused on it.
+  // `options` must outlive the session.
   static absl::StatusOr<std::unique_ptr<Session>> Open(const SessionOptions& options,
+                                                       v1::JobRequest request,
                                                        const std::stop_token& stop);
   // Erases the graph, and all that was computed from it, unless the options ask to keep it.
   virtual ~Session() = default;
 
-  // The name for requests.
-  virtual const std::string& graph() const = 0;
+  // Runs the request on the graph. Shows its progress, and cancels it if a stop is requested.
+  virtual absl::StatusOr<v1::JobResult> Run() = 0;
 
-  // Shows the job's progress, and cancels it if a stop is requested.
-  virtual absl::StatusOr<v1::JobResult> Run(const v1::JobRequest& request) = 0;
-
-  // Takes the name of a graph that will not be kept out of a reply.
-  template <typename Response>
-  void ForgetName(Response& response) const {
-    if (is_kept()) return;
-    response.mutable_graph()->clear_name();
-    response.mutable_graph()->clear_version();
-    response.mutable_request()->clear_graph();
-  }
-
- private:
-  virtual bool is_kept() const = 0;
+  virtual absl::StatusOr<std::string> Download(const std::string& artifact) = 0;
+  virtual absl::StatusOr<std::string> Export(const std::string& embedding,
+                                             v1::ExportEmbeddingRequest::Format format) = 0;
+  virtual absl::StatusOr<v1::PredictLinksResponse> PredictLinks(
+      const v1::PredictLinksRequest& request) = 0;
 };
 
 }  // namespace fairseed

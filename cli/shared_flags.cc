@@ -7,57 +7,46 @@
 
 namespace fairseed {
 
-void DeclareCommonFlags(Flags& flags, google::protobuf::Message& request, bool& json) {
-  flags.Field("--group", request, "group_attributes",
-              "Columns of the node table whose values are the groups; numbers if it has no header");
-  flags.Field("--random-seed", request, "random_seed",
-              "Equal seeds give equal results (default: 1)");
-  flags.Switch("--json", json, "Print the reply as JSON, and nothing else");
-}
-
-void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
-                       v1::DiffusionOptions& diffusion) {
-  flags.Heading("Model");
-  const auto model = [&diffusion](const std::string& name) {
-    const bool threshold = absl::EqualsIgnoreCase(name, "lt");
-    diffusion.set_model(threshold ? v1::DIFFUSION_MODEL_LINEAR_THRESHOLD
-                                  : v1::DIFFUSION_MODEL_INDEPENDENT_CASCADE);
-    return threshold || absl::EqualsIgnoreCase(name, "ic");
+void DeclareFilter(
+    Flags& flags, const std::string& flag,
+    const std::function<google::protobuf::RepeatedPtrField<v1::PeopleFilter>*()>& filters,
+    const std::string& help) {
+  const auto take = [filters](const std::string& text) {
+    std::string column;
+    std::string value;
+    if (!SplitPair(text, column, value)) return false;
+    const auto known = std::ranges::find_if(*filters(), [&](auto& filter) {
+      return absl::EqualsIgnoreCase(filter.attribute(), column);
+    });
+    v1::PeopleFilter& filter = known == filters()->end() ? *filters()->Add() : *known;
+    filter.set_attribute(column);
+    filter.add_values(value);
+    return true;
   };
-  flags.Custom("--model", "ic|lt", false, model,
-               "Independent cascade (default) or linear threshold");
-  flags.Field("--probability", diffusion, "probability",
-              "For every edge (default: the edge table's, or else 1 / in-degree)");
-  flags.Switch(
-      "--weighted-cascade", [&diffusion] { diffusion.set_weighted_cascade(true); },
-      "Use 1 / in-degree even if the edge table has probabilities");
-  flags.Exclude("--probability", "--weighted-cascade");
-  flags.Field("--cascades", request, "simulation.cascades", "Run exactly this many cascades");
-  flags.Field(
-      "--half-width", request, "simulation.half_width",
-      "Simulate until the intervals are this narrow, as a fraction (default: at most 0.002)");
-  flags.Exclude("--cascades", "--half-width");
+  flags.Custom(flag, "COLUMN=VALUE", Flags::Values::kRepeated, take, help + "; may be repeated");
 }
 
 void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
                            const std::function<v1::EmbeddingOptions*()>& options) {
   flags.Heading("Embedding (defaults follow from the preset and the graph's size)");
   const auto beta = [options](const std::string& text) {
-    const size_t equals = text.rfind('=');
-    double value = 0;
-    if (equals == std::string::npos || !absl::SimpleAtod(text.substr(equals + 1), &value)) {
-      return false;
-    }
     v1::EmbeddingOptions::Beta& entry = *options()->add_betas();
-    entry.set_attribute(text.substr(0, equals));
+    std::string weight;
+    double value = 0;
+    if (!SplitPair(text, *entry.mutable_attribute(), weight) || !absl::SimpleAtod(weight, &value))
+      return false;
     entry.set_beta(value);
     return true;
   };
-  flags.Custom("--beta", "COLUMN=WEIGHT", true, beta, "The weight of an attribute's critic");
+  flags.Custom("--beta", "COLUMN=WEIGHT", Flags::Values::kList, beta,
+               "The weight of an attribute's critic");
+  flags.Field("--embedding", request, "embedding.stored",
+              "The name of a stored embedding, to train none");
   flags.Field("--training-threads", request, "embedding.threads",
               "Default: 1; another count may round differently");
   for (const auto& [field, help] : std::initializer_list<std::pair<std::string, const char*>>{
            {"preset", "The model's terms"},
+           {"ablation", "A row of the ELAINE paper's Table III"},
            {"device", "auto, cpu, cuda or cuda:N"},
            {"dimensions", "The length of a person's vector"},
            {"hidden_layers", "The encoder's widths"},

@@ -1,21 +1,25 @@
-// Flags that several commands have. They bind to the fields of that name in any request.
+// Flags that several kinds of command have.
 #ifndef FAIRSEED_CLI_SHARED_FLAGS_H_
 #define FAIRSEED_CLI_SHARED_FLAGS_H_
 
+#include <functional>
+#include <string>
+
 #include "cli/flags.h"
 #include "fairseed/v1/embedding.pb.h"
-#include "fairseed/v1/reach.pb.h"
+#include "fairseed/v1/graph.pb.h"
 
 namespace fairseed {
 
-// --group, --random-seed and --json.
-void DeclareCommonFlags(Flags& flags, google::protobuf::Message& request, bool& json);
+// Each getter gives a part of the request, and is called only if a flag needs it.
 
-// Binds to `diffusion`, which is the request's, and to the request's field `simulation`.
-void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
-                       v1::DiffusionOptions& diffusion);
+// COLUMN=VALUE, any number of times. The values of one column join one filter.
+void DeclareFilter(
+    Flags& flags, const std::string& flag,
+    const std::function<google::protobuf::RepeatedPtrField<v1::PeopleFilter>*()>& filters,
+    const std::string& help);
 
-// `options` gives the request's, and is called only if a flag needs it.
+// For the field `embedding` of `request`.
 void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
                            const std::function<v1::EmbeddingOptions*()>& options);
 

@@ -4,9 +4,10 @@ function(fairseed_service name)
 endfunction()
 
 fairseed_service(common
-  SOURCES common/cache.cc common/convert.cc common/embedding_options.cc common/workspace.cc
+  SOURCES common/cache.cc common/convert.cc common/embedding_options.cc common/scenario.cc
+          common/selection_options.cc common/workspace.cc
   PUBLIC fairseed::embedding_options fairseed::fairness fairseed::proto fairseed::rpc
-         fairseed::storage)
+         fairseed::selection fairseed::storage)
 target_compile_definitions(fairseed_common PUBLIC FAIRSEED_VERSION="${PROJECT_VERSION}")
 
 fairseed_service(service_main
@@ -15,16 +16,20 @@ fairseed_service(service_main
   PRIVATE absl::log_globals absl::log_initialize CLI11::CLI11 TBB::tbb)
 
 fairseed_service(simulator SOURCES simulator/simulator.cc PUBLIC fairseed::common)
-fairseed_service(selector
-  SOURCES selector/selector.cc PUBLIC fairseed::common PRIVATE fairseed::selection)
+fairseed_service(selector SOURCES selector/selector.cc PUBLIC fairseed::common)
 fairseed_service(trainer
-  SOURCES trainer/trainer.cc PUBLIC fairseed::common PRIVATE fairseed::embedding)
-fairseed_service(orchestrator
-  SOURCES orchestrator/admission.cc orchestrator/campaign.cc orchestrator/catalog.cc
-          orchestrator/graph_import.cc orchestrator/job_runner.cc orchestrator/orchestrator.cc
-          orchestrator/replies.cc orchestrator/steps.cc
+  SOURCES trainer/scoring.cc trainer/trainer.cc trainer/training.cc
   PUBLIC fairseed::common
-  PRIVATE fairseed::io)
+  PRIVATE fairseed::embedding)
+fairseed_service(orchestrator
+  SOURCES orchestrator/admission.cc orchestrator/campaign.cc orchestrator/campaign_checks.cc
+          orchestrator/campaign_plan.cc orchestrator/campaign_run.cc
+          orchestrator/catalog.cc orchestrator/embedding_calls.cc
+          orchestrator/graph_import.cc orchestrator/job_runner.cc orchestrator/orchestrator.cc
+          orchestrator/replies.cc orchestrator/steps.cc orchestrator/stored.cc
+          orchestrator/verdicts.cc
+  PUBLIC fairseed::common
+  PRIVATE fairseed::embedding_model fairseed::io fairseed::report)
 fairseed_service(embedded
   SOURCES embedded/embedded.cc
   PUBLIC fairseed::orchestrator fairseed::selector fairseed::simulator fairseed::trainer)

@@ -1,10 +1,12 @@
 #include "lib/base/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <random>
 
 #include "absl/cleanup/cleanup.h"
@@ -39,33 +41,44 @@ fs::path FolderOf(const fs::path& path) {
 }  // namespace
 
 absl::Status ReadFileInPieces(const fs::path& path,
-                              const std::function<bool(std::string_view)>& consume) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+                              const std::function<bool(std::string_view)>& consume,
+                              const std::stop_token& stop) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return Failure("read", path);
   const absl::Cleanup close_file = [&] { close(file); };
-  std::string buffer(size_t{1} << 20, '\0');
+  constexpr size_t kPiece = size_t{1} << 20;
+  const auto buffer = std::make_unique_for_overwrite<char[]>(kPiece);
   while (true) {
-    const ssize_t size = read(file, buffer.data(), buffer.size());
-    if (size < 0 && errno == EINTR) continue;
+    if (stop.stop_requested()) return absl::CancelledError("interrupted");
+    if (pollfd ready{.fd = file, .events = POLLIN}; poll(&ready, 1, 50) <= 0) continue;
+    const ssize_t size = read(file, buffer.get(), kPiece);
+    if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
     if (size < 0) return Failure("read", path);
-    if (size == 0 || !consume(std::string_view(buffer).substr(0, size))) return absl::OkStatus();
+    if (size == 0 || !consume(std::string_view(buffer.get(), size))) return absl::OkStatus();
   }
 }
 
-absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+absl::StatusOr<std::string> ReadFile(const fs::path& path, const std::stop_token& stop) {
   std::string content;
   std::error_code error;
   if (const auto size = fs::file_size(path, error); !error) content.reserve(size);
-  FS_RETURN_IF_ERROR(ReadFileInPieces(path, [&](std::string_view piece) {
-    content += piece;
-    return true;
-  }));
+  FS_RETURN_IF_ERROR(ReadFileInPieces(
+      path,
+      [&](std::string_view piece) {
+        content += piece;
+        return true;
+      },
+      stop));
   return content;
 }
 
 absl::Status WriteFileAtomically(const fs::path& path, std::string_view content) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
+  if (struct stat out{}; exists && fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == old.st_dev &&
+                         out.st_ino == old.st_ino) {
+    return WriteAll(STDOUT_FILENO, content) ? absl::OkStatus() : Failure("write", path);
+  }
   if (exists && !S_ISREG(old.st_mode)) {
     const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (file < 0) return Failure("write", path);

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -15,13 +16,15 @@ namespace fairseed {
 // Passes the content of a file or a pipe to `consume`, up to 1 MiB at a time, until it returns
 // false. NOT_FOUND if there is no such file.
 absl::Status ReadFileInPieces(const std::filesystem::path& path,
-                              const std::function<bool(std::string_view)>& consume);
+                              const std::function<bool(std::string_view)>& consume,
+                              const std::stop_token& stop = {});
 
-absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
+                                     const std::stop_token& stop = {});
 
 // After success the file is on disk. After a failure or a crash, `path` holds what it held
 // before. A file that is replaced keeps its permissions, and a new one follows the umask.
-// A pipe or a device is written in place.
+// A pipe, a device, or the file behind standard output is written in place.
 absl::Status WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
 
 // Fails as WriteFileAtomically would for a missing folder or permission, without writing.

@@ -1,4 +1,4 @@
 fairseed_library(diffusion
-  SOURCES kernels.cc network.cc probabilities.cc tally.cc walker.cc
+  SOURCES kernels.cc network.cc probabilities.cc tally.cc topics.cc walker.cc
   PUBLIC fairseed::graph absl::int128
   PRIVATE hwy::hwy TBB::tbb)

@@ -29,24 +29,18 @@ void ForEachArc(const Graph& graph, const Visit& visit) {
   for (ArcId arc = 0; arc < graph.num_arcs(); ++arc) visit(arc, next[graph.out().neighbors[arc]]++);
 }
 
-// The probability of every arc into `node`, where there are none by arc.
-double Shared(const Graph& graph, const Probabilities& probabilities, NodeId node) {
-  if (probabilities.source == ProbabilitySource::kUniform) return probabilities.uniform;
-  return 1.0 / std::max(graph.in().degree(node), 1U);
-}
-
 void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow flow,
                     Network& network) {
   const bool shared = probabilities.by_arc.empty();
   const bool uniform = shared && probabilities.source == ProbabilitySource::kUniform;
-  if (uniform && probabilities.uniform < kSkipBelow) {
+  if (uniform && probabilities.Into(graph, 0) < kSkipBelow) {
     network.method = Method::kSkipUniform;
-    network.hazards = {HazardOf(probabilities.uniform)};
+    network.hazards = {HazardOf(probabilities.Into(graph, 0))};
   } else if (shared && !uniform && flow == Flow::kReverse) {
     network.method = Method::kSkipByNode;
     network.hazards.resize(graph.num_nodes());
     for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-      network.hazards[node] = HazardOf(Shared(graph, probabilities, node));
+      network.hazards[node] = HazardOf(probabilities.Into(graph, node));
     }
   } else {
     network.method = Method::kCompare;
@@ -74,7 +68,7 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
     network.method = Method::kPickEqual;
     network.widths.resize(graph.num_nodes());
     for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-      network.widths[node] = width_into(node, Shared(graph, probabilities, node));
+      network.widths[node] = width_into(node, probabilities.Into(graph, node));
     }
     return;
   }
@@ -107,6 +101,8 @@ Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow
   for (NodeId node = 0; node < graph.num_nodes(); ++node) {
     network.max_degree = std::max(network.max_degree, network.arcs->degree(node));
   }
+  network.max_hops = probabilities.max_hops.value_or(kMaxNodes);
+  for (const float accepts : probabilities.acceptance) network.acceptance.push_back(Width(accepts));
   if (probabilities.model == Model::kIndependentCascade) {
     PrepareCascade(graph, probabilities, flow, network);
   } else {

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "lib/base/random.h"
 #include "lib/diffusion/probabilities.h"
 #include "lib/graph/graph.h"
 
@@ -48,9 +49,18 @@ struct Network {
   std::vector<uint32_t> starts;
   std::vector<uint32_t> ends;
 
+  uint32_t max_hops = kMaxNodes;
+  std::vector<uint32_t> acceptance;  // A width for each node; empty if every seed accepts.
+
+  // Whether `node` would accept to be a seed, in the sample with this key.
+  bool Accepts(NodeId node, uint64_t key) const {
+    return acceptance.empty() || SubKey(~key, node) >> 33 < acceptance[node];
+  }
+
   size_t num_nodes() const { return arcs->num_nodes(); }
   size_t MemoryBytes() const {
-    return 8 * hazards.size() + 4 * (widths.size() + starts.size() + ends.size());
+    return 8 * hazards.size() +
+           4 * (widths.size() + starts.size() + ends.size() + acceptance.size());
   }
 };
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/graph/people.h"
 
 namespace fairseed {
 namespace {
@@ -64,11 +66,39 @@ absl::Status CheckThresholdWeights(const Graph& graph, const Probabilities& prob
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::vector<float>> Acceptance(const Graph& graph, const DiffusionOptions& options) {
+  std::vector<float> acceptance;
+  if (options.acceptance) {
+    if (!(*options.acceptance >= 0 && *options.acceptance <= 1)) {
+      return absl::InvalidArgumentError(absl::StrCat("the probability that a seed accepts is ",
+                                                     *options.acceptance, "; it must be in 0..1"));
+    }
+    acceptance.assign(graph.num_nodes(), static_cast<float>(*options.acceptance));
+  } else if (!options.acceptance_attribute.empty()) {
+    FS_ASSIGN_OR_RETURN(const auto numbers, NumbersOf(graph, options.acceptance_attribute, 1));
+    acceptance.assign(numbers.begin(), numbers.end());
+  }
+  for (const NodeId node : options.engaged) {
+    if (node < acceptance.size()) acceptance[node] = 1;
+  }
+  return acceptance;
+}
+
 }  // namespace
+
+void Probabilities::Multiply(const Graph& graph, std::vector<float> factors) {
+  for (ArcId arc = 0; arc < factors.size(); ++arc) factors[arc] *= Of(graph, arc);
+  by_arc = std::move(factors);
+  scale = 1;
+}
 
 absl::StatusOr<Probabilities> ResolveProbabilities(const Graph& graph,
                                                    const DiffusionOptions& options) {
-  Probabilities result{.model = options.model};
+  Probabilities result{.model = options.model, .max_hops = options.max_hops};
+  if (options.max_hops.value_or(0) < 0) {
+    return absl::InvalidArgumentError("the deadline in hops is negative");
+  }
+  FS_ASSIGN_OR_RETURN(result.acceptance, Acceptance(graph, options));
   const EdgeColumn* column = graph.FindEdgeColumn(kProbabilityColumn);
   const EdgeColumn* shares = graph.FindEdgeColumn(kSharesColumn);
   const EdgeColumn* exposures = graph.FindEdgeColumn(kExposuresColumn);

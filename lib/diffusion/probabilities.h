@@ -2,7 +2,9 @@
 #ifndef FAIRSEED_LIB_DIFFUSION_PROBABILITIES_H_
 #define FAIRSEED_LIB_DIFFUSION_PROBABILITIES_H_
 
+#include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,6 +22,12 @@ struct DiffusionOptions {
   Model model = Model::kIndependentCascade;
   std::optional<double> probability;  // For every arc.
   bool weighted_cascade = false;      // Even if the graph has columns that say otherwise.
+  std::optional<int> max_hops;        // The deadline, in steps from a seed; at least 0.
+  // That a seed accepts: one for all, or each person's from an attribute. One who declines is an
+  // ordinary person, who may be reached and pass the word on.
+  std::optional<double> acceptance;
+  std::string acceptance_attribute;
+  std::vector<NodeId> engaged;  // They have accepted.
 };
 
 // In order of precedence.
@@ -35,13 +43,22 @@ struct Probabilities {
   ProbabilitySource source = ProbabilitySource::kWeightedCascade;
   double uniform = 0;         // For kUniform.
   std::vector<float> by_arc;  // Over Graph::out(). If not empty, it decides.
+  double scale = 1;           // Multiplies them all; 0 to 1.
+  std::optional<int> max_hops;
+  std::vector<float> acceptance;  // By node; empty if every seed accepts.
 
+  // Of every arc into `node`, where there are none by arc.
+  double Into(const Graph& graph, NodeId node) const {
+    if (source == ProbabilitySource::kUniform) return scale * uniform;
+    return scale / std::max(graph.in().degree(node), 1U);
+  }
   // Of the arc at position `arc` of graph.out().
   double Of(const Graph& graph, ArcId arc) const {
-    if (!by_arc.empty()) return by_arc[arc];
-    if (source == ProbabilitySource::kUniform) return uniform;
-    return 1.0 / graph.in().degree(graph.out().neighbors[arc]);
+    return by_arc.empty() ? Into(graph, graph.out().neighbors[arc]) : scale * by_arc[arc];
   }
+
+  // Multiplies each arc's probability by its factor, from 0 to 1.
+  void Multiply(const Graph& graph, std::vector<float> factors);
 };
 
 // INVALID_ARGUMENT for a probability outside 0..1 or missing on some edges, for more shares than

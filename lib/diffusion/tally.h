@@ -4,6 +4,7 @@
 #define FAIRSEED_LIB_DIFFUSION_TALLY_H_
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct SampleRange {
   uint64_t stream = 0;
   int64_t begin = 0;
   int64_t end = 0;
+  bool by_seed = false;  // In reverse: also count what each seed alone reaches.
 };
 
 // Of one count over samples.
@@ -35,18 +37,26 @@ struct Moments {
   bool operator==(const Moments&) const = default;
 };
 
-// Forward, a sample is a cascade, and counts the people reached in each group. In reverse, it is
-// one random member of each group, and counts 1 for the group if a seed would reach them.
+// Forward, a sample is a cascade, and counts the weight reached in each group. In reverse, it is
+// one member of each group, drawn by weight, and counts 1 for the group if a seed would reach them.
 struct Tally {
+  static constexpr int kGapBins = 10'000;
+
   int64_t samples = 0;
   std::vector<Moments> groups;
-  Moments visits;  // Nodes that a sample visited: forward, all the people reached.
+  Moments total;        // Forward: the weight reached in the audience.
+  uint64_t visits = 0;  // Nodes visited: what the samples cost.
+  // Forward, with two or more groups that steer: how many cascades had each gap between them, in
+  // units of 1 / kGapBins.
+  std::map<int, int64_t> gaps;
+  // For `by_seed`, [seed][group]: the samples that this seed reached and no other.
+  std::vector<int64_t> sole_hits;
 
   Tally& operator+=(const Tally& other);
   bool operator==(const Tally&) const = default;
 };
 
-// `network` must have the flow of `range`, and `seeds` must be distinct.
+// `network` must have the flow of `range`, and `seeds` must be ascending.
 absl::StatusOr<Tally> RunSamples(const Network& network, const Groups& groups,
                                  std::span<const NodeId> seeds, const SampleRange& range,
                                  const Control& control = {});

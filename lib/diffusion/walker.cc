@@ -21,18 +21,25 @@ Walker::Walker(const Network& network)
 
 std::span<const NodeId> Walker::Spread(std::span<const NodeId> start, uint64_t key) {
   Begin(start, key);
-  while (head_ < tail_) Step();
+  while (Step()) {
+  }
   return {queue_.get(), tail_};
 }
 
-bool Walker::Finds(NodeId root, uint64_t key, const std::vector<bool>& wanted) {
+std::span<NodeId> Walker::FindSeeds(NodeId root, uint64_t key, const std::vector<bool>& is_seed,
+                                    std::span<NodeId> found) {
   Begin({&root, 1}, key);
-  for (size_t checked = 0; head_ < tail_; Step()) {
+  size_t count = 0;
+  size_t checked = 0;
+  do {
     for (; checked < tail_; ++checked) {
-      if (wanted[queue_[checked]]) return true;
+      const NodeId node = queue_[checked];
+      if (!is_seed[node] || !network_.Accepts(node, key)) continue;
+      found[count] = node;
+      if (++count == found.size()) return found;
     }
-  }
-  return false;
+  } while (Step());
+  return found.first(count);
 }
 
 void Walker::Begin(std::span<const NodeId> start, uint64_t key) {
@@ -41,7 +48,7 @@ void Walker::Begin(std::span<const NodeId> start, uint64_t key) {
   } else {
     for (size_t i = 0; i < tail_; ++i) marks_[queue_[i]] = Mark::kNo;
   }
-  head_ = 0;
+  head_ = level_end_ = hops_ = 0;
   tail_ = start.size();
   for (size_t i = 0; i < start.size(); ++i) marks_[queue_[i] = start[i]] = Mark::kYes;
   key_ = key;
@@ -60,8 +67,12 @@ void Walker::Refill() {
   next_ = 0;
 }
 
-void Walker::Step() {
-  const std::span<const NodeId> waiting(queue_.get() + head_, tail_ - head_);
+bool Walker::Step() {
+  if (head_ == level_end_) {
+    if (head_ == tail_ || hops_++ == network_.max_hops) return false;
+    level_end_ = tail_;
+  }
+  const std::span<const NodeId> waiting(queue_.get() + head_, level_end_ - head_);
   Expansion expansion;
   switch (network_.method) {
     case Method::kSkipUniform:
@@ -93,6 +104,7 @@ void Walker::Step() {
     marks_[node] = Mark::kYes;
   }
   tail_ = tail;
+  return true;
 }
 
 Expansion Walker::SkipUniform(std::span<const NodeId> nodes) {

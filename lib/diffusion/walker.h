@@ -22,11 +22,14 @@ class Walker {
   // `network` must outlive the walker.
   explicit Walker(const Network& network);
 
-  // Everyone reached from the distinct nodes `start`, these first. Valid until the next walk.
+  // Everyone within the deadline of the distinct nodes `start`, these first. Valid until the next
+  // walk.
   std::span<const NodeId> Spread(std::span<const NodeId> start, uint64_t key);
 
-  // Whether Spread from `root` holds a node of `wanted`. Ends as soon as it finds one.
-  bool Finds(NodeId root, uint64_t key, const std::vector<bool>& wanted);
+  // The seeds who accept among Spread from `root`. Ends once `found` is full, and returns its
+  // filled part.
+  std::span<NodeId> FindSeeds(NodeId root, uint64_t key, const std::vector<bool>& is_seed,
+                              std::span<NodeId> found);
 
   // How many nodes the last walk visited.
   size_t visited() const { return tail_; }
@@ -36,8 +39,8 @@ class Walker {
   enum class Mark : uint8_t { kNo, kYes };
 
   void Begin(std::span<const NodeId> start, uint64_t key);
-  // Follows the live arcs of some nodes at the head of the queue.
-  void Step();
+  // Follows the live arcs of some nodes at the head of the queue; false if there are none left.
+  bool Step();
   Expansion SkipUniform(std::span<const NodeId> nodes);
   Expansion SkipByNode(std::span<const NodeId> nodes);
   Expansion Pick(NodeId node);
@@ -54,6 +57,8 @@ class Walker {
   std::unique_ptr<ArcId[]> live_;
   size_t head_ = 0;
   size_t tail_ = 0;
+  size_t level_end_ = 0;  // Where the nodes one hop further than the head's begin.
+  uint32_t hops_ = 0;     // From the start to those nodes.
   uint64_t key_ = 0;
 
   // Skipping. What is left of a gap carries over to the next node, as it has no memory.

@@ -70,6 +70,11 @@ class Run {
     while (step < schedule_.steps()) {
       FS_ASSIGN_OR_RETURN(step, TrainUntilReport(step, stop));
       if (control_.on_progress) control_.on_progress(progress_);
+      if (control_.on_pretrained && step < schedule_.steps() &&
+          progress_.phase == TrainPhase::kAutoencoder && schedule_[step].phase != progress_.phase) {
+        FS_ASSIGN_OR_RETURN(const EmbeddingModel plain, network_.Export(planner_, stop));
+        control_.on_pretrained(plain.vectors);
+      }
       if (control_.on_checkpoint && step < schedule_.steps() &&
           Clock::now() - saved >= control_.checkpoint_interval) {
         FS_RETURN_IF_ERROR(

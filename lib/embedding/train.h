@@ -62,6 +62,9 @@ struct TrainControl {
   // Called at the start, every few steps, and at the end of each phase.
   std::function<void(const TrainProgress&)> on_progress;
 
+  // With critics: given the vectors as the autoencoder's own phase leaves them.
+  std::function<void(const NodeVectors&)> on_pretrained;
+
   // Given the whole state of the run, at the first report after each interval. An error ends the
   // run with that error.
   std::function<absl::Status(std::string checkpoint)> on_checkpoint;

@@ -12,6 +12,8 @@ constexpr int64_t kFirstCheckpoint = 1 << 10;
 constexpr int kCheckpoints = 12;
 constexpr int64_t kLastCheckpoint = kFirstCheckpoint << (kCheckpoints - 1);
 
+constexpr uint64_t kEnoughVisits = 400'000'000;
+
 // Compares the nodes that each flow would visit. It counts and does not time, so that every
 // machine chooses alike, and it has samples of its own, so that the choice biases nothing.
 absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& options,
@@ -20,13 +22,14 @@ absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& op
   constexpr double kReverseVisitCost = 3;  // A short walk overlaps no cache misses.
   const uint64_t stream = StreamKey(options.random_seed, Purpose::kPilot);
   FS_ASSIGN_OR_RETURN(const Tally forward, sampler({Flow::kForward, stream, 0, 32}));
-  const double reached = static_cast<double>(forward.visits.sum) / forward.samples;
-  const double width = WantedHalfWidth(options, reached / groups.num_nodes());
+  const double reached = static_cast<double>(forward.visits) / forward.samples;
+  const double width = WantedHalfWidth(
+      options, static_cast<double>(forward.total.sum) / forward.samples / groups.weight);
   double cascade_variance = 0;
   double member_variance = 0;
   for (size_t group = 0; group < groups.size(); ++group) {
-    if (!groups[group].steers) continue;
-    const size_t size = groups[group].members.size();
+    if (!groups[group].steers && !groups[group].audit) continue;
+    const size_t size = groups[group].weight();
     const double mean = static_cast<double>(forward.groups[group].sum) / forward.samples / size;
     cascade_variance =
         std::max(cascade_variance, Variance(forward.groups[group], forward.samples, size));
@@ -38,7 +41,7 @@ absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& op
   if (forward_cost < kNegligibleVisits) return Flow::kForward;
 
   FS_ASSIGN_OR_RETURN(const Tally reverse, sampler({Flow::kReverse, stream, 32, 32 + 512}));
-  const double visits = static_cast<double>(reverse.visits.sum) / reverse.samples;
+  const double visits = static_cast<double>(reverse.visits) / reverse.samples;
   const double needed = samples_for(member_variance);
   return needed <= kLastCheckpoint && needed * visits * kReverseVisitCost < forward_cost
              ? Flow::kReverse
@@ -78,6 +81,7 @@ absl::StatusOr<Reach> EstimateReach(const Groups& groups, const EstimateOptions&
   const int64_t last = options.cascades.value_or(kLastCheckpoint);
 
   Tally tally;
+  const auto start = std::chrono::steady_clock::now();
   for (int64_t checkpoint = kFirstCheckpoint;; checkpoint *= 2) {
     FS_RETURN_IF_ERROR(control.Check());
     FS_ASSIGN_OR_RETURN(const Tally more,
@@ -85,11 +89,36 @@ absl::StatusOr<Reach> EstimateReach(const Groups& groups, const EstimateOptions&
     tally += more;
     Reach reach = Summarize(tally, flow, groups, error);
     const double excess = reach.half_width / WantedHalfWidth(options, reach.total.value);
-    if (tally.samples == last || (!options.cascades && excess <= 1)) return reach;
+    const bool done = tally.samples == last || (!options.cascades && excess <= 1) ||
+                      (!options.cascades && !options.half_width && tally.visits > kEnoughVisits);
+    const auto now =
+        std::chrono::steady_clock::now();  // The next round takes as long as all so far.
+    reach.time_limited = !done && !options.cascades && now + (now - start) > control.time_limit;
+    if (done || reach.time_limited) {
+      if (!forward && groups.Steering().size() > 1) {
+        FS_ASSIGN_OR_RETURN(const Tally cascades,
+                            sampler({Flow::kForward, stream, last, last + 64}));
+        reach.cascade_gaps = GapPercentiles(cascades);
+      }
+      return reach;
+    }
     const double expected = std::min<double>(tally.samples * std::max(excess * excess, 2.0), last);
     control.Report("simulating", tally.samples,
                    options.cascades.value_or(static_cast<int64_t>(expected)));
   }
+}
+
+absl::StatusOr<std::vector<double>> EstimateContributions(uint64_t random_seed,
+                                                          const Sampler& sampler) {
+  constexpr int64_t kPilot = 64;
+  const uint64_t stream = StreamKey(random_seed, Purpose::kContributions);
+  FS_ASSIGN_OR_RETURN(const Tally pilot, sampler({Flow::kReverse, stream, 0, kPilot, true}));
+  const int64_t samples = std::clamp<int64_t>(4'000'000 * kPilot / pilot.visits, 1 << 10, 1 << 18);
+  FS_ASSIGN_OR_RETURN(const Tally tally,
+                      sampler({Flow::kReverse, stream, kPilot, kPilot + samples, true}));
+  std::vector<double> shares(tally.sole_hits.begin(), tally.sole_hits.end());
+  for (double& share : shares) share /= samples;
+  return shares;
 }
 
 }  // namespace fairseed

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/control.h"
@@ -21,7 +22,7 @@ struct EstimateOptions {
   uint64_t random_seed = kDefaultRandomSeed;
   std::optional<int64_t> cascades;  // Run exactly this many forward cascades.
   // Otherwise stop once no interval is wider than twice this. If not set: 2% of the total reach,
-  // kept between 0.0005 and 0.002.
+  // kept between 0.0005 and 0.002, or else once the samples have visited 400 million nodes.
   std::optional<double> half_width;
   std::optional<Flow> flow;  // If not set, the one that a pilot run finds cheaper.
 };
@@ -34,10 +35,16 @@ double WantedHalfWidth(const EstimateOptions& options, double total);
 // Runs the samples of a range, wherever it likes.
 using Sampler = std::function<absl::StatusOr<Tally>(const SampleRange&)>;
 
-// Doubles the samples from 2^10 until the intervals are narrow enough, or to a cap of 2^21.
+// Doubles the samples from 2^10 until the intervals are narrow enough, to a cap of 2^21, or until
+// the next round would pass the time limit.
 // All the intervals hold together with probability kConfidence, this stopping rule included.
 absl::StatusOr<Reach> EstimateReach(const Groups& groups, const EstimateOptions& options,
                                     const Sampler& sampler, const Control& control = {});
+
+// [seed][group]: the share of the group that would go unreached without that seed. It takes as many
+// reverse samples, from 2^10 to 2^18, as visit about four million nodes.
+absl::StatusOr<std::vector<double>> EstimateContributions(uint64_t random_seed,
+                                                          const Sampler& sampler);
 
 }  // namespace fairseed
 

@@ -1,6 +1,7 @@
 #include "lib/fairness/reach.h"
 
 #include <algorithm>
+#include <array>
 
 namespace fairseed {
 namespace {
@@ -10,36 +11,37 @@ Estimate FromCascades(const Moments& count, int64_t samples, size_t size, double
   return BettingInterval(samples, mean, Variance(count, samples, size), error);
 }
 
-// Each partition's groups add up to the total; this is the mean over the partitions.
 Estimate WeightedMean(const std::vector<Estimate>& estimates, const Groups& groups) {
   Estimate sum{.high = 0};
   for (size_t group = 0; group < groups.size(); ++group) {
-    const auto size = static_cast<double>(groups[group].members.size());
-    sum.value += size * estimates[group].value;
-    sum.low += size * estimates[group].low;
-    sum.high += size * estimates[group].high;
+    sum.value += groups.share(group) * estimates[group].value;
+    sum.low += groups.share(group) * estimates[group].low;
+    sum.high += groups.share(group) * estimates[group].high;
   }
-  const auto people = static_cast<double>(groups.num_nodes() * groups.partitions.size());
-  return {sum.value / people, sum.low / people, sum.high / people};
+  return {std::min(sum.value, 1.0), sum.low, std::min(sum.high, 1.0)};
 }
 
-// The gap is the largest difference between two groups, so its interval follows from theirs.
+// The gap and the ratio are extremes over pairs of groups, so their intervals follow from theirs.
 void AddDisparity(const Groups& groups, Reach& reach) {
-  std::vector<size_t> steering;
-  for (size_t group = 0; group < groups.size(); ++group) {
-    if (groups[group].steers) steering.push_back(group);
-  }
+  const std::vector<size_t> steering = groups.Steering();
   const auto value = [&](size_t group) { return reach.groups[group].value; };
+  const auto ratio = [](double a, double b) { return b > 0 ? a / b : 1; };
   reach.worst = std::ranges::min(steering, {}, value);
   reach.best = std::ranges::max(steering, {}, value);
   reach.gap = {.value = value(reach.best) - value(reach.worst), .low = 0, .high = 0};
-  reach.half_width = reach.total.half_width();
-  for (const size_t a : steering) {
-    reach.half_width = std::max(reach.half_width, reach.groups[a].half_width());
-    for (const size_t b : steering) {
-      if (a == b) continue;
-      reach.gap.low = std::max(reach.gap.low, reach.groups[a].low - reach.groups[b].high);
-      reach.gap.high = std::max(reach.gap.high, reach.groups[a].high - reach.groups[b].low);
+  reach.ratio = {.value = ratio(value(reach.worst), value(reach.best)), .low = 1, .high = 1};
+  reach.least = reach.groups[reach.worst];
+  for (const size_t first : steering) {
+    reach.least.low = std::min(reach.least.low, reach.groups[first].low);
+    reach.least.high = std::min(reach.least.high, reach.groups[first].high);
+    for (const size_t second : steering) {
+      if (first == second) continue;
+      const Estimate& a = reach.groups[first];
+      const Estimate& b = reach.groups[second];
+      reach.gap.low = std::max(reach.gap.low, a.low - b.high);
+      reach.gap.high = std::max(reach.gap.high, a.high - b.low);
+      reach.ratio.low = std::min(reach.ratio.low, ratio(a.low, b.high));
+      reach.ratio.high = std::min(reach.ratio.high, ratio(a.high, b.low));
     }
   }
 }
@@ -58,15 +60,34 @@ Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double erro
   const double share = error / (groups.size() + own_total);
   for (size_t group = 0; group < groups.size(); ++group) {
     const Moments& count = tally.groups[group];
-    reach.groups.push_back(
-        flow == Flow::kForward
-            ? FromCascades(count, tally.samples, groups[group].members.size(), share)
-            : BinomialInterval(tally.samples, count.sum, share));
+    reach.groups.push_back(flow == Flow::kForward
+                               ? FromCascades(count, tally.samples, groups[group].weight(), share)
+                               : BinomialInterval(tally.samples, count.sum, share));
   }
-  reach.total = own_total ? FromCascades(tally.visits, tally.samples, groups.num_nodes(), share)
+  reach.total = own_total ? FromCascades(tally.total, tally.samples, groups.weight, share)
                           : WeightedMean(reach.groups, groups);
   AddDisparity(groups, reach);
+  reach.cascade_gaps = GapPercentiles(tally);
+  reach.half_width = reach.total.half_width();
+  for (size_t group = 0; group < groups.size(); ++group) {
+    if (!groups[group].steers && !groups[group].audit) continue;
+    reach.half_width = std::max(reach.half_width, reach.groups[group].half_width());
+  }
   return reach;
+}
+
+std::vector<double> GapPercentiles(const Tally& tally) {
+  constexpr std::array kPercents = {5, 50, 95};
+  std::vector<double> gaps;
+  int64_t so_far = 0;
+  for (const auto& [bin, cascades] : tally.gaps) {
+    so_far += cascades;
+    while (gaps.size() < kPercents.size() &&
+           100 * so_far >= kPercents[gaps.size()] * tally.samples) {
+      gaps.push_back(static_cast<double>(bin) / Tally::kGapBins);
+    }
+  }
+  return gaps;
 }
 
 }  // namespace fairseed

@@ -19,16 +19,25 @@ struct Reach {
   // Among the groups that steer. The gap is the best one's reach minus the worst one's.
   size_t worst = 0;
   size_t best = 0;
+  Estimate least;  // The least reach, whichever group has it.
   Estimate gap;
+  Estimate ratio;  // The worst one's reach over the best one's; 1 if both are 0.
+  // The gap within single cascades: its 5th, 50th and 95th percentile. Empty if there is one group.
+  std::vector<double> cascade_gaps;
 
   Flow flow = Flow::kForward;
   int64_t samples = 0;
-  double half_width = 0;  // Of the widest interval, among the total and the groups that steer.
+  double half_width =
+      0;  // Of the widest interval, among the total and the groups that steer or are audited.
+  bool time_limited = false;
 };
 
 // All the intervals hold together with probability 1 - `error`: for cascades at any number of
 // samples, and for reverse samples at one number that was fixed beforehand.
 Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error);
+
+// Reach::cascade_gaps of a forward tally.
+std::vector<double> GapPercentiles(const Tally& tally);
 
 // The variance of `count / size` over the samples.
 double Variance(const Moments& count, int64_t samples, size_t size);

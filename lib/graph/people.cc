@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/numbers.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/suggest.h"
 #include "lib/base/text.h"
 
 namespace fairseed {
@@ -17,7 +18,8 @@ absl::StatusOr<const Attribute*> RequireAttribute(const Graph& graph, std::strin
   return absl::InvalidArgumentError(absl::StrCat(
       "unknown column ", Quoted(name), ": ",
       names.empty() ? "the graph has no node attributes, which come from a node table"
-                    : absl::StrCat("the graph's node attributes are ", QuotedList(names))));
+                    : absl::StrCat("the graph's node attributes are ", QuotedList(names)),
+      DidYouMean(name, names)));
 }
 
 absl::StatusOr<std::vector<bool>> Matching(const Graph& graph, const PeopleFilter& filter) {
@@ -32,9 +34,9 @@ absl::StatusOr<std::vector<bool>> Matching(const Graph& graph, const PeopleFilte
     const auto found = std::ranges::find_if(
         values, [&](const std::string& held) { return absl::EqualsIgnoreCase(held, Trim(value)); });
     if (found == values.end() && !value.empty()) {
-      return absl::InvalidArgumentError(absl::StrCat("no one has ", Quoted(attribute->name), " ",
-                                                     Quoted(value), "; its values are ",
-                                                     QuotedList(values)));
+      return absl::InvalidArgumentError(
+          absl::StrCat("no one has ", Quoted(attribute->name), " ", Quoted(value),
+                       "; its values are ", QuotedList(values), DidYouMean(value, values)));
     }
     wanted[value.empty() ? 0 : found - values.begin() + 1] = true;
   }

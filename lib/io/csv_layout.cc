@@ -73,7 +73,8 @@ class Sample {
       return HasNumericIds() && !IsData(*first) ? WithHeader(*first) : WithoutHeader(*first);
     }
     const bool has_header = hints_.has_header.value_or(
-        !IsData(*first) && (IsTextOverNumbers(*first) || hints_.when_unsure.value_or(false)));
+        IsPandasHeader(*first) ||
+        (!IsData(*first) && hints_.when_unsure.value_or(IsTextOverNumbers(*first))));
     if (!has_header && !IsData(*first) && !hints_.when_unsure &&
         width_ - margin_ >= hints_.id_columns) {
       return absl::InvalidArgumentError(absl::StrCat(
@@ -208,6 +209,14 @@ class Sample {
       }
     }
     return false;
+  }
+
+  // Columns without names are written as "0,1", which among ids that are not numbers is no edge.
+  bool IsPandasHeader(const Line& row) const {
+    return row[margin_] == "0" && row[margin_ + 1] == "1" && rows_.size() > 1 &&
+           std::ranges::none_of(rows_, [&](const Line& other) {
+             return &other != &row && std::ranges::any_of(Ids(other), IsDigits);
+           });
   }
 
   bool IsTitleShaped(const Line& row) const {

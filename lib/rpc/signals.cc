@@ -15,7 +15,7 @@ std::stop_token Install() {
   sem_init(&signalled, 0, 0);
   struct sigaction action{};
   action.sa_handler = [](int) { sem_post(&signalled); };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // Mind nohup.
@@ -26,6 +26,9 @@ std::stop_token Install() {
     while (sem_wait(&signalled) != 0) {
     }
     stop.request_stop();
+    std::this_thread::sleep_for(std::chrono::seconds(3));  // An impatient repeat skips no clean-up.
+    std::signal(SIGINT, SIG_DFL);
+    std::signal(SIGTERM, SIG_DFL);
   }).detach();
   return stop.get_token();
 }

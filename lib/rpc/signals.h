@@ -6,8 +6,8 @@
 
 namespace fairseed {
 
-// Stops at the first of these signals; the same signal again ends the process at once. From the
-// first call on, writing to a closed pipe is an error and no signal.
+// Stops at the first of these signals; from three seconds later, another ends the process at once.
+// From the first call on, writing to a closed pipe is an error and no signal.
 std::stop_token StopOnSignal();
 
 void WaitForStop(const std::stop_token& stop);

@@ -1,27 +1,23 @@
 #include "lib/selection/baselines.h"
 
 #include <algorithm>
-#include <numeric>
-#include <ranges>
+#include <functional>
 
 #include "lib/base/random.h"
 
 namespace fairseed {
 
-std::vector<NodeId> HighestDegree(const Graph& graph, size_t k) {
-  std::vector<NodeId> seeds(k);
-  const auto rank = [&](NodeId node) { return std::pair(~graph.out().degree(node), node); };
-  std::ranges::partial_sort_copy(
-      std::views::iota(NodeId{0}, static_cast<NodeId>(graph.num_nodes())), seeds, {}, rank, rank);
-  return seeds;
+std::vector<NodeId> HighestDegree(const Graph& graph, const SeedRules& rules) {
+  std::vector<NodeId> ranking = FreeChoices(graph.num_nodes(), rules);
+  std::ranges::stable_sort(ranking, std::greater(),
+                           [&](NodeId v) { return graph.out().degree(v); });
+  return TakeInOrder(ranking, rules);
 }
 
-std::vector<NodeId> RandomSeeds(size_t num_nodes, size_t k, uint64_t random_seed) {
-  std::vector<NodeId> nodes(num_nodes);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  Random(random_seed, Purpose::kRandomSeeds).Shuffle<NodeId>(nodes);
-  nodes.resize(k);
-  return nodes;
+std::vector<NodeId> RandomSeeds(size_t num_nodes, const SeedRules& rules, uint64_t random_seed) {
+  std::vector<NodeId> ranking = FreeChoices(num_nodes, rules);
+  Random(random_seed, Purpose::kRandomSeeds).Shuffle<NodeId>(ranking);
+  return TakeInOrder(ranking, rules);
 }
 
 }  // namespace fairseed

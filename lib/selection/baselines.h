@@ -1,4 +1,5 @@
-// The floors that any method must beat. Both need k <= the number of nodes.
+// The floors that any method must beat. Each goes down its ranking and takes whoever fits the
+// rules.
 #ifndef FAIRSEED_LIB_SELECTION_BASELINES_H_
 #define FAIRSEED_LIB_SELECTION_BASELINES_H_
 
@@ -7,14 +8,14 @@
 #include <vector>
 
 #include "lib/graph/graph.h"
+#include "lib/selection/rules.h"
 
 namespace fairseed {
 
-// The k people who influence the most others directly. Ties go to the earlier id.
-std::vector<NodeId> HighestDegree(const Graph& graph, size_t k);
+// By how many others a person influences directly. Ties go to the earlier id.
+std::vector<NodeId> HighestDegree(const Graph& graph, const SeedRules& rules);
 
-// k distinct people, uniformly.
-std::vector<NodeId> RandomSeeds(size_t num_nodes, size_t k, uint64_t random_seed);
+std::vector<NodeId> RandomSeeds(size_t num_nodes, const SeedRules& rules, uint64_t random_seed);
 
 }  // namespace fairseed
 

@@ -1,6 +1,7 @@
 #include "lib/selection/candidates.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "tbb/enumerable_thread_specific.h"
 #include "tbb/parallel_for.h"
@@ -9,66 +10,86 @@ namespace fairseed {
 namespace {
 
 // Counts for nodes, cleared in the time that it took to count.
-class Scores {
- public:
-  explicit Scores(size_t nodes) : scores_(nodes) {}
+struct Counts {
+  std::vector<uint32_t> of;
+  std::vector<NodeId> touched;
 
   void Count(NodeId node) {
-    if (scores_[node]++ == 0) touched_.push_back(node);
+    if (of[node]++ == 0) touched.push_back(node);
   }
-  // Higher for a higher score, then for an earlier node.
-  uint64_t Rank(NodeId node) const { return uint64_t{scores_[node]} << 32 | ~node; }
+};
 
-  void MoveBestTo(size_t count, std::vector<NodeId>& best) {
-    const auto end = touched_.begin() + std::min(count, touched_.size());
-    std::ranges::nth_element(touched_, end, std::greater(), [&](NodeId v) { return Rank(v); });
-    best.insert(best.end(), touched_.begin(), end);
-    for (const NodeId node : touched_) scores_[node] = 0;
-    touched_.clear();
+class Ranker {
+ public:
+  Ranker(const SamplePool& pool, size_t quota) : pool_(pool), quota_(quota) {
+    members_.of.resize(pool.groups().num_nodes());
+    leaders_.of.resize(pool.groups().num_nodes());
+  }
+
+  void AddBest(size_t group, bool per_cost, std::vector<NodeId>& best) {
+    const SeedRules& rules = pool_.rules();
+    // Higher for a higher count, then for an earlier node; lowest for whom the budget cannot pay.
+    const auto rank = [&](const Counts& counts, NodeId node) {
+      uint32_t score = rules.Cost(node) <= rules.budget ? counts.of[node] : 0;
+      if (per_cost) {
+        score = std::bit_cast<uint32_t>(static_cast<float>(score) / (rules.Cost(node) + 1));
+      }
+      return uint64_t{score} << 32 | ~node;
+    };
+    for (const SampleBlock& block : pool_.blocks()) {
+      if (block.group != group) continue;
+      for (const NodeId node : block.nodes) members_.Count(node);
+    }
+    for (const SampleBlock& block : pool_.blocks()) {
+      for (size_t i = 0; block.group == group && i < block.size(); ++i) {
+        uint64_t highest = 0;
+        for (const NodeId node : block[i]) highest = std::max(highest, rank(members_, node));
+        if (highest > 0) leaders_.Count(~static_cast<NodeId>(highest));
+      }
+    }
+    for (Counts* counts : {&members_, &leaders_}) {
+      std::vector<NodeId>& nodes = counts->touched;
+      const auto end = nodes.begin() + std::min(quota_, nodes.size());
+      std::ranges::nth_element(nodes, end, std::greater(),
+                               [&](NodeId v) { return rank(*counts, v); });
+      best.insert(best.end(), nodes.begin(), end);
+      for (const NodeId node : nodes) counts->of[node] = 0;
+      nodes.clear();
+    }
   }
 
  private:
-  std::vector<uint32_t> scores_;
-  std::vector<NodeId> touched_;
+  const SamplePool& pool_;
+  size_t quota_;
+  Counts members_;
+  Counts leaders_;
 };
 
 }  // namespace
 
-std::vector<NodeId> ChooseCandidates(const SamplePool& pool, size_t k,
-                                     std::span<const NodeId> keep) {
+std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const NodeId> keep) {
+  const SeedRules& rules = pool.rules();
   const size_t nodes = pool.groups().num_nodes();
-  const size_t quota = 8 * k + 256;
+  const size_t quota = 8 * rules.k + 256;
   std::vector<bool> chosen(nodes, nodes <= 2 * quota);
   if (!chosen[0]) {
     std::vector<std::vector<NodeId>> best(pool.groups().size());
-    tbb::enumerable_thread_specific<std::pair<Scores, Scores>> scratch(
-        [&] { return std::pair(Scores(nodes), Scores(nodes)); });
+    tbb::enumerable_thread_specific<Ranker> rankers([&] { return Ranker(pool, quota); });
     tbb::parallel_for(size_t{0}, best.size(), [&](size_t group) {
-      auto& [member, leader] = scratch.local();
-      for (const SampleBlock& block : pool.blocks()) {
-        if (block.group != group) continue;
-        for (const NodeId node : block.nodes) member.Count(node);
-      }
-      for (const SampleBlock& block : pool.blocks()) {
-        for (size_t i = 0; block.group == group && i < block.size(); ++i) {
-          uint64_t rank = 0;
-          for (const NodeId node : block[i]) rank = std::max(rank, member.Rank(node));
-          leader.Count(~static_cast<NodeId>(rank));
-        }
-      }
-      member.MoveBestTo(quota, best[group]);
-      leader.MoveBestTo(quota, best[group]);
+      rankers.local().AddBest(group, /*per_cost=*/false, best[group]);
+      if (rules.has_budget()) rankers.local().AddBest(group, /*per_cost=*/true, best[group]);
     });
     best.emplace_back(keep.begin(), keep.end());
+    best.push_back(rules.required);
     for (const std::vector<NodeId>& list : best) {
       for (const NodeId node : list) chosen[node] = true;
     }
   }
 
-  int64_t missing = static_cast<int64_t>(k) - std::count(chosen.begin(), chosen.end(), true);
+  int64_t missing = static_cast<int64_t>(rules.k) - std::count(chosen.begin(), chosen.end(), true);
   std::vector<NodeId> candidates;
   for (NodeId node = 0; node < nodes; ++node) {
-    if (chosen[node] || missing-- > 0) candidates.push_back(node);
+    if (rules.Allows(node) && (chosen[node] || missing-- > 0)) candidates.push_back(node);
   }
   return candidates;
 }

@@ -11,11 +11,11 @@
 
 namespace fairseed {
 
-// At least k nodes, ascending: `keep`, and for each group the 8 k + 256 that are in most of its
-// samples and as many that lead most of them. A sample's leader is its member who is in most
-// samples. The leaders matter where all the best-connected people reach the same audience.
-std::vector<NodeId> ChooseCandidates(const SamplePool& pool, size_t k,
-                                     std::span<const NodeId> keep);
+// At least k people who may be seeds, ascending: `keep`, the required ones, and for each group the
+// 8 k + 256 who are in most of its samples and as many who lead most of them. A sample's leader is
+// its member who is in most samples; leaders matter where all the best-connected people reach the
+// same audience. With a budget, the same again for samples per unit of cost.
+std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const NodeId> keep);
 
 }  // namespace fairseed
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "lib/base/status_macros.h"
@@ -16,17 +17,22 @@ struct Neighborhood {
   std::vector<NodeId> nearest;
 };
 
+size_t Places(const ClusterOptions& options) {
+  return options.rules.k - options.rules.required.size();
+}
+
 // Lines 1 to 5.
 absl::StatusOr<std::vector<Neighborhood>> Neighborhoods(const NodeVectors& z,
                                                         const ClusterOptions& options,
                                                         const Control& control) {
+  size_t seeds_left = Places(options);
+  if (seeds_left == 0) return std::vector<Neighborhood>();
   Random random(options.random_seed, Purpose::kClustering);
   FS_ASSIGN_OR_RETURN(std::vector<Cluster> clusters,
-                      KMeans(z, Everyone(z.num_nodes())[0].members,
-                             std::min(options.clusters, options.k), random, control));
+                      KMeans(z, FreeChoices(z.num_nodes(), options.rules),
+                             std::min(options.clusters, seeds_left), random, control));
   std::ranges::stable_sort(clusters, {}, [](const Cluster& c) { return c.points.size(); });
   std::vector<Neighborhood> result;
-  size_t seeds_left = options.k;
   for (size_t i = 0; i < clusters.size(); ++i) {
     auto& [center, points] = clusters[i];
     const size_t s = std::min(seeds_left / (clusters.size() - i), points.size());
@@ -37,17 +43,66 @@ absl::StatusOr<std::vector<Neighborhood>> Neighborhoods(const NodeVectors& z,
   return result;
 }
 
+// The picks from some people.
+struct Picks {
+  std::vector<NodeId> people;
+  std::vector<NodeId> picked;
+};
+
 // ClustersCenters(count, people). A centroid stands for the nearest of them not yet chosen.
-absl::Status AddCentroids(const NodeVectors& z, Quota quota, Random& random, const Control& control,
-                          std::vector<NodeId>& seeds) {
+absl::StatusOr<Picks> Centroids(const NodeVectors& z, Quota quota, Random& random,
+                                const Control& control) {
+  Picks picks{std::move(quota.people)};
+  if (quota.count == 0) return picks;
   FS_ASSIGN_OR_RETURN(const std::vector<Cluster> clusters,
-                      KMeans(z, quota.people, quota.count, random, control));
+                      KMeans(z, picks.people, quota.count, random, control));
   for (const Cluster& cluster : clusters) {
     FS_RETURN_IF_ERROR(control.Check());
-    seeds.push_back(Nearest(z, cluster.center, quota.people, 1)[0]);
-    std::erase(quota.people, seeds.back());
+    picks.picked.push_back(Nearest(z, cluster.center, picks.people, 1)[0]);
+    std::erase(picks.people, picks.picked.back());
   }
-  return absl::OkStatus();
+  return picks;
+}
+
+// The highest price such that the picks fit the budget if none costs more.
+int64_t Allowance(const std::vector<Picks>& all, const SeedRules& rules) {
+  std::vector<int64_t> costs;
+  for (const Picks& picks : all) {
+    for (const NodeId node : picks.picked) costs.push_back(rules.Cost(node));
+  }
+  std::ranges::sort(costs, std::greater());
+  int64_t left = rules.budget - rules.Cost(rules.required);
+  for (; !costs.empty(); costs.pop_back()) {
+    if (costs.back() > left / std::ssize(costs)) return left / std::ssize(costs);
+    left -= costs.back();
+  }
+  return rules.budget;
+}
+
+// A pick with no cheaper stand-in goes last, and is taken only if money is left.
+absl::StatusOr<std::vector<NodeId>> WithinRules(const NodeVectors& z, std::vector<Picks> all,
+                                                const SeedRules& rules, const Control& control) {
+  const int64_t allowance = Allowance(all, rules);
+  std::vector<NodeId> ranking;
+  std::vector<NodeId> dear;
+  for (auto& [people, picked] : all) {
+    const std::set<NodeId> taken(picked.begin(), picked.end());
+    std::erase_if(
+        people, [&](NodeId node) { return rules.Cost(node) > allowance || taken.contains(node); });
+    for (const NodeId node : picked) {
+      FS_RETURN_IF_ERROR(control.Check());
+      if (rules.Cost(node) <= allowance) {
+        ranking.push_back(node);
+      } else if (people.empty()) {
+        dear.push_back(node);
+      } else {
+        ranking.push_back(Nearest(z, z[node], people, 1)[0]);
+        std::erase(people, ranking.back());
+      }
+    }
+  }
+  ranking.insert(ranking.end(), dear.begin(), dear.end());
+  return TakeInOrder(ranking, rules);
 }
 
 }  // namespace
@@ -79,32 +134,29 @@ absl::StatusOr<std::vector<NodeId>> FairSelection(const NodeVectors& z, const Gr
                                                   const Control& control) {
   FS_ASSIGN_OR_RETURN(std::vector<Quota> quotas, FairQuotas(z, groups, options, control));
   Random random(SubKey(StreamKey(options.random_seed, Purpose::kClustering), 0));
-  std::vector<NodeId> seeds;
+  std::vector<Picks> all;
   for (Quota& quota : quotas) {  // Line 8.
-    FS_RETURN_IF_ERROR(AddCentroids(z, std::move(quota), random, control, seeds));
+    FS_ASSIGN_OR_RETURN(all.emplace_back(), Centroids(z, std::move(quota), random, control));
   }
-  return seeds;
+  return WithinRules(z, std::move(all), options.rules, control);
 }
 
 absl::StatusOr<std::vector<NodeId>> CentroidSelection(const NodeVectors& z,
                                                       const ClusterOptions& options,
                                                       const Control& control) {
   Random random(options.random_seed, Purpose::kClustering);
-  std::vector<NodeId> seeds;
-  FS_RETURN_IF_ERROR(
-      AddCentroids(z, {Everyone(z.num_nodes())[0].members, options.k}, random, control, seeds));
-  return seeds;
+  Quota everyone{FreeChoices(z.num_nodes(), options.rules), Places(options)};
+  FS_ASSIGN_OR_RETURN(Picks picks, Centroids(z, std::move(everyone), random, control));
+  return WithinRules(z, {std::move(picks)}, options.rules, control);
 }
 
 absl::StatusOr<std::vector<NodeId>> NearestSelection(const NodeVectors& z,
                                                      const ClusterOptions& options,
                                                      const Control& control) {
   FS_ASSIGN_OR_RETURN(const auto neighborhoods, Neighborhoods(z, options, control));
-  std::vector<NodeId> seeds;
-  for (const auto& [points, nearest] : neighborhoods) {
-    seeds.insert(seeds.end(), nearest.begin(), nearest.end());
-  }
-  return seeds;
+  std::vector<Picks> all;
+  for (const auto& [points, nearest] : neighborhoods) all.push_back({points, nearest});
+  return WithinRules(z, std::move(all), options.rules, control);
 }
 
 }  // namespace fairseed

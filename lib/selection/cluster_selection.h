@@ -1,5 +1,7 @@
 // Seeds from an embedding, as in Khajehnejad et al. 2020, "Adversarial Graph Embeddings for Fair
-// Influence Maximization over Social Networks". Each method returns exactly k distinct people.
+// Influence Maximization over Social Networks". Each method returns the required seeds, and
+// fills the other places from clusters of the free choices. If its picks cost more than the budget,
+// the dearest give way to the nearest people who cost less.
 #ifndef FAIRSEED_LIB_SELECTION_CLUSTER_SELECTION_H_
 #define FAIRSEED_LIB_SELECTION_CLUSTER_SELECTION_H_
 
@@ -12,11 +14,12 @@
 #include "lib/base/random.h"
 #include "lib/graph/groups.h"
 #include "lib/graph/node_vectors.h"
+#include "lib/selection/rules.h"
 
 namespace fairseed {
 
 struct ClusterOptions {
-  size_t k = 1;  // 1 to the number of nodes.
+  SeedRules rules;
   // At most k are made. They share the seeds evenly, the largest first where k does not divide;
   // what one is too small to take goes to the others.
   size_t clusters = 4;

@@ -7,16 +7,17 @@
 namespace fairseed {
 
 Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
-    : nodes_(std::move(nodes)),
+    : rules_(pool.rules()),
+      budget_left_(rules_.budget),
+      nodes_(std::move(nodes)),
       sample_offsets_(nodes_.size() + 1),
       gains_(nodes_.size() * pool.groups().size()),
       covered_(pool.groups().size()),
       is_seed_(nodes_.size()) {
   const Groups& groups = pool.groups();
-  const auto people = static_cast<double>(groups.num_nodes() * groups.partitions.size());
   for (size_t group = 0; group < groups.size(); ++group) {
     group_units_.push_back(1.0 / pool.count(group));
-    total_units_.push_back(group_units_[group] * groups[group].members.size() / people);
+    total_units_.push_back(group_units_[group] * groups.share(group));
   }
 
   constexpr Candidate kNone = ~Candidate{0};
@@ -48,6 +49,19 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
       sample_ids_[next[members_[j]]++] = id;
     }
   }
+  for (const NodeId node : rules_.required) Add(candidate(node));
+}
+
+std::vector<NodeId> Coverage::SeedNodes() const {
+  std::vector<NodeId> nodes(seeds_.size());
+  std::ranges::transform(seeds_, nodes.begin(), [&](Candidate seed) { return nodes_[seed]; });
+  return nodes;
+}
+
+std::vector<double> Coverage::Reach() const {
+  std::vector<double> reach(num_groups());
+  std::ranges::transform(covered_, group_units_, reach.begin(), std::multiplies());
+  return reach;
 }
 
 Candidate Coverage::candidate(NodeId node) const {
@@ -86,6 +100,7 @@ void Coverage::Add(Candidate candidate) {
   Update<+1>(candidate);
   seeds_.push_back(candidate);
   is_seed_[candidate] = true;
+  budget_left_ -= cost(candidate);
 }
 
 void Coverage::Remove(Candidate candidate) {
@@ -94,6 +109,7 @@ void Coverage::Remove(Candidate candidate) {
   std::erase(seeds_, candidate);
   work_ += seeds_.size();
   is_seed_[candidate] = false;
+  budget_left_ += cost(candidate);
 }
 
 void Coverage::Assign(const std::vector<Candidate>& seeds) {

@@ -14,10 +14,11 @@ namespace fairseed {
 
 using Candidate = uint32_t;  // An index into the list of nodes that a Coverage was given.
 
-// Not thread-safe. Once built, it does not need the pool.
+// Not thread-safe.
 class Coverage {
  public:
-  // `nodes` are ascending. There are no seeds at first.
+  // `nodes` are ascending, and hold the required seeds, which it starts with. `pool` must outlive
+  // it.
   Coverage(const SamplePool& pool, std::vector<NodeId> nodes);
 
   void Add(Candidate candidate);
@@ -27,6 +28,16 @@ class Coverage {
 
   const std::vector<Candidate>& seeds() const { return seeds_; }
   bool is_seed(Candidate candidate) const { return is_seed_[candidate]; }
+
+  std::vector<NodeId> SeedNodes() const;
+
+  const SeedRules& rules() const { return rules_; }
+  // The required seeds stand first in seeds().
+  std::span<const Candidate> chosen() const {
+    return std::span(seeds_).subspan(rules_.required.size());
+  }
+  int64_t cost(Candidate candidate) const { return rules_.Cost(nodes_[candidate]); }
+  int64_t budget_left() const { return budget_left_; }
 
   size_t num_candidates() const { return nodes_.size(); }
   NodeId node(Candidate candidate) const { return nodes_[candidate]; }
@@ -45,6 +56,8 @@ class Coverage {
   std::span<const double> group_units() const { return group_units_; }
   std::span<const double> total_units() const { return total_units_; }
 
+  std::vector<double> Reach() const;  // By group.
+
   // Elementary steps so far: a clock that runs the same on every machine.
   int64_t work() const { return work_; }
   void AddWork(int64_t steps) { work_ += steps; }
@@ -61,6 +74,8 @@ class Coverage {
   template <int kStep>
   void Update(Candidate candidate);
 
+  const SeedRules& rules_;
+  int64_t budget_left_;
   std::vector<NodeId> nodes_;
   std::vector<double> group_units_;
   std::vector<double> total_units_;

@@ -1,127 +1,150 @@
 #include "lib/selection/optimizer.h"
 
 #include <algorithm>
-#include <functional>
+#include <cmath>
 
+#include "lib/base/portable_math.h"
 #include "lib/base/status_macros.h"
 #include "lib/selection/candidates.h"
-#include "lib/selection/coverage.h"
+#include "lib/selection/growth.h"
 #include "lib/selection/lazy_greedy.h"
-#include "lib/selection/maximin.h"
-#include "lib/selection/sample_pool.h"
+#include "lib/selection/search.h"
 
 namespace fairseed {
 namespace {
 
-constexpr size_t kEntryCap = size_t{1} << 26;
-constexpr int64_t kSampleCap = int64_t{1} << 24;
+int64_t Work(const SamplePool& pool) {
+  return 80'000'000 + 4 * (pool.entries() + 4 * pool.samples());
+}
 
-// Fresh samples confirm the seeds if the worst group has this many hits among them, and falls
-// short of its promise by no more than this share.
-constexpr int64_t kConfirmingHits = 18'000;
-constexpr double kShortfall = 0.025;
+double StandardError(double reach, int64_t samples) {
+  return std::sqrt(reach * (1 - reach) / samples);
+}
 
-// Leaves k seeds in a coverage that has none. `previous` are the last round's, or empty.
-using Solver = std::function<void(Coverage&, const std::vector<Candidate>& previous)>;
+// How much wider a gap may turn out than the sample says.
+double GapMargin(const SamplePool& pool, const Evidence& evidence) {
+  if (evidence.reach.empty()) return 0;
+  const std::vector<size_t> steering = pool.groups().Steering();
+  double error = 0;
+  for (const size_t g : steering)
+    error = std::max(error, StandardError(evidence.reach[g], pool.count(g)));
+  return 2 * error * std::sqrt(2.5 + 2 * PortableLog(steering.size()));
+}
 
-Hits Worst(const std::vector<Hits>& hits, const Groups& groups) {
-  Hits worst{.hits = 2, .samples = 1};
-  for (size_t g = 0; g < groups.size(); ++g) {
-    if (groups[g].steers && hits[g].hits * worst.samples < worst.hits * hits[g].samples) {
-      worst = hits[g];
-    }
+// How far apart the band lets the groups be, at the reach that the evidence shows.
+double Width(const Band& band, const Evidence& evidence) {
+  return band.gap +
+         (evidence.reach.empty() ? 0 : (1 - band.ratio) * std::ranges::max(evidence.reach));
+}
+
+struct Aim {
+  Goal goal;  // With its targets moved by their margins.
+  double slack = 0;
+};
+
+Aim TakeAim(const Goal& goal, const SamplePool& pool, const Evidence& evidence) {
+  Aim aim{goal};
+  double least_margin = 1;
+  const auto floors = std::ranges::count_if(goal.floors, [](double floor) { return floor > 0; });
+  for (size_t g = 0; g < goal.floors.size(); ++g) {
+    const double floor = goal.floors[g];
+    if (floor == 0) continue;
+    const double margin =
+        std::sqrt(7 + 2 * PortableLog(floors)) * StandardError(floor, pool.count(g)) +
+        evidence.optimism / 2 * floor;
+    aim.goal.floors[g] = std::min(floor + margin, 1.0);
+    least_margin = std::min(least_margin, aim.goal.floors[g] - floor);
   }
-  return worst;
+  for (Band& band : aim.goal.bands) {
+    // Aiming at no gap at all would trade any amount of reach for noise.
+    const double margin = std::min(GapMargin(pool, evidence), 2 * Width(band, evidence) / 3);
+    band.gap -= margin;
+    least_margin = std::min(least_margin, margin);
+  }
+  aim.slack = least_margin / 8 + 1e-12;
+  return aim;
 }
 
-double Share(Hits hits) { return static_cast<double>(hits.hits) / hits.samples; }
-
-// How many times larger the pool may yet become.
-double Room(const SamplePool& pool) {
-  return std::min(static_cast<double>(kEntryCap) / pool.entries(),
-                  static_cast<double>(kSampleCap) / pool.samples());
+// Whether the margins cost little: a third of each band, unless that takes a vast sample.
+bool HasFineMargins(const Goal& goal, const SamplePool& pool, const Evidence& evidence) {
+  const double margin = GapMargin(pool, evidence);
+  return std::ranges::all_of(goal.bands, [&](const Band& band) {
+    return 3 * margin <= Width(band, evidence) || margin < 0.006 * std::ranges::max(evidence.reach);
+  });
 }
 
-void AddByTotalReach(Coverage& coverage, size_t k, const Control& control) {
-  const auto gain = [&](Candidate c) {
-    return Weighted(coverage.total_units(), coverage.gains(c));
+void Resume(Coverage& coverage, const std::vector<NodeId>& seeds) {
+  for (const NodeId seed : seeds) {
+    if (const Candidate c = coverage.candidate(seed); !coverage.is_seed(c)) coverage.Add(c);
+  }
+}
+
+std::vector<NodeId> Ranked(const SamplePool& pool, std::vector<NodeId> seeds,
+                           const Control& control) {
+  std::ranges::sort(seeds);
+  Coverage coverage(pool, seeds);
+  AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0, control);
+  Resume(coverage, seeds);  // With a budget, greedy leaves out those who add nothing.
+  return coverage.SeedNodes();
+}
+
+std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Aim& aim,
+                                          const std::vector<NodeId>& start, int points,
+                                          Random& random, const Control& control) {
+  const Groups& groups = pool.groups();
+  Coverage coverage(pool, ChooseCandidates(pool, start));
+  Resume(coverage, start);
+  std::vector<std::vector<NodeId>> frontier(points);
+  // Starts from the last point found, and returns the worst group's reach.
+  const auto find = [&](int point, Goal::Kind kind, double level) {
+    Goal goal{.kind = kind, .floors = aim.goal.floors};
+    if (level > 0) goal.floors.resize(groups.size());
+    for (const size_t g : level > 0 ? groups.Steering() : std::vector<size_t>()) {
+      goal.floors[g] = std::max(goal.floors[g], level);
+    }
+    const double slack = aim.goal.floors.empty() ? kTieTolerance * level : aim.slack;
+    Search(coverage, Judge(groups, goal), {Work(pool), slack}, random, control);
+    frontier[point] = coverage.SeedNodes();
+    return Judge(groups, {}).Value(coverage.Reach());
   };
-  AddGreedily(coverage, k, gain, control);
-}
-
-std::vector<NodeId> SeedNodes(const Coverage& coverage) {
-  std::vector<NodeId> nodes;
-  for (const Candidate seed : coverage.seeds()) nodes.push_back(coverage.node(seed));
-  return nodes;
-}
-
-absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, size_t k, const Solver& solve,
-                                       const Control& control) {
-  // The first steps are small, as one sample may cover most of the graph.
-  int64_t per_group = 16;
-  FS_RETURN_IF_ERROR(pool.Grow(per_group, control));
-  while (per_group < 4096 && Room(pool) >= 8)
-    FS_RETURN_IF_ERROR(pool.Grow(per_group *= 4, control));
-
-  Selection selection;
-  double growth = 4;
-  while (true) {
-    Coverage coverage(pool, ChooseCandidates(pool, k, selection.seeds));
-    std::vector<Candidate> previous;
-    for (const NodeId seed : selection.seeds) previous.push_back(coverage.candidate(seed));
-    solve(coverage, previous);
-    FS_RETURN_IF_ERROR(control.Check());
-    selection.seeds = SeedNodes(coverage);
-    selection.samples = pool.samples();
-    control.Report("selecting", selection.samples, 0);
-    if (selection.confirmed || Room(pool) < 1.5) return selection;
-
-    std::vector<Hits> promised;
-    for (size_t g = 0; g < coverage.num_groups(); ++g) {
-      promised.push_back({coverage.covered()[g], pool.count(g)});
-    }
-    const size_t first_new_block = pool.blocks().size();
-    per_group = static_cast<int64_t>(per_group * std::min(growth, Room(pool)));
-    FS_RETURN_IF_ERROR(pool.Grow(per_group, control));
-    const Hits fresh = Worst(pool.CountHits(selection.seeds, first_new_block), pool.groups());
-    const double shortfall =
-        1 - Share(fresh) / std::max(Share(Worst(promised, pool.groups())), 1e-12);
-    // Confirmed seeds get one more round, which can only gain from the samples that it adds.
-    selection.confirmed =
-        fresh.samples > 1 && fresh.hits >= kConfirmingHits && shortfall <= kShortfall;
-    growth = 3 * fresh.hits < kConfirmingHits || shortfall > 4 * kShortfall ? 4 : 2;
+  const double highest = find(points - 1, Goal::Kind::kMaximin, 0);
+  const double lowest = find(0, Goal::Kind::kReach, 0);
+  for (int point = 1; point < points - 1; ++point) {
+    find(point, Goal::Kind::kReach, lowest + (highest - lowest) * point / (points - 1));
   }
+  return frontier;
 }
 
 }  // namespace
 
 absl::StatusOr<Selection> Optimize(const Network& reverse, const Groups& groups,
                                    const OptimizerOptions& options, const Control& control) {
-  SamplePool pool(reverse, groups, StreamKey(options.random_seed, Purpose::kSelectionSamples));
+  SamplePool pool(reverse, groups, options.rules,
+                  StreamKey(options.random_seed, Purpose::kSelectionSamples));
   Random random(options.random_seed, Purpose::kSearch);
-  const Solver solve = [&](Coverage& coverage, const std::vector<Candidate>& previous) {
-    coverage.Assign(previous);
-    const int64_t budget = 80'000'000 + 4 * (pool.entries() + 4 * pool.samples());
-    SearchMaximin(coverage, groups, options.k, budget, random, control);
+  Aim aim;
+  Method method;
+  method.solve = [&](Coverage& coverage, const Evidence& evidence) {
+    aim = TakeAim(options.goal, pool, evidence);
+    Resume(coverage, evidence.seeds);
+    Search(coverage, Judge(groups, aim.goal), {Work(pool), aim.slack}, random, control);
   };
-  FS_ASSIGN_OR_RETURN(Selection selection, GrowAndSolve(pool, options.k, solve, control));
+  method.suffices = [&](const Evidence& evidence) {
+    return HasFineMargins(options.goal, pool, evidence);
+  };
+  Goal watched = options.goal;
+  if (options.frontier > 0) watched.bands.push_back({.ratio = 0});  // Every group then matters.
+  FS_ASSIGN_OR_RETURN(Selection selection,
+                      GrowAndSolve(pool, Judge(groups, watched), method, control));
 
-  std::ranges::sort(selection.seeds);
-  Coverage ranking(pool, selection.seeds);
-  AddByTotalReach(ranking, options.k, control);
+  if (options.frontier > 0) {
+    aim.goal.bands.clear();
+    selection.frontier = Frontier(pool, aim, selection.seeds, options.frontier, random, control);
+    selection.time_limited = control.out_of_time();
+  }
+  selection.seeds = Ranked(pool, selection.seeds, control);
   FS_RETURN_IF_ERROR(control.Check());
-  selection.seeds = SeedNodes(ranking);
   return selection;
-}
-
-absl::StatusOr<Selection> Greedy(const Network& reverse, const OptimizerOptions& options,
-                                 const Control& control) {
-  const Groups everyone = Everyone(reverse.num_nodes());
-  SamplePool pool(reverse, everyone, StreamKey(options.random_seed, Purpose::kSelectionSamples));
-  const Solver solve = [&](Coverage& coverage, const std::vector<Candidate>&) {
-    AddByTotalReach(coverage, options.k, control);
-  };
-  return GrowAndSolve(pool, options.k, solve, control);
 }
 
 }  // namespace fairseed

@@ -1,39 +1,34 @@
-// Chooses seeds on reverse-reachable samples. Seeds fit the noise of the sample that chose them,
-// so the sample grows until new, independent samples confirm the value that it promised, or until
-// it reaches a cap on memory. The result does not depend on the number of threads.
+// Chooses the seeds that best meet a goal, on reverse-reachable samples. Unless it runs out of
+// time, the result does not depend on the number of threads.
 #ifndef FAIRSEED_LIB_SELECTION_OPTIMIZER_H_
 #define FAIRSEED_LIB_SELECTION_OPTIMIZER_H_
 
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/control.h"
 #include "lib/base/random.h"
 #include "lib/diffusion/network.h"
 #include "lib/graph/groups.h"
+#include "lib/selection/goal.h"
+#include "lib/selection/rules.h"
+#include "lib/selection/selection.h"
 
 namespace fairseed {
 
 struct OptimizerOptions {
-  size_t k = 1;  // 1 to the number of nodes.
+  SeedRules rules;
+  Goal goal;
   uint64_t random_seed = kDefaultRandomSeed;
+  // 0, or at least 2: also find this many seed sets on the same sample, from the most total reach
+  // to maximin. Each has the most reach that keeps every group above a level. The goal's floors
+  // hold for them, and its bands do not.
+  int frontier = 0;
 };
 
-struct Selection {
-  std::vector<NodeId> seeds;  // Distinct; each adds the most to those before it.
-  int64_t samples = 0;
-  bool confirmed = false;  // False if the cap came first.
-};
-
-// The maximin objective of maximin.h.
+// Targets are aimed at with a margin for sampling error, so that they hold on fresh samples.
 absl::StatusOr<Selection> Optimize(const Network& reverse, const Groups& groups,
                                    const OptimizerOptions& options, const Control& control = {});
-
-// The most total reach, with no regard to groups (Kempe et al. 2003).
-absl::StatusOr<Selection> Greedy(const Network& reverse, const OptimizerOptions& options,
-                                 const Control& control = {});
 
 }  // namespace fairseed
 

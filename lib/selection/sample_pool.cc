@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <numeric>
 
 #include "lib/base/random.h"
@@ -13,35 +14,40 @@
 namespace fairseed {
 namespace {
 
-// Steps of this length visit every member once in a round, and spread a part of one evenly.
-uint64_t Stride(size_t members) {
-  auto stride = static_cast<uint64_t>(0.6180339887 * members);
-  while (std::gcd(stride, members) != 1) ++stride;
+// Steps of this length visit every position once in a round, and spread a part of one evenly.
+uint64_t Stride(uint64_t positions) {
+  auto stride = static_cast<uint64_t>(0.6180339887 * positions);
+  while (std::gcd(stride, positions) != 1) ++stride;
   return stride;
-}
-
-int64_t SamplesFor(const Group& group, int64_t audience, int64_t per_group) {
-  const auto members = std::ssize(group.members);
-  const int64_t wanted = group.steers ? per_group : 1 + per_group * members / audience;
-  return wanted < members ? wanted : wanted / members * members;  // Whole rounds.
 }
 
 }  // namespace
 
+int64_t SamplePool::SamplesFor(const Group& group, int64_t per_group) const {
+  if (roots_ == Roots::kIndependent) return per_group;
+  const auto round = static_cast<int64_t>(group.weight());
+  const int64_t wanted =
+      group.steers ? per_group : 1 + per_group * round / static_cast<int64_t>(groups_.weight);
+  return wanted < round ? wanted : wanted / round * round;
+}
+
 absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
-  const size_t first_block = blocks_.size();
+  std::vector<SampleBlock> blocks;
   std::vector<std::pair<int64_t, int64_t>> ranges;
+  std::vector<int64_t> counts = counts_;
   for (size_t group = 0; group < groups_.size(); ++group) {
-    const int64_t target = SamplesFor(groups_[group], groups_.num_nodes(), per_group);
-    const int64_t step = std::clamp<int64_t>((target - counts_[group]) / 16, 1, 4096);
-    while (counts_[group] < target) {
-      const int64_t end = std::min(counts_[group] + step, target);
-      ranges.emplace_back(std::exchange(counts_[group], end), end);
-      blocks_.push_back({.group = static_cast<GroupId>(group)});
+    const int64_t target = SamplesFor(groups_[group], per_group);
+    const int64_t step = std::clamp<int64_t>((target - counts[group]) / 16, 1, 4096);
+    while (counts[group] < target) {
+      const int64_t end = std::min(counts[group] + step, target);
+      ranges.emplace_back(std::exchange(counts[group], end), end);
+      blocks.push_back({.group = static_cast<GroupId>(group)});
     }
   }
 
   std::atomic<size_t> entries = entries_;
+  std::atomic<bool> late = false;
+  const bool filters = !rules_.excluded.empty() || !network_.acceptance.empty();
   struct Worker {
     Walker walker;
     std::vector<NodeId> nodes;
@@ -49,31 +55,40 @@ absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
   tbb::enumerable_thread_specific<Worker> workers([&] { return Worker{Walker(network_), {}}; });
   tbb::parallel_for(size_t{0}, ranges.size(), [&](size_t index) {
     auto& [walker, nodes] = workers.local();
-    SampleBlock& block = blocks_[first_block + index];
-    const std::vector<NodeId>& members = groups_[block.group].members;
-    const uint64_t key = SubKey(stream_, block.group);
-    const uint64_t stride = Stride(members.size());
+    SampleBlock& block = blocks[index];
+    const Group& group = groups_[block.group];
+    const uint64_t group_key = SubKey(stream_, block.group);
+    const uint64_t round = group.weight();
+    const uint64_t stride = Stride(round);
     const auto [begin, end] = ranges[index];
     const size_t room = kMaxEntries - std::min(entries.load(), kMaxEntries);
-    size_t root = (key % members.size() + begin * stride) % members.size();
+    uint64_t position = (group_key % round + begin * stride) % round;
     nodes.clear();
     block.offsets.reserve(end - begin + 1);
-    for (int64_t i = begin; i < end && nodes.size() <= room && !control.stopped(); ++i) {
-      const auto sample = walker.Spread({&members[root], 1}, SubKey(key, i));
-      nodes.insert(nodes.end(), sample.begin(), sample.end());
+    for (int64_t i = begin; i < end && nodes.size() <= room && !control.stopped() && !late; ++i) {
+      if (i % 64 == 63 && control.out_of_time()) late = true;
+      const uint64_t key = SubKey(group_key, i);
+      const NodeId root =
+          group.MemberAt(roots_ == Roots::kEven ? position : Random(key).Below(round));
+      for (const NodeId node : walker.Spread({&root, 1}, key)) {
+        if (!filters || (rules_.Allows(node) && network_.Accepts(node, key))) nodes.push_back(node);
+      }
       block.offsets.push_back(nodes.size());
-      root += stride;
-      if (root >= members.size()) root -= members.size();
+      position += stride;
+      if (position >= round) position -= round;
     }
     if ((entries += nodes.size()) <= kMaxEntries) block.nodes = nodes;
   });
   FS_RETURN_IF_ERROR(control.Check());
-  entries_ = entries;
-  if (entries_ > kMaxEntries) {
+  if (late) return absl::DeadlineExceededError("out of time");
+  if (entries > kMaxEntries) {
     return absl::ResourceExhaustedError(
         "word of mouth spreads so far in this graph that even a few samples for each group would "
         "take over 2 GiB; use lower probabilities or fewer groups");
   }
+  entries_ = entries;
+  counts_ = std::move(counts);
+  std::ranges::move(blocks, std::back_inserter(blocks_));
   return absl::OkStatus();
 }
 

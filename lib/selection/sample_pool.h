@@ -1,7 +1,8 @@
 // Reverse-reachable samples, kept by the group of their root. The share of a group's samples that
 // hold a seed estimates the group's reach without bias (Borgs et al. 2014).
 //
-// Roots go round a group's members in turn, so a small group is estimated as well as a large one.
+// Each group has samples of its own, so a small one is estimated as well as a large one. A sample
+// keeps only the people who may be seeds and, in that sample, would accept.
 // Sample i of group g depends on (stream, g, i) alone, not on threads or on the steps of growth.
 #ifndef FAIRSEED_LIB_SELECTION_SAMPLE_POOL_H_
 #define FAIRSEED_LIB_SELECTION_SAMPLE_POOL_H_
@@ -15,6 +16,7 @@
 #include "lib/base/control.h"
 #include "lib/diffusion/network.h"
 #include "lib/graph/groups.h"
+#include "lib/selection/rules.h"
 
 namespace fairseed {
 
@@ -34,34 +36,54 @@ struct SampleBlock {
 struct Hits {
   int64_t hits = 0;
   int64_t samples = 0;
+
+  double share() const { return samples > 0 ? static_cast<double>(hits) / samples : 0; }
 };
 
 class SamplePool {
  public:
   static constexpr size_t kMaxEntries = size_t{1} << 29;
 
-  // `reverse` and `groups` must outlive the pool.
-  SamplePool(const Network& reverse, const Groups& groups, uint64_t stream)
-      : network_(reverse), groups_(groups), stream_(stream), counts_(groups.size()) {}
+  enum class Roots {
+    // Go round a group's members in turn, which has less variance. The groups that do not steer
+    // count only toward the total, and get fewer samples.
+    kEven,
+    // Drawn independently, as a concentration bound needs; equally many for every group.
+    kIndependent,
+  };
 
-  // Samples on all threads until each group that steers has about `per_group`. The others count
-  // only toward the total, and get their share of that. RESOURCE_EXHAUSTED beyond kMaxEntries,
-  // after which the pool is of no use.
+  // The references must outlive the pool.
+  SamplePool(const Network& reverse, const Groups& groups, const SeedRules& rules, uint64_t stream,
+             Roots roots = Roots::kEven)
+      : network_(reverse),
+        groups_(groups),
+        rules_(rules),
+        stream_(stream),
+        roots_(roots),
+        counts_(groups.size()) {}
+
+  // Samples on all threads until each group has about `per_group`. If it fails, the pool stays as
+  // it was: RESOURCE_EXHAUSTED beyond kMaxEntries, DEADLINE_EXCEEDED past the time limit.
   absl::Status Grow(int64_t per_group, const Control& control);
 
   // For each group, in the blocks from `first_block` on.
   std::vector<Hits> CountHits(std::span<const NodeId> seeds, size_t first_block = 0) const;
 
   const Groups& groups() const { return groups_; }
+  const SeedRules& rules() const { return rules_; }
   const std::vector<SampleBlock>& blocks() const { return blocks_; }
   int64_t count(size_t group) const { return counts_[group]; }
   int64_t samples() const;
   size_t entries() const { return entries_; }  // The sizes of all samples, added up.
 
  private:
+  int64_t SamplesFor(const Group& group, int64_t per_group) const;
+
   const Network& network_;
   const Groups& groups_;
+  const SeedRules& rules_;
   uint64_t stream_;
+  Roots roots_;
   std::vector<int64_t> counts_;
   std::vector<SampleBlock> blocks_;
   size_t entries_ = 0;

@@ -12,6 +12,8 @@
 namespace fairseed {
 namespace {
 
+constexpr char kCheckpointSuffix[] = ".checkpoint";
+
 bool IsDigest(std::string_view text) {
   return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
@@ -74,6 +76,24 @@ absl::StatusOr<std::string> ArtifactStore::Get(const Scope& scope, std::string_v
     return absl::DataLossError(absl::StrCat("the artifact ", digest, " is damaged"));
   }
   return bytes;
+}
+
+absl::Status ArtifactStore::PutCheckpoint(const Scope& scope, std::string_view key,
+                                          std::string_view bytes) const {
+  FS_ASSIGN_OR_RETURN(std::filesystem::path path, Path(scope, key));
+  return WriteFileAtomically(path += kCheckpointSuffix, bytes);
+}
+
+absl::StatusOr<std::string> ArtifactStore::GetCheckpoint(const Scope& scope,
+                                                         std::string_view key) const {
+  FS_ASSIGN_OR_RETURN(std::filesystem::path path, Path(scope, key));
+  return ReadFile(path += kCheckpointSuffix);
+}
+
+void ArtifactStore::EraseCheckpoint(const Scope& scope, std::string_view key) const {
+  std::error_code ignored;
+  if (auto path = Path(scope, key); path.ok())
+    std::filesystem::remove(*path += kCheckpointSuffix, ignored);
 }
 
 absl::Status ArtifactStore::Erase(const Scope& scope) const {

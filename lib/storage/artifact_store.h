@@ -37,6 +37,12 @@ class ArtifactStore {
   // NOT_FOUND if it is missing, DATA_LOSS if its bytes no longer have this digest.
   absl::StatusOr<std::string> Get(const Scope& scope, std::string_view digest) const;
 
+  // Unlike an artifact, a checkpoint is replaced as its step goes on. `key` is a digest.
+  absl::Status PutCheckpoint(const Scope& scope, std::string_view key,
+                             std::string_view bytes) const;
+  absl::StatusOr<std::string> GetCheckpoint(const Scope& scope, std::string_view key) const;
+  void EraseCheckpoint(const Scope& scope, std::string_view key) const;
+
   absl::Status Erase(const Scope& scope) const;
 
  private:

@@ -1,7 +1,10 @@
 #include "services/common/convert.h"
 
+#include <set>
+
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text.h"
 
 namespace fairseed {
 namespace {
@@ -54,14 +57,31 @@ absl::StatusOr<Scope> ScopeOf(const v1::Step& step, int own_version) {
   return Scope{step.tenant(), step.graph()};
 }
 
-absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph,
-                                               const v1::DiffusionOptions& diffusion) {
-  DiffusionOptions options{.weighted_cascade = diffusion.weighted_cascade()};
-  if (diffusion.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD) {
-    options.model = Model::kLinearThreshold;
+std::vector<PeopleFilter> FromProto(
+    const google::protobuf::RepeatedPtrField<v1::PeopleFilter>& filters) {
+  std::vector<PeopleFilter> result;
+  for (const v1::PeopleFilter& filter : filters)
+    result.push_back({filter.attribute(), ToVector(filter.values())});
+  return result;
+}
+
+absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
+                                               const std::vector<std::string>& ids,
+                                               std::string_view role) {
+  std::set<NodeId> people;
+  std::vector<std::string> unknown;
+  for (const std::string& id : ids) {
+    if (const auto node = graph.ids().Find(Trim(id))) {
+      people.insert(*node);
+    } else {
+      unknown.push_back(id);
+    }
   }
-  if (diffusion.has_probability()) options.probability = diffusion.probability();
-  return ResolveProbabilities(graph, options);
+  if (!unknown.empty()) {
+    return absl::NotFoundError(
+        absl::StrCat("unknown ", role, ": the graph has no one with the id ", QuotedList(unknown)));
+  }
+  return std::vector(people.begin(), people.end());
 }
 
 EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed) {
@@ -74,12 +94,19 @@ EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_
 v1::SimulateResponse ToProto(const Tally& tally) {
   v1::SimulateResponse response;
   for (const Moments& group : tally.groups) *response.add_groups() = ToProto(group);
-  *response.mutable_visits() = ToProto(tally.visits);
+  *response.mutable_total() = ToProto(tally.total);
+  response.set_visits(tally.visits);
+  response.mutable_gaps()->insert(tally.gaps.begin(), tally.gaps.end());
+  response.mutable_sole_hits()->Add(tally.sole_hits.begin(), tally.sole_hits.end());
   return response;
 }
 
 Tally FromProto(const v1::SimulateResponse& response, int64_t samples) {
-  Tally tally{.samples = samples, .visits = FromProto(response.visits())};
+  Tally tally{.samples = samples,
+              .total = FromProto(response.total()),
+              .visits = response.visits(),
+              .gaps = {response.gaps().begin(), response.gaps().end()},
+              .sole_hits = ToVector(response.sole_hits())};
   for (const auto& group : response.groups()) tally.groups.push_back(FromProto(group));
   return tally;
 }

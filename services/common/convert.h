@@ -9,7 +9,6 @@
 #include "fairseed/v1/reach.pb.h"
 #include "fairseed/v1/simulator_service.pb.h"
 #include "fairseed/v1/step.pb.h"
-#include "lib/diffusion/probabilities.h"
 #include "lib/diffusion/tally.h"
 #include "lib/fairness/estimate.h"
 #include "lib/storage/artifact_store.h"
@@ -27,8 +26,13 @@ absl::Status CheckEnums(const google::protobuf::Message& message);
 // FAILED_PRECONDITION if the step is meant for another version of the worker's algorithm.
 absl::StatusOr<Scope> ScopeOf(const v1::Step& step, int own_version);
 
-absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph,
-                                               const v1::DiffusionOptions& diffusion);
+std::vector<PeopleFilter> FromProto(
+    const google::protobuf::RepeatedPtrField<v1::PeopleFilter>& filters);
+
+// Ascending and distinct. NOT_FOUND, naming their `role`, for ids that the graph lacks.
+absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
+                                               const std::vector<std::string>& ids,
+                                               std::string_view role);
 
 EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed);
 

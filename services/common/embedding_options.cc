@@ -59,6 +59,15 @@ absl::StatusOr<TrainOptions> TrainOptionsFor(const Graph& graph, const v1::Train
       .critic_steps = If(from.has_critic_steps(), from.critic_steps()),
       .learning_rate = If(from.has_learning_rate(), from.learning_rate())};
   if (!from.device().empty()) to.device = from.device();
+  if (const auto row =
+          Nth(from.ablation(), {Ablation::kAe, Ablation::kVae, Ablation::kVaeHo,
+                                Ablation::kVaeHoRoles, Ablation::kNaElaine, Ablation::kElaine})) {
+    const TrainOptions table = WithAblation(to, *row);
+    if (!to.input) to.input = table.input;
+    if (!to.roles) to.roles = table.roles;
+    if (!to.variational) to.variational = table.variational;
+    if (!to.edge_attributes) to.edge_attributes = table.edge_attributes;
+  }
   if (from.has_threads()) to.threads = from.threads();
 
   for (const std::string& name : request.sensitive_attributes()) to.sensitive.push_back({name});

@@ -48,6 +48,8 @@ int RunService(int argc, const char* const* argv, const ServiceProgram& program)
   Settings settings{.address = program.address};
   CLI::App app(program.description, program.name);
   app.option_defaults()->always_capture_default();
+  app.get_formatter()->enable_footer_formatting(false);
+  if (!program.example.empty()) app.footer("Example:\n  " + program.example);
   app.set_version_flag("--version", FAIRSEED_VERSION);
   app.add_option("--listen", settings.address, "host:port; port 0 takes a free one")
       ->check([](const std::string& address) { return address.empty() ? "it is empty" : ""; });

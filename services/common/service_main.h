@@ -36,6 +36,7 @@ struct ServiceProgram {
   std::vector<ServiceFlag> flags;
   // Makes the service, once the flags are read, and passes it to `serve`.
   std::function<absl::Status(Workspace& workspace, const Serve& serve)> run;
+  std::string example;
 };
 
 // Returns the exit status.

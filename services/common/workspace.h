@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
-#include "fairseed/v1/reach.pb.h"
+#include "fairseed/v1/step.pb.h"
 #include "lib/diffusion/network.h"
 #include "lib/graph/graph.h"
 #include "lib/graph/groups.h"
+#include "lib/graph/node_vectors.h"
 #include "lib/storage/artifact_store.h"
 #include "services/common/cache.h"
 
@@ -28,12 +28,25 @@ class Workspace {
   const std::filesystem::path& data_dir() const { return data_dir_; }
   const ArtifactStore& artifacts() const { return artifacts_; }
 
+  // A stored message; DATA_LOSS if the artifact is none.
+  template <typename Message>
+  absl::StatusOr<Message> GetMessage(const Scope& scope, std::string_view digest) const {
+    FS_ASSIGN_OR_RETURN(const std::string bytes, artifacts_.Get(scope, digest));
+    Message message;
+    if (!message.ParseFromString(bytes)) return absl::DataLossError("a stored result is damaged");
+    return message;
+  }
+  absl::StatusOr<NodeVectors> GetVectors(const Scope& scope, std::string_view digest);
+
   absl::StatusOr<std::shared_ptr<const Graph>> GetGraph(const Scope& scope);
+  // Another graph that was computed from it.
+  absl::StatusOr<Graph> LoadGraph(const Scope& scope, std::string_view digest) const;
   absl::StatusOr<std::shared_ptr<const Groups>> GetGroups(const Scope& scope,
-                                                          const std::vector<std::string>& names);
+                                                          const v1::Grouping& grouping);
+  absl::StatusOr<Probabilities> GetProbabilities(const Scope& scope, const v1::Scenario& scenario);
   // The network keeps its graph alive.
   absl::StatusOr<std::shared_ptr<const Network>> GetNetwork(const Scope& scope,
-                                                            const v1::DiffusionOptions& diffusion,
+                                                            const v1::Scenario& scenario,
                                                             Flow flow);
 
   // Stores a graph and keeps it at hand. Returns its digest.

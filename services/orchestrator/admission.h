@@ -11,7 +11,8 @@
 
 namespace fairseed {
 
-inline constexpr int kMaxSeeds = 100'000;
+// Whether Admit would accept `request` on this graph.
+absl::Status CheckCall(v1::JobRequest request, const Graph& graph);
 
 // Stores the request's graph if it is inline, and pins its version if it is named.
 absl::StatusOr<v1::JobRecord> Admit(const std::string& tenant, v1::JobRequest request,

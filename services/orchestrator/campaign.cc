@@ -1,161 +1,161 @@
 #include "services/orchestrator/campaign.h"
 
 #include <algorithm>
-#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text.h"
+#include "lib/report/enum_names.h"
 #include "services/common/convert.h"
-#include "services/common/enum_names.h"
+#include "services/orchestrator/campaign_plan.h"
+#include "services/orchestrator/campaign_run.h"
 #include "services/orchestrator/replies.h"
+#include "services/orchestrator/verdicts.h"
 
 namespace fairseed {
 namespace {
 
-absl::StatusOr<v1::SelectResponse::Result> Select(const v1::FindFairSeedsRequest& request,
-                                                  v1::Method method, const Steps& steps) {
-  v1::SelectRequest select;
-  select.set_method(method);
-  select.set_k(request.k());
-  if (method != v1::METHOD_DEGREE) select.set_random_seed(request.random_seed());
-  if (method == v1::METHOD_OPTIMIZE || method == v1::METHOD_FAIR_EMBEDDING) {
-    *select.mutable_group_attributes() = request.group_attributes();
-  }
-  if (method == v1::METHOD_OPTIMIZE || method == v1::METHOD_GREEDY) {
-    *select.mutable_diffusion() = request.diffusion();
-  }
-  if (UsesEmbedding(method)) {
-    FS_ASSIGN_OR_RETURN(const auto trained,
-                        steps.Train(TrainingFor(request, method), EnumName(method)));
-    select.set_vectors(trained.vectors());
-    *select.mutable_clustering() = request.clustering();
-  }
-  return steps.Select(select, EnumName(method));
+template <typename Field, typename Values>
+void Append(Field& field, const Values& values) {
+  field.Add(values.begin(), values.end());
 }
 
-template <typename Request>
-absl::StatusOr<v1::Reach> Simulate(const Request& request, const std::vector<NodeId>& seeds,
-                                   const Steps& steps, std::string_view subject) {
-  v1::SimulateRequest simulate;
-  simulate.mutable_seeds()->Add(seeds.begin(), seeds.end());
-  *simulate.mutable_group_attributes() = request.group_attributes();
-  *simulate.mutable_diffusion() = request.diffusion();
-  return steps.Simulate(simulate, request.simulation(), request.random_seed(), subject);
+template <typename Response>
+void Explain(const CampaignRun& run, Response& response) {
+  *response.mutable_assumptions() = run.assumptions();
+  if (run.time_limited()) {
+    response.add_warnings(
+        "The time limit cut this run short: it gives the best so far, and another run may differ. "
+        "Its intervals are valid even so.");
+  }
+  Append(*response.mutable_warnings(), run.warnings());
 }
 
-// Fills in what a reply says around its reach.
-template <typename Request, typename Response>
-absl::Status Explain(const Request& request, const v1::Graph& description, const Graph& graph,
-                     Response& response) {
-  FS_ASSIGN_OR_RETURN(const Probabilities probabilities,
-                      ProbabilitiesFor(graph, request.diffusion()));
-  *response.mutable_assumptions() = DescribeAssumptions(description, probabilities);
-  for (const auto& warnings :
-       {ImportWarnings(description), ReachWarnings(response.reach(), description.node_count())}) {
-    response.mutable_warnings()->Add(warnings.begin(), warnings.end());
+void ExplainMaximin(v1::FindFairSeedsResponse& response) {
+  const v1::Reach& reach = response.reach();
+  if (reach.groups_size() > response.seeds_size()) {
+    response.add_warnings(absl::StrCat("There are more groups (", reach.groups_size(),
+                                       ") than seeds (", response.seeds_size(),
+                                       "), so some depend on word of mouth from others."));
   }
-  *response.mutable_graph() = description;
-  *response.mutable_request() = request;
-  response.set_fairseed_version(FAIRSEED_VERSION);
-  return absl::OkStatus();
+  if (reach.groups_size() > 1 && reach.worst_group().fraction() == 0) {
+    response.add_warnings(
+        "No seeds were found that reach every group; these reach as many as they can, as evenly as "
+        "they can.");
+  }
 }
 
 }  // namespace
 
 absl::StatusOr<v1::FindFairSeedsResponse> RunCall(const v1::FindFairSeedsRequest& request,
-                                                  const v1::Graph& graph, const Steps& steps) {
-  FS_ASSIGN_OR_RETURN(const auto people, steps.workspace.GetGraph(steps.scope));
+                                                  const v1::Graph& graph, const Steps& steps,
+                                                  ReportExtras& extras) {
+  FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(request, graph, steps, extras));
+  const std::string name = EnumName(request.method());
+  const bool optimizes = request.method() == v1::METHOD_OPTIMIZE;
+  FS_ASSIGN_OR_RETURN(const auto selection,
+                      run.Select(request, request.method(), optimizes, steps.Within(0.65)));
+  const std::vector<NodeId> seeds = ToVector(selection.seeds().nodes());
+  FS_ASSIGN_OR_RETURN(const v1::MethodResult main, run.Score(seeds, steps.Within(0.35), name));
+
   v1::FindFairSeedsResponse response;
+  *response.mutable_seeds() = main.seeds();
+  *response.mutable_reach() = main.reach();
+  if (main.has_cost()) response.set_cost(main.cost());
+  Append(*response.mutable_targets(), JudgeTargets(request.targets(), selection, main.reach()));
+  if (selection.has_certificate()) {
+    FS_ASSIGN_OR_RETURN(*response.mutable_certificate(),
+                        CompleteCertificate(request, run.groups(), selection, main.reach()));
+  }
   for (const v1::Method method : MethodsOf(request)) {
-    FS_ASSIGN_OR_RETURN(const auto selection, Select(request, method, steps));
-    v1::MethodResult result;
+    if (method == request.method()) continue;
+    FS_ASSIGN_OR_RETURN(const auto other,
+                        run.Select(request, method, /*certify=*/false, steps.Within(0.3)));
+    v1::MethodResult& result = *response.add_comparisons();
+    FS_ASSIGN_OR_RETURN(
+        result, run.Score(ToVector(other.seeds().nodes()), steps.Within(0.3), EnumName(method)));
     result.set_method(method);
-    FS_ASSIGN_OR_RETURN(*result.mutable_reach(),
-                        Simulate(request, ToVector(selection.seeds()), steps, EnumName(method)));
-    for (const NodeId seed : selection.seeds()) result.add_seeds()->set_id(people->ids()[seed]);
-    if (selection.unconfirmed()) {
-      response.add_warnings(
-          absl::StrCat("The sample for ", EnumName(method),
-                       " reached its cap before fresh samples confirmed "
-                       "its seeds. Better ones may exist; the reach shown is valid even so."));
-    }
-    if (method == request.method()) {
-      *response.mutable_seeds() = result.seeds();
-      *response.mutable_reach() = result.reach();
-    } else {
-      *response.add_comparisons() = result;
-    }
     if (method == v1::METHOD_GREEDY) {
       response.set_cost_of_fairness(result.reach().total().fraction() -
-                                    response.reach().total().fraction());
+                                    main.reach().total().fraction());
     }
   }
-  FS_RETURN_IF_ERROR(Explain(request, graph, *people, response));
+  std::vector<std::vector<NodeId>> points;
+  for (const auto& point : selection.frontier()) {
+    std::vector<NodeId> nodes = ToVector(point.nodes());
+    std::ranges::sort(nodes);
+    if (std::ranges::find(points, nodes) != points.end()) continue;
+    v1::MethodResult& result = *response.add_frontier();
+    FS_ASSIGN_OR_RETURN(result,
+                        run.Score(points.emplace_back(nodes), steps.Within(0.2), "the frontier"));
+    result.set_method(v1::METHOD_OPTIMIZE);
+  }
+  FS_RETURN_IF_ERROR(run.Elaborate(seeds, steps, response));
+
+  response.set_time_limited(run.time_limited());
+  Explain(run, response);
+  Append(*response.mutable_warnings(), ReachWarnings(main.reach()));
+  if (optimizes && request.objective() == v1::OBJECTIVE_MAXIMIN) ExplainMaximin(response);
   return response;
 }
 
 absl::StatusOr<v1::EvaluateSeedsResponse> RunCall(const v1::EvaluateSeedsRequest& request,
-                                                  const v1::Graph& graph, const Steps& steps) {
-  FS_ASSIGN_OR_RETURN(const auto people, steps.workspace.GetGraph(steps.scope));
-  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> seeds, SeedNodes(request, *people));
-  v1::EvaluateSeedsResponse response;
-  FS_ASSIGN_OR_RETURN(*response.mutable_reach(), Simulate(request, seeds, steps, ""));
-  if (std::ssize(seeds) < request.seeds_size()) {
-    response.add_warnings(absl::StrCat("Of the ", request.seeds_size(), " seeds listed, ",
-                                       seeds.size(), " are distinct."));
+                                                  const v1::Graph& graph, const Steps& steps,
+                                                  ReportExtras& extras) {
+  v1::FindFairSeedsRequest measure;
+  *measure.mutable_group_attributes() = request.group_attributes();
+  *measure.mutable_audience() = request.audience();
+  *measure.mutable_diffusion() = request.diffusion();
+  *measure.mutable_simulation() = request.simulation();
+  *measure.mutable_report() = request.report();
+  measure.set_random_seed(request.random_seed());
+  measure.set_group_contributions(request.group_contributions());
+  std::vector<std::string> ids;
+  for (const v1::Seed& seed : request.seeds()) {
+    ids.push_back(seed.id());
+    if (seed.engaged()) measure.mutable_constraints()->add_engaged(seed.id());
   }
-  FS_RETURN_IF_ERROR(Explain(request, graph, *people, response));
+  FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(measure, graph, steps, extras));
+  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> seeds, FindPeople(run.graph(), ids, "seed"));
+  FS_ASSIGN_OR_RETURN(const v1::MethodResult scored, run.Score(seeds, steps.Within(0.7), ""));
+
+  v1::EvaluateSeedsResponse response;
+  *response.mutable_seeds() = scored.seeds();
+  *response.mutable_reach() = scored.reach();
+  FS_RETURN_IF_ERROR(run.Elaborate(seeds, steps, response));
+  Explain(run, response);
+  Append(*response.mutable_warnings(), ReachWarnings(scored.reach()));
+  if (seeds.size() < ids.size()) {
+    response.add_warnings(
+        absl::StrCat("Of the ", ids.size(), " seeds listed, ", seeds.size(), " are distinct."));
+  }
   return response;
 }
 
-std::vector<v1::Method> MethodsOf(const v1::FindFairSeedsRequest& request) {
-  std::vector<v1::Method> methods = {request.method()};
-  const auto add = [&](v1::Method method) {
-    if (std::ranges::find(methods, method) == methods.end()) methods.push_back(method);
-  };
-  add(v1::METHOD_GREEDY);
-  for (const int method : request.compare_with()) add(static_cast<v1::Method>(method));
-  return methods;
-}
-
-bool UsesEmbedding(v1::Method method) {
-  return method == v1::METHOD_FAIR_EMBEDDING || method == v1::METHOD_NORMAL_EMBEDDING;
-}
-
-v1::TrainRequest TrainingFor(const v1::FindFairSeedsRequest& request, v1::Method method) {
-  v1::TrainRequest training;
-  training.set_random_seed(request.random_seed());
-  v1::EmbeddingOptions& options = *training.mutable_options() = request.embedding();
-  if (options.preset() == v1::PRESET_UNSPECIFIED) {
-    options.set_preset(method == v1::METHOD_NORMAL_EMBEDDING ? v1::PRESET_AUTOENCODER
-                                                             : v1::PRESET_ADVERSARIAL);
-  }
-  if (options.preset() == v1::PRESET_ADVERSARIAL || options.preset() == v1::PRESET_FAIR_ELAINE) {
-    *training.mutable_sensitive_attributes() = request.group_attributes();
-  } else {
-    options.clear_betas();
-  }
-  return training;
-}
-
-absl::StatusOr<std::vector<NodeId>> SeedNodes(const v1::EvaluateSeedsRequest& request,
-                                              const Graph& graph) {
-  if (request.seeds().empty()) return absl::InvalidArgumentError("there are no seeds to evaluate");
-  std::set<NodeId> seeds;
-  std::vector<std::string> unknown;
-  for (const v1::Seed& seed : request.seeds()) {
-    if (const auto node = graph.ids().Find(seed.id())) {
-      seeds.insert(*node);
-    } else {
-      unknown.push_back(seed.id());
+absl::StatusOr<v1::CompareMethodsResponse> RunCall(const v1::CompareMethodsRequest& request,
+                                                   const v1::Graph& graph, const Steps& steps,
+                                                   ReportExtras& extras) {
+  Steps patient = steps;  // Methods that were given unequal time would not compare.
+  patient.time_limit = Steps::Clock::time_point::max();
+  FS_ASSIGN_OR_RETURN(CampaignRun run,
+                      CampaignRun::Begin(request.campaign(), graph, patient, extras));
+  v1::CompareMethodsResponse response;
+  for (const v1::Contender& contender : request.contenders()) {
+    v1::CompareMethodsResponse::Curve& curve = *response.add_curves();
+    *curve.mutable_contender() = contender;
+    for (const int k : request.k()) {
+      const v1::FindFairSeedsRequest one = RunOf(request, contender, k);
+      FS_ASSIGN_OR_RETURN(const auto selection,
+                          run.Select(one, one.method(), /*certify=*/false, patient));
+      v1::MethodResult& point = *curve.add_points();
+      FS_ASSIGN_OR_RETURN(point, run.Score(ToVector(selection.seeds().nodes()), patient,
+                                           absl::StrCat(EnumName(one.method()), " at k ", k)));
+      point.set_method(one.method());
+      point.set_seconds(selection.seconds());
+      Append(*point.mutable_targets(), JudgeTargets(one.targets(), selection, point.reach()));
     }
   }
-  if (!unknown.empty()) {
-    return absl::NotFoundError(
-        absl::StrCat("unknown seed: the graph has no one with the id ", QuotedList(unknown)));
-  }
-  return std::vector(seeds.begin(), seeds.end());
+  Explain(run, response);
+  return response;
 }
 
 }  // namespace fairseed

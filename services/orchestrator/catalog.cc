@@ -95,4 +95,20 @@ absl::Status Catalog::Delete(const std::string& tenant, const v1::DeleteGraphReq
   return status;
 }
 
+absl::Status Catalog::DeleteTemporary(const std::string& tenant) {
+  v1::ListGraphsRequest page;
+  do {
+    FS_ASSIGN_OR_RETURN(const v1::ListGraphsResponse listed, List(tenant, page));
+    for (const v1::Graph& graph : listed.graphs()) {
+      if (!graph.temporary() || graph.version() > 1) continue;
+      v1::DeleteGraphRequest request;
+      request.set_name(graph.name());
+      request.set_force(true);
+      FS_RETURN_IF_ERROR(Delete(tenant, request));
+    }
+    page.set_page_token(listed.next_page_token());
+  } while (!page.page_token().empty());
+  return absl::OkStatus();
+}
+
 }  // namespace fairseed

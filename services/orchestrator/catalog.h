@@ -30,6 +30,9 @@ class Catalog {
                                               const v1::ListGraphsRequest& request);
   absl::Status Delete(const std::string& tenant, const v1::DeleteGraphRequest& request);
 
+  // Deletes the graphs that were uploaded as temporary. None may have a job that has not ended.
+  absl::Status DeleteTemporary(const std::string& tenant);
+
   // No graph is deleted while the result lives: hold it from finding a graph to recording its job.
   [[nodiscard]] std::shared_lock<std::shared_mutex> HoldGraphs() {
     return std::shared_lock(deleting_);

@@ -19,7 +19,12 @@ absl::StatusOr<ImportOptions> FromProto(const v1::ImportOptions& from) {
                    .target_column = from.target_column(),
                    .probability_column = from.probability_column(),
                    .id_column = from.id_column(),
+                   .skip_edge_lines = from.skip_edge_lines(),
+                   .skip_node_lines = from.skip_node_lines(),
+                   .keep = fairseed::FromProto(from.keep()),
                    .encoding = from.encoding()};
+  for (const auto& ranges : from.ranges())
+    to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
   if (from.has_edges_header()) to.edges_header = from.edges_header();
   if (from.has_nodes_header()) to.nodes_header = from.nodes_header();
   if (!from.blank_values().empty()) to.blank_values = ToVector(from.blank_values());
@@ -55,12 +60,17 @@ v1::ImportSummary ToProto(const ImportSummary& from) {
   fill(to.mutable_only_in_nodes(), from.only_in_nodes);
   fill(to.mutable_only_in_edges(), from.only_in_edges);
   for (const std::string& name : from.text_edge_columns) to.add_text_edge_columns(name);
+  to.set_filtered_out(from.filtered_out);
+  for (const std::string& note : from.notes) to.add_notes(note);
   return to;
 }
 
 NewGraph Describe(ImportedGraph imported, v1::Direction direction) {
   const Graph& graph = imported.graph;
   v1::Graph description;
+  if (direction == v1::DIRECTION_ASSUME_UNDIRECTED && imported.stated_direction) {
+    direction = graph.directed() ? v1::DIRECTION_INFLUENCES : v1::DIRECTION_UNDIRECTED;
+  }
   description.set_direction(direction);
   description.set_node_count(graph.num_nodes());
   description.set_edge_count(graph.num_edges());

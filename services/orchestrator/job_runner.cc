@@ -11,7 +11,10 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "services/orchestrator/admission.h"
+#include "services/orchestrator/calls.h"
 #include "services/orchestrator/campaign.h"
+#include "services/orchestrator/embedding_calls.h"
+#include "services/orchestrator/stored.h"
 
 namespace fairseed {
 namespace {
@@ -29,22 +32,32 @@ std::string NewId() {
   return absl::StrFormat("%08x%08x%08x", entropy(), entropy(), entropy());
 }
 
-absl::StatusOr<v1::JobResult> Dispatch(const v1::JobRecord& record, const Steps& steps) {
-  v1::JobResult result;
-  const auto run = [&](const auto& call, auto* reply) -> absl::StatusOr<v1::JobResult> {
-    FS_ASSIGN_OR_RETURN(*reply, RunCall(call, record.graph(), steps));
-    return result;
-  };
-  const v1::JobRequest& request = record.request();
-  switch (request.call_case()) {
-    case v1::JobRequest::kFindFairSeeds:
-      return run(request.find_fair_seeds(), result.mutable_find_fair_seeds());
-    case v1::JobRequest::kEvaluateSeeds:
-      return run(request.evaluate_seeds(), result.mutable_evaluate_seeds());
-    case v1::JobRequest::CALL_NOT_SET:
-      break;
+// Runs the call, and stores its report.
+absl::StatusOr<v1::JobResult> Dispatch(v1::JobRecord record, Steps steps) {
+  if (const auto& find = record.request().find_fair_seeds(); find.has_time_limit()) {
+    steps.time_limit = std::min(
+        steps.time_limit, Steps::Clock::now() + std::chrono::seconds(find.time_limit().seconds()) +
+                              std::chrono::nanoseconds(find.time_limit().nanos()));
   }
-  return absl::DataLossError("the job's record holds no call that this version knows");
+  v1::JobResult result;
+  FS_RETURN_IF_ERROR(VisitCall(*record.mutable_request(), [&](const auto& call, auto place) {
+    ReportExtras extras;
+    auto& reply = *(result.*place)();
+    FS_ASSIGN_OR_RETURN(reply, RunCall(call, record.graph(), steps, extras));
+    *reply.mutable_graph() = record.graph();
+    *reply.mutable_request() = call;
+    reply.set_fairseed_version(FAIRSEED_VERSION);
+    FS_ASSIGN_OR_RETURN(const std::string digest,
+                        steps.workspace.artifacts().Put(steps.scope, RenderReport(reply, extras)));
+    reply.set_report(ArtifactName(steps.scope, digest));
+    return absl::OkStatus();
+  }));
+  return result;
+}
+
+bool IsTemporary(const JobRow& row) {
+  v1::JobRecord record;
+  return record.ParseFromString(row.record) && record.graph().temporary();
 }
 
 }  // namespace
@@ -59,7 +72,7 @@ JobRunner::JobRunner(Workers workers, Workspace& workspace, JobStore& store, Cat
 absl::Status JobRunner::Resume() {
   FS_ASSIGN_OR_RETURN(std::vector<JobRow> rows, store_.UnfinishedJobs());
   for (JobRow& row : rows) {
-    if (row.background && row.attempts < kMaxAttempts) {
+    if (row.background && row.attempts < kMaxAttempts && !IsTemporary(row)) {
       Track(std::move(row));
     } else {
       FS_RETURN_IF_ERROR(End(std::move(row), JobState::kFailed,
@@ -98,9 +111,12 @@ absl::StatusOr<JobRow> JobRunner::Accept(const std::string& tenant, v1::JobReque
 }
 
 absl::StatusOr<v1::JobResult> JobRunner::Run(const std::string& tenant, v1::JobRequest request,
-                                             const std::stop_token& stop) {
+                                             const std::stop_token& stop,
+                                             Steps::Clock::time_point time_limit) {
   FS_ASSIGN_OR_RETURN(JobRow row, Accept(tenant, std::move(request), /*background=*/false));
-  return Execute(*Track(std::move(row)), stop);
+  const std::shared_ptr<Live> job = Track(std::move(row));
+  job->time_limit = time_limit;
+  return Execute(*job, stop);
 }
 
 absl::StatusOr<v1::Job> JobRunner::Submit(const std::string& tenant, v1::JobRequest request) {
@@ -153,8 +169,9 @@ absl::StatusOr<v1::JobResult> JobRunner::Compute(Live& job, const std::stop_toke
     ++job.changes;
     changed_.notify_all();
   };
-  FS_ASSIGN_OR_RETURN(v1::JobResult result, Dispatch(record, {workers_, workspace_, store_,
-                                                              job.row.scope, stop, on_progress}));
+  FS_ASSIGN_OR_RETURN(v1::JobResult result,
+                      Dispatch(record, {workers_, workspace_, store_, job.row.scope, stop,
+                                        on_progress, job.time_limit}));
   FS_ASSIGN_OR_RETURN(job.row.result,
                       workspace_.artifacts().Put(job.row.scope, result.SerializeAsString()));
   return result;

@@ -28,12 +28,13 @@ class JobRunner {
   // leaves them queued in the store.
   JobRunner(Workers workers, Workspace& workspace, JobStore& store, Catalog& catalog);
 
-  // Queues the submitted jobs that an earlier run left unfinished. Its blocking calls have lost
-  // their callers, and fail.
+  // Queues the submitted jobs that an earlier run left unfinished. Its blocking calls, and its
+  // jobs on temporary graphs, have lost their callers, and fail.
   absl::Status Resume();
 
   absl::StatusOr<v1::JobResult> Run(const std::string& tenant, v1::JobRequest request,
-                                    const std::stop_token& stop);
+                                    const std::stop_token& stop,
+                                    Steps::Clock::time_point time_limit);
   absl::StatusOr<v1::Job> Submit(const std::string& tenant, v1::JobRequest request);
 
   // `name` is "jobs/ID".
@@ -45,9 +46,10 @@ class JobRunner {
                                  const std::stop_token& stop);
 
  private:
-  // A job that has not ended. Only the thread that runs it uses `row`.
+  // A job that has not ended. Only the thread that runs it uses `row` and `time_limit`.
   struct Live {
     JobRow row;
+    Steps::Clock::time_point time_limit = Steps::Clock::time_point::max();
     std::stop_source cancel;
     v1::Progress progress;  // Guarded by mutex_.
     uint64_t changes = 0;   // Guarded by mutex_.

@@ -4,8 +4,37 @@
 
 #include "lib/base/status_macros.h"
 #include "lib/rpc/call.h"
+#include "services/orchestrator/admission.h"
+#include "services/orchestrator/stored.h"
 
 namespace fairseed {
+namespace {
+
+// A tenth of the time to the call's deadline is kept for the reply.
+Steps::Clock::time_point TimeLimit(const grpc::ServerContext& context) {
+  const auto now = std::chrono::system_clock::now();
+  if (context.deadline() > now + std::chrono::years(1)) return Steps::Clock::time_point::max();
+  return Steps::Clock::now() + (context.deadline() - now) / 10 * 9;
+}
+
+absl::Status SendFile(const absl::StatusOr<std::string>& file,
+                      grpc::ServerWriter<v1::Chunk>& writer) {
+  constexpr size_t kChunkBytes = 1 << 20;
+  FS_RETURN_IF_ERROR(file.status());
+  for (size_t at = 0; at < file->size(); at += kChunkBytes) {
+    v1::Chunk chunk;
+    chunk.set_data(std::string_view(*file).substr(at, kChunkBytes));
+    if (!writer.Write(chunk)) return absl::CancelledError("the caller has left");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Orchestrator::ResumeJobs() {
+  FS_RETURN_IF_ERROR(runner_.Resume());
+  return catalog_.DeleteTemporary(tenant_);
+}
 
 absl::StatusOr<std::unique_ptr<Orchestrator>> Orchestrator::Start(Workspace& workspace,
                                                                   Workers workers) {
@@ -21,7 +50,8 @@ grpc::Status Orchestrator::RunBlocking(Context* context, const Request& request,
   return Handle(context, reply, [&](auto stop) -> absl::StatusOr<Reply> {
     v1::JobRequest job;
     *(job.*call)() = request;
-    FS_ASSIGN_OR_RETURN(v1::JobResult result, runner_.Run(tenant_, std::move(job), stop));
+    FS_ASSIGN_OR_RETURN(v1::JobResult result,
+                        runner_.Run(tenant_, std::move(job), stop, TimeLimit(*context)));
     return std::move(*(result.*answer)());
   });
 }
@@ -38,6 +68,48 @@ grpc::Status Orchestrator::EvaluateSeeds(Context* context, const v1::EvaluateSee
                      &v1::JobResult::mutable_evaluate_seeds);
 }
 
+grpc::Status Orchestrator::CompareMethods(Context* context,
+                                          const v1::CompareMethodsRequest* request,
+                                          v1::CompareMethodsResponse* reply) {
+  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_compare_methods,
+                     &v1::JobResult::mutable_compare_methods);
+}
+
+grpc::Status Orchestrator::TrainEmbedding(Context* context,
+                                          const v1::TrainEmbeddingRequest* request,
+                                          v1::TrainEmbeddingResponse* reply) {
+  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_train_embedding,
+                     &v1::JobResult::mutable_train_embedding);
+}
+
+grpc::Status Orchestrator::EvaluateEmbedding(Context* context,
+                                             const v1::EvaluateEmbeddingRequest* request,
+                                             v1::EvaluateEmbeddingResponse* reply) {
+  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_evaluate_embedding,
+                     &v1::JobResult::mutable_evaluate_embedding);
+}
+
+grpc::Status Orchestrator::PredictLinks(Context* context, const v1::PredictLinksRequest* request,
+                                        v1::PredictLinksResponse* reply) {
+  return Handle(context, reply,
+                [&](auto stop) { return MissingLinks(workspace_, tenant_, *request, {stop}); });
+}
+
+grpc::Status Orchestrator::ExportEmbedding(Context* context,
+                                           const v1::ExportEmbeddingRequest* request,
+                                           grpc::ServerWriter<v1::Chunk>* writer) {
+  return Handle(context,
+                [&](auto) { return SendFile(ExportFile(workspace_, tenant_, *request), *writer); });
+}
+
+grpc::Status Orchestrator::DownloadArtifact(Context* context,
+                                            const v1::DownloadArtifactRequest* request,
+                                            grpc::ServerWriter<v1::Chunk>* writer) {
+  return Handle(context, [&](auto) {
+    return SendFile(ReadArtifact(workspace_, tenant_, request->name()), *writer);
+  });
+}
+
 grpc::Status Orchestrator::UploadGraph(Context* context,
                                        grpc::ServerReader<v1::UploadGraphRequest>* reader,
                                        v1::Graph* reply) {
@@ -49,6 +121,9 @@ grpc::Status Orchestrator::UploadGraph(Context* context,
     FS_ASSIGN_OR_RETURN(const std::string id, GraphId(first.header().name()));
     const auto read = [&](v1::UploadGraphRequest* next) { return reader->Read(next); };
     FS_ASSIGN_OR_RETURN(NewGraph graph, ImportUpload(first.header().options(), read, stop));
+    graph.description.set_temporary(first.header().temporary());
+    if (first.header().has_intended_call())
+      FS_RETURN_IF_ERROR(CheckCall(first.header().intended_call(), graph.graph));
     // To the reader, a stream that broke off looks like one that ended. Only a call that is still
     // alive can send.
     reader->SendInitialMetadata();

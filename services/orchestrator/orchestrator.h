@@ -18,13 +18,25 @@ class Orchestrator final : public v1::FairSeedService::Service {
   static absl::StatusOr<std::unique_ptr<Orchestrator>> Start(Workspace& workspace, Workers workers);
 
   // Call it, if at all, before serving.
-  absl::Status ResumeJobs() { return runner_.Resume(); }
+  absl::Status ResumeJobs();
 
   using Context = grpc::ServerContext;
   grpc::Status FindFairSeeds(Context* context, const v1::FindFairSeedsRequest* request,
                              v1::FindFairSeedsResponse* reply) override;
   grpc::Status EvaluateSeeds(Context* context, const v1::EvaluateSeedsRequest* request,
                              v1::EvaluateSeedsResponse* reply) override;
+  grpc::Status CompareMethods(Context* context, const v1::CompareMethodsRequest* request,
+                              v1::CompareMethodsResponse* reply) override;
+  grpc::Status TrainEmbedding(Context* context, const v1::TrainEmbeddingRequest* request,
+                              v1::TrainEmbeddingResponse* reply) override;
+  grpc::Status EvaluateEmbedding(Context* context, const v1::EvaluateEmbeddingRequest* request,
+                                 v1::EvaluateEmbeddingResponse* reply) override;
+  grpc::Status PredictLinks(Context* context, const v1::PredictLinksRequest* request,
+                            v1::PredictLinksResponse* reply) override;
+  grpc::Status ExportEmbedding(Context* context, const v1::ExportEmbeddingRequest* request,
+                               grpc::ServerWriter<v1::Chunk>* writer) override;
+  grpc::Status DownloadArtifact(Context* context, const v1::DownloadArtifactRequest* request,
+                                grpc::ServerWriter<v1::Chunk>* writer) override;
   grpc::Status UploadGraph(Context* context, grpc::ServerReader<v1::UploadGraphRequest>* reader,
                            v1::Graph* reply) override;
   grpc::Status GetGraph(Context* context, const v1::GetGraphRequest* request,
@@ -43,7 +55,8 @@ class Orchestrator final : public v1::FairSeedService::Service {
 
  private:
   Orchestrator(Workspace& workspace, Workers workers, std::unique_ptr<JobStore> store)
-      : store_(std::move(store)),
+      : workspace_(workspace),
+        store_(std::move(store)),
         catalog_(workspace, *store_),
         runner_(std::move(workers), workspace, *store_, catalog_) {}
 
@@ -53,6 +66,7 @@ class Orchestrator final : public v1::FairSeedService::Service {
                            Request* (v1::JobRequest::*call)(), Reply* (v1::JobResult::*answer)());
 
   const std::string tenant_ = "default";  // All callers are one tenant.
+  Workspace& workspace_;
   std::unique_ptr<JobStore> store_;
   Catalog catalog_;
   JobRunner runner_;

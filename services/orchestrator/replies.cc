@@ -23,6 +23,7 @@ v1::GroupReach ToProto(const Group& group, const Estimate& estimate) {
   message.set_kind(group.kind == Group::Kind::kPooled    ? v1::GroupReach::KIND_POOLED
                    : group.kind == Group::Kind::kUnknown ? v1::GroupReach::KIND_UNKNOWN
                                                          : v1::GroupReach::KIND_VALUE);
+  message.set_audit(group.audit);
   Fill(message, estimate);
   return message;
 }
@@ -44,6 +45,12 @@ std::string_view DescribeDirection(v1::Direction direction) {
 
 }  // namespace
 
+v1::Estimate ToProto(const Estimate& estimate) {
+  v1::Estimate message;
+  Fill(message, estimate);
+  return message;
+}
+
 v1::Estimator ToProto(Flow flow) {
   return flow == Flow::kForward ? v1::ESTIMATOR_CASCADES : v1::ESTIMATOR_REVERSE_SAMPLES;
 }
@@ -55,33 +62,62 @@ v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOption
   message.set_samples(reach.samples);
   message.set_converged(options.cascades ||
                         reach.half_width <= WantedHalfWidth(options, reach.total.value));
-  if (groups[0].kind == Group::Kind::kEveryone) return message;
+  message.set_time_limited(reach.time_limited);
+  message.set_audience_size(groups.people);
+  const auto describe = [&](size_t g) {
+    v1::GroupReach group = ToProto(groups[g], reach.groups[g]);
+    const double share = static_cast<double>(groups[g].weight()) / groups.weight;
+    if (reach.total.value > 0)
+      group.set_share_difference(share * (reach.groups[g].value / reach.total.value - 1));
+    return group;
+  };
   for (size_t g = 0; g < groups.size(); ++g) {
-    *(groups[g].steers ? message.add_groups() : message.add_other_groups()) =
-        ToProto(groups[g], reach.groups[g]);
+    if (groups[g].kind == Group::Kind::kEveryone) continue;
+    *(groups[g].steers ? message.add_groups() : message.add_other_groups()) = describe(g);
   }
+  if (message.groups().empty()) return message;
   Fill(*message.mutable_gap(), reach.gap);
-  *message.mutable_worst_group() = ToProto(groups[reach.worst], reach.groups[reach.worst]);
+  Fill(*message.mutable_worst_to_best(), reach.ratio);
+  Fill(*message.mutable_worst_group() = describe(reach.worst), reach.least);
+  if (!reach.cascade_gaps.empty()) {
+    message.mutable_cascade_gap()->set_low(reach.cascade_gaps[0]);
+    message.mutable_cascade_gap()->set_median(reach.cascade_gaps[1]);
+    message.mutable_cascade_gap()->set_high(reach.cascade_gaps[2]);
+  }
   return message;
 }
 
-v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Probabilities& probabilities) {
+v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const v1::DiffusionOptions& diffusion,
+                                    ProbabilitySource source, bool topics_predicted) {
+  std::string more;
+  if (!diffusion.topics().empty()) {
+    absl::StrAppend(&more, " Each is scaled by how well the edge's topics match the campaign's",
+                    topics_predicted ? "; blank topics are predicted by ELAINE." : ".");
+  }
+  absl::StrAppend(&more, " ", DescribeDirection(graph.direction()));
+  if (diffusion.has_max_hops())
+    absl::StrAppend(&more, " The deadline in hops is ", diffusion.max_hops(), ".");
+  if (diffusion.has_acceptance())
+    absl::StrAppend(&more, " A seed accepts with probability ", diffusion.acceptance(), ".");
+  if (diffusion.has_acceptance_attribute()) {
+    absl::StrAppend(&more, " A seed accepts with the probability in ",
+                    Quoted(diffusion.acceptance_attribute()), ".");
+  }
   v1::Assumptions assumptions;
-  const auto set = [&](v1::ProbabilitySource source, bool measured, std::string_view origin) {
-    const bool threshold = probabilities.model == Model::kLinearThreshold;
-    assumptions.set_model(threshold ? v1::DIFFUSION_MODEL_LINEAR_THRESHOLD
-                                    : v1::DIFFUSION_MODEL_INDEPENDENT_CASCADE);
-    assumptions.set_probability_source(source);
+  const auto set = [&](v1::ProbabilitySource kind, bool measured, std::string_view origin) {
+    const bool threshold = diffusion.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD;
+    assumptions.set_model(diffusion.model());
+    assumptions.set_probability_source(kind);
     assumptions.set_probabilities_measured(measured);
     assumptions.set_summary(absl::StrCat(threshold ? "Linear threshold" : "Independent cascade",
                                          " with ", measured ? "measured " : "assumed ",
-                                         threshold ? "weights: " : "probabilities: ", origin, ". ",
-                                         DescribeDirection(graph.direction())));
+                                         threshold ? "weights: " : "probabilities: ", origin, ".",
+                                         more));
   };
-  switch (probabilities.source) {
+  switch (source) {
     case ProbabilitySource::kUniform:
       set(v1::PROBABILITY_SOURCE_REQUEST, false,
-          absl::StrCat(probabilities.uniform, " on every edge"));
+          absl::StrCat(diffusion.probability(), " on every edge"));
       break;
     case ProbabilitySource::kColumn:
       set(v1::PROBABILITY_SOURCE_COLUMN, true, "the edge table's column of them");
@@ -97,7 +133,7 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Probabilities&
 }
 
 std::vector<std::string> ImportWarnings(const v1::Graph& graph) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = ToVector(graph.import_summary().notes());
   const auto add = [&](const v1::ImportSummary::Unmatched& ids, std::string_view format) {
     if (ids.count() == 0) return;
     warnings.push_back(absl::StrCat(format, People(ids.count()), ", such as ",
@@ -108,16 +144,21 @@ std::vector<std::string> ImportWarnings(const v1::Graph& graph) {
   return warnings;
 }
 
-std::vector<std::string> ReachWarnings(const v1::Reach& reach, int people) {
+std::vector<std::string> ReachWarnings(const v1::Reach& reach) {
   std::vector<std::string> warnings;
+  std::vector<std::string> unreached;
   for (const v1::GroupReach& group : reach.groups()) {
-    if (group.kind() != v1::GroupReach::KIND_POOLED) continue;
-    warnings.push_back(absl::StrCat("The values of ", Quoted(group.attribute()),
-                                    " with under 10 people and under 1% of all are pooled into "
-                                    "one group of ",
-                                    People(group.size()), "."));
+    if (group.kind() == v1::GroupReach::KIND_POOLED) {
+      warnings.push_back(absl::StrCat("The tiny values of ", Quoted(group.attribute()),
+                                      " are pooled into one group of ", People(group.size()), "."));
+    }
+    if (group.fraction() == 0)
+      unreached.push_back(absl::StrCat(group.attribute(), ": ", group.value()));
   }
+  if (!unreached.empty())
+    warnings.push_back(absl::StrCat("The seeds reach no one in ", QuotedList(unreached), "."));
   for (const v1::GroupReach& group : reach.other_groups()) {
+    if (group.audit()) continue;
     if (group.kind() != v1::GroupReach::KIND_UNKNOWN) {
       warnings.push_back(absl::StrCat(Quoted(group.attribute()), " ", Quoted(group.value()),
                                       " has only ", People(group.size()),
@@ -125,11 +166,11 @@ std::vector<std::string> ReachWarnings(const v1::Reach& reach, int people) {
     } else if (group.fraction() < reach.worst_group().fraction()) {
       warnings.push_back(absl::StrFormat(
           "%s is blank for %s (%.1f%% of all). Their reach, %.2f%%, trails the worst group's.",
-          Quoted(group.attribute()), People(group.size()), 100.0 * group.size() / people,
-          100 * group.fraction()));
+          Quoted(group.attribute()), People(group.size()),
+          100.0 * group.size() / reach.audience_size(), 100 * group.fraction()));
     }
   }
-  if (!reach.converged()) {
+  if (!reach.converged() && !reach.time_limited()) {
     warnings.emplace_back("Simulation reached its cap, so the intervals are wider than wanted.");
   }
   return warnings;

@@ -12,14 +12,16 @@
 
 namespace fairseed {
 
+v1::Estimate ToProto(const Estimate& estimate);
 v1::Estimator ToProto(Flow flow);
 v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOptions& options);
 
-v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Probabilities& probabilities);
+v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const v1::DiffusionOptions& diffusion,
+                                    ProbabilitySource source, bool topics_predicted);
 
 // What a reader should know about the graph's import, and about the groups of `reach`.
 std::vector<std::string> ImportWarnings(const v1::Graph& graph);
-std::vector<std::string> ReachWarnings(const v1::Reach& reach, int people);
+std::vector<std::string> ReachWarnings(const v1::Reach& reach);
 
 }  // namespace fairseed
 

@@ -3,6 +3,7 @@
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -29,16 +30,30 @@ struct Workers {
   int shards = 1;  // Calls in flight for one simulation; the channel deals them to the replicas.
 };
 
+struct Trained {
+  v1::StoredEmbedding stored;     // With its name filled in.
+  v1::TrainResponse::Result run;  // Empty if the request named a stored embedding.
+};
+
 // Each step fills in its request's `step`. `subject` ends the activity in its progress reports.
 struct Steps {
-  absl::StatusOr<v1::TrainResponse::Result> Train(v1::TrainRequest request,
-                                                  std::string_view subject) const;
+  using Clock = std::chrono::steady_clock;
+
+  absl::StatusOr<Trained> Train(v1::TrainRequest request, std::string_view subject) const;
+  absl::StatusOr<v1::EmbeddingScores> Score(v1::ScoreRequest request,
+                                            std::string_view subject) const;
   absl::StatusOr<v1::SelectResponse::Result> Select(v1::SelectRequest request,
                                                     std::string_view subject) const;
-  // `request` gives the seeds, in any order, the groups and the diffusion.
+  // For both, `request` gives the seeds, ascending, with the grouping and the scenario.
   absl::StatusOr<v1::Reach> Simulate(v1::SimulateRequest request,
                                      const v1::SimulationOptions& options, uint64_t random_seed,
                                      std::string_view subject) const;
+  // As EstimateContributions.
+  absl::StatusOr<std::vector<double>> Contributions(v1::SimulateRequest request,
+                                                    uint64_t random_seed) const;
+
+  // The same steps, each of which may take this share of the time that is left now.
+  Steps Within(double share) const;
 
   const Workers& workers;
   Workspace& workspace;
@@ -46,6 +61,8 @@ struct Steps {
   Scope scope;
   std::stop_token stop;
   std::function<void(v1::Progress)> on_progress;
+  // A step that this cuts short says so in its result, and is not recorded.
+  Clock::time_point time_limit = Clock::time_point::max();
 };
 
 }  // namespace fairseed

@@ -1,75 +1,146 @@
 #include "services/selector/selector.h"
 
-#include <utility>
+#include <algorithm>
+#include <chrono>
 
 #include "lib/base/status_macros.h"
 #include "lib/rpc/call.h"
 #include "lib/selection/baselines.h"
+#include "lib/selection/certificate.h"
 #include "lib/selection/cluster_selection.h"
-#include "lib/selection/optimizer.h"
+#include "lib/selection/diversity.h"
+#include "lib/selection/greedy.h"
 #include "services/common/convert.h"
 #include "services/common/progress_stream.h"
+#include "services/common/selection_options.h"
 #include "services/common/versions.h"
 
 namespace fairseed {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+using Result = v1::SelectResponse::Result;
 
 // One request, with what it refers to.
 struct Task {
   const v1::SelectRequest& request;
   Workspace& workspace;
   Scope scope;
+  const Graph& graph;
   const Groups& groups;
-  size_t k;
+  SeedRules rules;
   Control control;
+
+  auto Reverse() const { return workspace.GetNetwork(scope, request.scenario(), Flow::kReverse); }
+
+  // With this share of the time that is left.
+  Control Within(double share) const {
+    Control part = control;
+    if (request.has_time_limit())
+      part.time_limit = Clock::now() +
+                        duration_cast<Clock::duration>((control.time_limit - Clock::now()) * share);
+    return part;
+  }
 };
 
-absl::StatusOr<Selection> BySampling(const Task& task) {
-  FS_ASSIGN_OR_RETURN(
-      const auto reverse,
-      task.workspace.GetNetwork(task.scope, task.request.diffusion(), Flow::kReverse));
-  const OptimizerOptions options{.k = task.k, .random_seed = task.request.random_seed()};
-  return task.request.method() == v1::METHOD_GREEDY
-             ? Greedy(*reverse, options, task.control)
-             : Optimize(*reverse, task.groups, options, task.control);
+absl::StatusOr<Result> ToResult(const absl::StatusOr<std::vector<NodeId>>& seeds) {
+  FS_RETURN_IF_ERROR(seeds.status());
+  Result result;
+  result.mutable_seeds()->mutable_nodes()->Add(seeds->begin(), seeds->end());
+  return result;
 }
 
-absl::StatusOr<std::vector<NodeId>> ByClustering(const Task& task) {
+absl::StatusOr<Result> SampledResult(const absl::StatusOr<Selection>& selection) {
+  FS_RETURN_IF_ERROR(selection.status());
+  FS_ASSIGN_OR_RETURN(Result result, ToResult(selection->seeds));
+  result.set_unconfirmed(!selection->confirmed);
+  result.set_time_limited(selection->time_limited);
+  for (const std::vector<NodeId>& seeds : selection->frontier) {
+    result.add_frontier()->mutable_nodes()->Add(seeds.begin(), seeds.end());
+  }
+  return result;
+}
+
+absl::StatusOr<Result> ByOptimizing(const Task& task) {
   const v1::SelectRequest& request = task.request;
-  FS_ASSIGN_OR_RETURN(std::string bytes,
-                      task.workspace.artifacts().Get(task.scope, request.vectors()));
-  FS_ASSIGN_OR_RETURN(const NodeVectors z, DecodeNodeVectors(std::exchange(bytes, {})));
-  if (z.num_nodes() != task.groups.num_nodes()) {
-    return absl::InvalidArgumentError("the embedding is of another graph");
+  OptimizerOptions options{
+      .rules = task.rules, .random_seed = request.random_seed(), .frontier = request.frontier()};
+  if (options.frontier < 0 || options.frontier == 1)
+    return absl::InvalidArgumentError("a frontier has two ends");
+  FS_ASSIGN_OR_RETURN(options.goal, GoalFor(task.groups, request.objective(), request.targets()));
+  std::vector<double>& floors = options.goal.floors;
+  bool hurried = false;
+  if (request.objective() == v1::OBJECTIVE_DIVERSITY) {
+    FS_ASSIGN_OR_RETURN(const auto probabilities,
+                        task.workspace.GetProbabilities(task.scope, request.scenario()));
+    const Control control = task.Within(0.3);
+    FS_ASSIGN_OR_RETURN(const auto own, DiversityFloors(task.graph, probabilities, task.groups,
+                                                        task.rules, options.random_seed, control));
+    hurried = control.out_of_time();
+    floors.resize(own.size());
+    for (size_t g = 0; g < own.size(); ++g) floors[g] = std::max(floors[g], own[g]);
   }
-  ClusterOptions options{.k = task.k, .random_seed = request.random_seed()};
-  if (request.clustering().clusters() > 0) options.clusters = request.clustering().clusters();
-  if (request.method() == v1::METHOD_FAIR_EMBEDDING) {
-    return FairSelection(z, task.groups, options, task.control);
+  FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
+  const auto selection = Optimize(*reverse, task.groups, options, task.Within(0.75));
+  FS_ASSIGN_OR_RETURN(Result result, SampledResult(selection));
+  for (const size_t g : task.groups.Steering()) {
+    if (!floors.empty()) result.add_floors(floors[g]);
   }
-  return request.clustering().centroids() ? CentroidSelection(z, options, task.control)
-                                          : NearestSelection(z, options, task.control);
+  if (request.certify()) {
+    task.control.Report("certifying", 0, 0);
+    const auto certificate = Certify(*reverse, task.groups, options, *selection, task.control);
+    if (certificate.ok()) {
+      result.mutable_certificate()->set_bound(certificate->bound);
+      result.mutable_certificate()->set_confidence(kCertificateConfidence);
+      result.set_floors_out_of_reach(certificate->floors_out_of_reach);
+      result.set_parity_out_of_reach(certificate->bands_out_of_reach);
+    } else if (!absl::IsDeadlineExceeded(certificate.status())) {
+      return certificate.status();
+    }
+  }
+  if (hurried || task.control.out_of_time()) result.set_time_limited(true);
+  return result;
 }
 
-absl::StatusOr<Selection> Choose(const Task& task) {
-  Selection selection{.confirmed = true};
+absl::StatusOr<Result> ByClustering(const Task& task) {
+  const v1::SelectRequest& request = task.request;
+  FS_ASSIGN_OR_RETURN(const NodeVectors z,
+                      task.workspace.GetVectors(task.scope, request.vectors()));
+  ClusterOptions options{.rules = task.rules, .random_seed = request.random_seed()};
+  if (request.clustering().clusters() > 0) options.clusters = request.clustering().clusters();
+  if (request.method() == v1::METHOD_NORMAL_EMBEDDING) {
+    return ToResult(request.clustering().centroids() ? CentroidSelection(z, options, task.control)
+                                                     : NearestSelection(z, options, task.control));
+  }
+  if (request.method() == v1::METHOD_FAIR_EMBEDDING) {
+    return ToResult(FairSelection(z, task.groups, options, task.control));
+  }
+  FS_ASSIGN_OR_RETURN(const auto quotas, FairQuotas(z, task.groups, options, task.control));
+  v1::Grouping whole = request.grouping();
+  whole.clear_attributes();
+  FS_ASSIGN_OR_RETURN(const auto audience, task.workspace.GetGroups(task.scope, whole));
+  FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
+  return SampledResult(
+      FillQuotas(*reverse, *audience, task.rules, quotas, request.random_seed(), task.control));
+}
+
+absl::StatusOr<Result> Choose(const Task& task) {
+  const uint64_t random_seed = task.request.random_seed();
   switch (task.request.method()) {
     case v1::METHOD_OPTIMIZE:
-    case v1::METHOD_GREEDY:
-      return BySampling(task);
+      return ByOptimizing(task);
+    case v1::METHOD_GREEDY: {
+      FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
+      return SampledResult(Greedy(*reverse, task.groups, task.rules, random_seed, task.control));
+    }
     case v1::METHOD_FAIR_EMBEDDING:
-    case v1::METHOD_NORMAL_EMBEDDING: {
-      FS_ASSIGN_OR_RETURN(selection.seeds, ByClustering(task));
-      return selection;
-    }
-    case v1::METHOD_DEGREE: {
-      FS_ASSIGN_OR_RETURN(const auto graph, task.workspace.GetGraph(task.scope));
-      selection.seeds = HighestDegree(*graph, task.k);
-      return selection;
-    }
+    case v1::METHOD_FAIR_EMBEDDING_GREEDY:
+    case v1::METHOD_NORMAL_EMBEDDING:
+      return ByClustering(task);
+    case v1::METHOD_DEGREE:
+      return ToResult(HighestDegree(task.graph, task.rules));
     case v1::METHOD_RANDOM:
-      selection.seeds = RandomSeeds(task.groups.num_nodes(), task.k, task.request.random_seed());
-      return selection;
+      return ToResult(RandomSeeds(task.graph.num_nodes(), task.rules, random_seed));
     default:
       return absl::InvalidArgumentError("the selector has no such method");
   }
@@ -80,20 +151,22 @@ absl::StatusOr<Selection> Choose(const Task& task) {
 grpc::Status Selector::Select(grpc::ServerContext* context, const v1::SelectRequest* request,
                               grpc::ServerWriter<v1::SelectResponse>* writer) {
   return Handle(context, [&](const std::stop_token& stop) {
+    const Clock::time_point start = Clock::now();
     FS_ASSIGN_OR_RETURN(const Scope scope, ScopeOf(request->step(), kSelectorVersion));
-    FS_ASSIGN_OR_RETURN(const auto groups,
-                        workspace_.GetGroups(scope, ToVector(request->group_attributes())));
-    if (request->k() < 1 || std::cmp_greater(request->k(), groups->num_nodes())) {
-      return absl::InvalidArgumentError("k is not between 1 and the number of people");
-    }
+    FS_ASSIGN_OR_RETURN(const auto graph, workspace_.GetGraph(scope));
+    FS_ASSIGN_OR_RETURN(const auto groups, workspace_.GetGroups(scope, request->grouping()));
+    FS_ASSIGN_OR_RETURN(SeedRules rules, RulesFor(*graph, request->constraints(), request->k()));
     ProgressStream stream(writer);
-    const Control control{stop, [&](const Progress& progress) { stream.Send(ToProto(progress)); }};
-    FS_ASSIGN_OR_RETURN(
-        const Selection selection,
-        Choose({*request, workspace_, scope, *groups, static_cast<size_t>(request->k()), control}));
+    Control control{stop, [&](const Progress& progress) { stream.Send(ToProto(progress)); }};
+    if (request->has_time_limit()) {
+      control.time_limit = start + duration_cast<Clock::duration>(
+                                       std::chrono::duration<double>(request->time_limit()));
+    }
     v1::SelectResponse response;
-    response.mutable_result()->mutable_seeds()->Add(selection.seeds.begin(), selection.seeds.end());
-    response.mutable_result()->set_unconfirmed(!selection.confirmed);
+    FS_ASSIGN_OR_RETURN(*response.mutable_result(), Choose({*request, workspace_, scope, *graph,
+                                                            *groups, std::move(rules), control}));
+    response.mutable_result()->set_seconds(
+        std::chrono::duration<double>(Clock::now() - start).count());
     writer->Write(response);
     return absl::OkStatus();
   });

@@ -4,6 +4,7 @@
 
 #include "gtest/gtest.h"
 #include "lib/base/binary_format.h"
+#include "lib/base/portable_math.h"
 #include "lib/base/random.h"
 #include "lib/base/text.h"
 #include "tests/support/status.h"
@@ -57,6 +58,14 @@ TEST(Random, ShuffleGivesEachOrderEqually) {
     ++counts[items[0] * 3 + items[1]];
   }
   for (const int order : {1, 2, 3, 5, 6, 7}) EXPECT_NEAR(counts[order], 10000, 400);
+}
+
+TEST(PortableMath, AgreesWithTheStandardLibrary) {
+  for (int i = -3000; i <= 3000; ++i) {
+    const double x = i / 17.0;
+    ASSERT_NEAR(PortableExp(x) / std::exp(x), 1, 1e-12);
+    ASSERT_NEAR(PortableLog(std::exp(x)), x, 1e-12);
+  }
 }
 
 TEST(Text, ControlCharactersCannotReachATerminal) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gtest/gtest.h"
+#include "lib/diffusion/topics.h"
 #include "tests/support/status.h"
 
 namespace fairseed {
@@ -30,6 +31,18 @@ TEST(Probabilities, ComeFromTheRequestThenAColumnThenCountsThenDegrees) {
   EXPECT_EQ(FirstArc(all, {.weighted_cascade = true}), 0.5);
   EXPECT_FLOAT_EQ(FirstArc(Funnel({shares, exposures})), 1.0 / (10 + 10));
   EXPECT_EQ(FirstArc(Funnel({{"weight", {0.1, 0.2}}})), 0.5);
+}
+
+TEST(Topics, ScaleEachEdgeByItsCosineWithTheMix) {
+  const EdgeColumn sport = {"sport", {0.6, 0, 0}};
+  const EdgeColumn music = {"music", {0.8, 0.1, 0}};
+  const EdgeColumn year = {"year", {2020, 2021, 2022}};
+  const std::vector<const EdgeColumn*> topics = {&sport, &music};
+  EXPECT_THAT(Must(TopicAffinities(topics, {{{"Sport", 4}, {"music", 3}}})),
+              testing::ElementsAre(testing::FloatEq(0.96), testing::FloatEq(0.6), 0));
+  EXPECT_THAT(TopicAffinities(topics, {{{"film", 1}}}), IsInvalid("unknown topic \"film\""));
+  EXPECT_THAT(TopicAffinities({{&sport, &year}}, {{{"sport", 1}}}),
+              IsInvalid("\"year\" has values outside"));
 }
 
 TEST(Probabilities, RefusalsNameTheCause) {

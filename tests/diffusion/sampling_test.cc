@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -80,6 +81,46 @@ TEST_P(Sampling, BothFlowsAgreeWithEnumerationForEveryNode) {
   }
 }
 
+TEST_P(Sampling, DeadlinesAcceptanceValuesAndHalvingAgreeWithEnumeration) {
+  constexpr int kSamples = 40000;
+  Random random(7);
+  for (int trial = 0; trial < 8; ++trial) {
+    // Person 0 is worth 0, and so is outside the audience.
+    const Graph graph = TestGraph{.nodes = 7,
+                                  .directed = true,
+                                  .edges = RandomEdges(7, 16, random),
+                                  .attributes = {{0, 0, 0, 0, 1, 1, 1}, {0, 1, 2, 3, 4, 5, 6}}}
+                            .Build();
+    const Groups groups = Must(FormGroups(graph, {.attributes = {"a"}, .value_attribute = "b"}));
+    Probabilities probabilities = Choose(GetParam(), graph, random);
+    probabilities.max_hops = trial % 4;
+    probabilities.scale = trial % 3 == 0 ? 0.5 : 1;
+    for (int node = 0; node < 7 && trial >= 2; ++node)
+      probabilities.acceptance.push_back(random.Unit());
+    const std::vector<NodeId> seeds = {0, 2, 4};
+    const ExactReach exact(graph, probabilities);
+    const std::vector<double> by_node = exact.ByNode(seeds);
+    const std::vector<double> expected = {(by_node[1] + 2 * by_node[2] + 3 * by_node[3]) / 6,
+                                          (4 * by_node[4] + 5 * by_node[5] + 6 * by_node[6]) / 15};
+    const auto run = [&](Flow flow) {
+      return Must(RunSamples(MakeNetwork(graph, probabilities, flow), groups, seeds,
+                             {flow, random.Next(), 0, kSamples, flow == Flow::kReverse}));
+    };
+    const Tally forward = run(Flow::kForward);
+    const Tally reverse = run(Flow::kReverse);
+    for (size_t g = 0; g < 2; ++g) {
+      const auto noise = [](double p) {
+        return 4.5 * std::sqrt(std::abs(p * (1 - p)) / kSamples) + 1e-6;
+      };
+      EXPECT_NEAR(1.0 * forward.groups[g].sum / kSamples / groups[g].weight(), expected[g],
+                  noise(expected[g]));
+      EXPECT_NEAR(1.0 * reverse.groups[g].sum / kSamples, expected[g], noise(expected[g]));
+      const double lost = exact.ByGroup(seeds, groups)[g] - exact.ByGroup({{0, 4}}, groups)[g];
+      EXPECT_NEAR(1.0 * reverse.sole_hits[2 + g] / kSamples, lost, noise(lost));
+    }
+  }
+}
+
 TEST_P(Sampling, BothFlowsAgreeWithTheTextbookOnALargeGraph) {
   constexpr int kCascades = 1500;
   const Graph graph = Must(Generate({.nodes = 4000}, PowerLawModel{.edges_per_node = 4}));
@@ -149,7 +190,9 @@ TEST_P(Sampling, StoppingEarlyGivesTheAnswerOfTheWholeSample) {
     const auto sample = walker.Spread({&root, 1}, key);
     const std::set<NodeId> distinct(sample.begin(), sample.end());
     ASSERT_EQ(distinct.size(), sample.size());
-    ASSERT_EQ(walker.Finds(root, key, wanted), distinct.contains(0) || distinct.contains(250));
+    std::array<NodeId, 1> first{};
+    ASSERT_EQ(walker.FindSeeds(root, key, wanted, first).size(),
+              distinct.contains(0) || distinct.contains(250) ? 1U : 0U);
   }
 }
 

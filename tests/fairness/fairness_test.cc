@@ -92,6 +92,8 @@ class Experiment {
       EXPECT_LE(reach.half_width, 0.02);
       covered += holds(reach.total, total / groups_.num_nodes()) &&
                  holds(reach.gap, std::ranges::max(exact) - std::ranges::min(exact)) &&
+                 holds(reach.least, std::ranges::min(exact)) &&
+                 holds(reach.ratio, std::ranges::min(exact) / std::ranges::max(exact)) &&
                  std::ranges::equal(reach.groups, exact, holds);
     }
     return 1.0 * covered / kRuns;
@@ -141,6 +143,12 @@ TEST(EstimateReach, RunsExactlyTheCascadesAskedFor) {
   EXPECT_EQ(reach.samples, 3001);
   EXPECT_EQ(std::tuple(reach.total.value, reach.gap.value, reach.worst), std::tuple(0.5, 1.0, 1U));
   EXPECT_THAT(Validate(EstimateOptions{.cascades = 0}), IsInvalid("cascades"));
+}
+
+TEST(EstimateReach, ShowsTheSpreadOfTheGapAcrossCascades) {
+  const Graph graph = TestGraph{.nodes = 2, .edges = {{0, 1, 0.7}}, .attributes = {{0, 1}}}.Build();
+  const Experiment experiment(graph, Must(ResolveProbabilities(graph, {})), {0});
+  EXPECT_THAT(experiment.Run({.cascades = 2000}).cascade_gaps, testing::ElementsAre(0, 0, 1));
 }
 
 TEST(EstimateReach, TurnsToReverseSamplesWhereCascadesAreLarge) {

@@ -54,6 +54,21 @@ TEST(Groups, OrderCaseAndRepeatsOfNamesDoNotMatter) {
               ElementsAre(ElementsAre(0, 0, 1), ElementsAre(3, 2, 2)));
 }
 
+TEST(Groups, IntersectionsAuditsAndAudiences) {
+  const Graph graph =
+      TestGraph{.nodes = 5, .attributes = {{0, 0, 1, 1, -1}, {1, 0, 0, 0, 0}}}.Build();
+  EXPECT_THAT(Describe(Must(FormGroups(graph, {.attributes = {"a", "b"}, .intersect = true}))),
+              ElementsAre("0 & 0:1", "0 & 1:1", "1 & 0:2", "[(unknown):1]"));
+  EXPECT_THAT(Describe(Must(FormGroups(graph, {.audit_attributes = {"b"}}))),
+              ElementsAre(":5", "[0:4]", "[1:1]"));
+  EXPECT_THAT(
+      Describe(Must(FormGroups(
+          graph, {.attributes = {"a"}, .unknown_steers = true, .audience = {{"b", {"0"}}}}))),
+      ElementsAre("0:1", "1:2", "(unknown):1"));
+  EXPECT_THAT(FormGroups(graph, {.audience = {{"b", {"7"}}}}), IsInvalid("no one has \"b\" \"7\""));
+  EXPECT_THAT(FormGroups(graph, {.value_attribute = "a"}), IsInvalid("of \"4\" is blank"));
+}
+
 TEST(Groups, RefusalsNameTheCause) {
   EXPECT_THAT(By(People({5}), {"age"}),
               IsInvalid("\"age\": the graph's node attributes are \"a\""));

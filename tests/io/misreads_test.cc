@@ -159,5 +159,13 @@ TEST(Options, RangesAndFilters) {
   EXPECT_THAT(Import(edges, "", {.probability_column = "wieght"}), IsInvalid("mean \"weight\"?"));
 }
 
+TEST(PandasHeader, IsNoEdgeAmongIdsThatAreText) {
+  const auto people = [](const char* text) {
+    return Must(ImportFiles({{"edges.csv", text}}, {}, {})).graph.num_nodes();
+  };
+  EXPECT_EQ(people("0,1\nann,bo\nbo,cy\n"), 3U);
+  EXPECT_EQ(people("0,1\n2,3\n"), 4U);
+}
+
 }  // namespace
 }  // namespace fairseed

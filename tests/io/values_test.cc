@@ -47,6 +47,7 @@ TEST(SeedFiles, WithOrWithoutAHeader) {
   for (const char* text : {"Ann Lee\nBo Ray\n", "Our picks\n\nrank;ID\n1;Ann Lee\n2;Bo Ray\n"}) {
     EXPECT_THAT(Must(ReadSeedIds({"seeds.csv", text}, "")), ElementsAre("Ann Lee", "Bo Ray"));
   }
+  EXPECT_THAT(Must(ReadSeedIds({"seeds.csv", "ann\n7\n8\n"}, "")), ElementsAre("ann", "7", "8"));
   EXPECT_THAT(ReadSeedIds({"seeds.csv", "id\n"}, ""), IsInvalid("lists no people"));
 }
 

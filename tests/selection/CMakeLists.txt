@@ -1,2 +1,3 @@
-fairseed_test(selection SOURCES cluster_selection_test.cc coverage_test.cc optimizer_test.cc
+fairseed_test(selection
+  SOURCES brute_force_test.cc cluster_selection_test.cc coverage_test.cc optimizer_test.cc
   LIBRARIES fairseed::oracles fairseed::selection TBB::tbb)

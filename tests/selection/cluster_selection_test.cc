@@ -51,18 +51,30 @@ class PlantedClusters : public testing::Test {
 
 TEST_F(PlantedClusters, FairSelectionFindsEachGroupsCentroids) {
   for (uint64_t seed = 0; seed < 5; ++seed) {
-    const auto quotas = Must(FairQuotas(z, GroupsOf({codes}), {.k = 12, .random_seed = seed}));
+    const auto quotas =
+        Must(FairQuotas(z, GroupsOf({codes}), {.rules = {.k = 12}, .random_seed = seed}));
     ASSERT_EQ(quotas.size(), 8U);
     for (const Quota& quota : quotas) EXPECT_EQ(quota.count, codes[quota.people[0]] == 0 ? 2U : 1U);
-    EXPECT_THAT(Must(FairSelection(z, GroupsOf({codes}), {.k = 12, .random_seed = seed})),
-                UnorderedElementsAreArray(InEachCluster({2, 5, 8})));
+    EXPECT_THAT(
+        Must(FairSelection(z, GroupsOf({codes}), {.rules = {.k = 12}, .random_seed = seed})),
+        UnorderedElementsAreArray(InEachCluster({2, 5, 8})));
   }
 }
 
 TEST_F(PlantedClusters, NormalSelectionFindsTheCentersInBothForms) {
-  EXPECT_THAT(Must(CentroidSelection(z, {.k = 4})), UnorderedElementsAreArray(InEachCluster({8})));
-  EXPECT_THAT(Must(NearestSelection(z, {.k = 12})),
+  EXPECT_THAT(Must(CentroidSelection(z, {.rules = {.k = 4}})),
+              UnorderedElementsAreArray(InEachCluster({8})));
+  EXPECT_THAT(Must(NearestSelection(z, {.rules = {.k = 12}})),
               UnorderedElementsAreArray(InEachCluster({3, 4, 8})));
+}
+
+TEST_F(PlantedClusters, APickThatCostsTooMuchGivesWayToItsNeighborInTheSameGroup) {
+  SeedRules rules{.k = 12, .costs = std::vector<int64_t>(44, 1), .budget = 12};
+  rules.costs[2] = 50;
+  std::vector<NodeId> expected = InEachCluster({2, 5, 8});
+  expected[0] = 1;
+  EXPECT_THAT(Must(FairSelection(z, GroupsOf({codes}), {rules})),
+              UnorderedElementsAreArray(expected));
 }
 
 TEST(ClusterSelection, GivesExactlyKDistinctSeedsWhateverTheClusters) {
@@ -77,9 +89,9 @@ TEST(ClusterSelection, GivesExactlyKDistinctSeedsWhateverTheClusters) {
     }
     const Groups groups = GroupsOf(attributes);
     for (size_t k = 1; k <= 30; ++k) {
-      for (const auto& seeds :
-           {Must(FairSelection(z, groups, {.k = k})), Must(CentroidSelection(z, {.k = k})),
-            Must(NearestSelection(z, {.k = k}))}) {
+      for (const auto& seeds : {Must(FairSelection(z, groups, {.rules = {.k = k}})),
+                                Must(CentroidSelection(z, {.rules = {.k = k}})),
+                                Must(NearestSelection(z, {.rules = {.k = k}}))}) {
         EXPECT_EQ(seeds.size(), k);
         EXPECT_EQ(std::set(seeds.begin(), seeds.end()).size(), k);
       }

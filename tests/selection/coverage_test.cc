@@ -25,7 +25,8 @@ class CoverageTest : public testing::Test {
   const Graph graph;
   const Groups groups = Must(MakeGroups(graph, {{"group"}}));
   const Network reverse = MakeNetwork(graph, {}, Flow::kReverse);
-  SamplePool pool{reverse, groups, 7};
+  SeedRules rules;
+  SamplePool pool{reverse, groups, rules, 7};
   const std::vector<NodeId> everyone = Everyone(graph.num_nodes())[0].members;
 };
 
@@ -57,12 +58,13 @@ TEST_F(CoverageTest, LazyGreedyPicksWhatPlainGreedyPicks) {
     }));
   }
   Coverage coverage(pool, everyone);
-  AddGreedily(coverage, 12, [&](Candidate c) { return coverage.gains(c)[0]; }, {});
+  rules.k = 12;
+  AddGreedily(coverage, [&](Candidate c) { return coverage.gains(c)[0]; }, 0, {});
   EXPECT_EQ(coverage.seeds(), plain);
 }
 
 TEST_F(CoverageTest, EveryMemberIsARootEquallyOftenWhateverTheStepsOfGrowth) {
-  SamplePool stepwise(reverse, groups, 7);
+  SamplePool stepwise(reverse, groups, rules, 7);
   for (const int per_group : {5, 100, 1200}) ASSERT_THAT(stepwise.Grow(per_group, {}), IsOk());
   EXPECT_EQ(stepwise.entries(), pool.entries());
   std::vector<int64_t> roots(graph.num_nodes());
@@ -83,12 +85,11 @@ class LargeCoverageTest : public CoverageTest {
 TEST_F(LargeCoverageTest, NarrowingTheCandidatesCostsGreedyNothing) {
   const auto greedy = [&](const std::vector<NodeId>& nodes) {
     Coverage coverage(pool, nodes);
-    AddGreedily(coverage, 40,
-                [&](Candidate c) { return Weighted(coverage.total_units(), coverage.gains(c)); },
-                {});
+    AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0, {});
     return Weighted(coverage.total_units(), coverage.covered());
   };
-  const std::vector<NodeId> candidates = ChooseCandidates(pool, 40, {});
+  rules.k = 40;
+  const std::vector<NodeId> candidates = ChooseCandidates(pool, {});
   EXPECT_LT(candidates.size(), 2000U);
   EXPECT_DOUBLE_EQ(greedy(candidates), greedy(everyone));
 }
@@ -96,9 +97,9 @@ TEST_F(LargeCoverageTest, NarrowingTheCandidatesCostsGreedyNothing) {
 TEST(Baselines, DegreeCountsThoseInfluencedAndRandomIsDistinct) {
   const Graph graph =
       TestGraph{.nodes = 4, .directed = true, .edges = {{2, 0}, {2, 1}, {1, 0}, {3, 0}}}.Build();
-  EXPECT_THAT(HighestDegree(graph, 3), testing::ElementsAre(2, 1, 3));
-  EXPECT_THAT(RandomSeeds(4, 4, 1), testing::UnorderedElementsAre(0, 1, 2, 3));
-  EXPECT_NE(RandomSeeds(1000, 4, 1), RandomSeeds(1000, 4, 2));
+  EXPECT_THAT(HighestDegree(graph, {.k = 3}), testing::ElementsAre(2, 1, 3));
+  EXPECT_THAT(RandomSeeds(4, {.k = 4}, 1), testing::UnorderedElementsAre(0, 1, 2, 3));
+  EXPECT_NE(RandomSeeds(1000, {.k = 4}, 1), RandomSeeds(1000, {.k = 4}, 2));
 }
 
 }  // namespace

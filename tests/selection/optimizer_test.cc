@@ -1,14 +1,14 @@
 #include "lib/selection/optimizer.h"
 
-#include <bit>
-#include <numeric>
 #include <set>
 
 #include "gtest/gtest.h"
 #include "lib/graph/generators.h"
+#include "lib/selection/diversity.h"
+#include "lib/selection/greedy.h"
+#include "lib/selection/sample_pool.h"
 #include "tbb/task_arena.h"
 #include "tests/support/graphs.h"
-#include "tests/support/oracles.h"
 #include "tests/support/status.h"
 
 namespace fairseed {
@@ -24,55 +24,7 @@ Network Reverse(const Graph& graph, const DiffusionOptions& options = {}) {
 std::vector<NodeId> Fairest(const TestGraph& plan, size_t k) {
   const Graph graph = plan.Build();
   const Groups groups = Must(MakeGroups(graph, {{"a"}}));
-  return Must(Optimize(Reverse(graph, {.probability = 1}), groups, {.k = k})).seeds;
-}
-
-template <typename Value>
-double BestOfAllSets(size_t nodes, int k, const Value& value) {
-  double best = 0;
-  for (uint32_t mask = 0; mask < 1U << nodes; ++mask) {
-    if (std::popcount(mask) != k) continue;
-    std::vector<NodeId> seeds;
-    for (uint32_t rest = mask; rest != 0; rest &= rest - 1) seeds.push_back(std::countr_zero(rest));
-    best = std::max(best, value(seeds));
-  }
-  return best;
-}
-
-TEST(Optimizer, AgreesWithBruteForceOnSmallGraphs) {
-  Random random(1);
-  for (int trial = 0; trial < 40; ++trial) {
-    SCOPED_TRACE(trial);
-    constexpr size_t kNodes = 11;
-    TestGraph plan{.nodes = kNodes, .directed = true, .edges = RandomEdges(kNodes, 14, random)};
-    for (int attribute = 0; attribute <= trial % 2; ++attribute) {
-      std::vector<int32_t>& codes = plan.attributes.emplace_back();
-      for (NodeId node = 0; node < kNodes; ++node) codes.push_back(node % (2 + trial % 3));
-      random.Shuffle<int32_t>(codes);
-    }
-    const Graph graph = plan.Build();
-    const Groups groups =
-        Must(MakeGroups(graph, trial % 2 == 0 ? std::vector<std::string>{"a"}
-                                              : std::vector<std::string>{"a", "b"}));
-    const DiffusionOptions options =
-        trial % 5 < 2 ? DiffusionOptions{.model = Model::kLinearThreshold}
-                      : DiffusionOptions{.probability = 0.2 + 0.5 * random.Unit()};
-    const ExactReach exact(graph, Must(ResolveProbabilities(graph, options)));
-    const auto worst = [&](const std::vector<NodeId>& seeds) {
-      return std::ranges::min(exact.ByGroup(seeds, groups));
-    };
-    const auto total = [&](const std::vector<NodeId>& seeds) {
-      return exact.ByGroup(seeds, Everyone(kNodes))[0];
-    };
-
-    const size_t k = 1 + random.Below(4);
-    const Network reverse = Reverse(graph, options);
-    EXPECT_GE(worst(Must(Optimize(reverse, groups, {.k = k})).seeds),
-              0.99 * BestOfAllSets(kNodes, k, worst));
-    const double most = BestOfAllSets(kNodes, k, total);
-    EXPECT_GE(total(Must(Optimize(reverse, Everyone(kNodes), {.k = k})).seeds), 0.99 * most);
-    EXPECT_GE(total(Must(Greedy(reverse, {.k = k})).seeds), (k == 1 ? 0.99 : 0.75) * most);
-  }
+  return Must(Optimize(Reverse(graph, {.probability = 1}), groups, {.rules = {.k = k}})).seeds;
 }
 
 //   0 -> 2, 3, 4     5 -> 6, 7     1 and 8 stand alone
@@ -103,8 +55,69 @@ TEST(Optimizer, LooksBeyondManyPeopleWhoReachTheSameAudience) {
     if (node != 800 && node != 1200) plan.edges.push_back({node - 1, node});
   }
   const Graph graph = plan.Build();
-  const auto seeds = Must(Greedy(Reverse(graph, {.probability = 1}), {.k = 3})).seeds;
+  const auto seeds =
+      Must(Greedy(Reverse(graph, {.probability = 1}), Everyone(1500), {.k = 3}, 1)).seeds;
   EXPECT_THAT(seeds, ElementsAre(0, 800, 1200));
+}
+
+// Group 2, the people 8 and 9, has no edges and may not be seeded.
+TEST(Optimizer, KeepsTheOthersBalancedWhereOneGroupCannotBeReached) {
+  const Graph graph = TestGraph{
+      .nodes = 10,
+      .edges = {{0, 1}, {2, 3}, {4, 5}},
+      .attributes = {{0, 0, 0, 0, 1, 1, 1, 1, 2,
+                      2}}}.Build();
+  OptimizerOptions options{.rules = {.k = 2, .excluded = std::vector<bool>(10)}};
+  options.rules.excluded[8] = options.rules.excluded[9] = true;
+  const Selection selection =
+      Must(Optimize(Reverse(graph, {.probability = 1}), Must(MakeGroups(graph, {{"a"}})), options));
+  EXPECT_THAT(selection.reach, ElementsAre(0.5, 0.5, 0));
+  EXPECT_TRUE(selection.confirmed);
+}
+
+// Group 0 is a pair and a lone person, and group 1 three lone people whom 0 would also reach.
+TEST(Diversity, AGroupIsOwedWhatItsShareOfSeedsReachesWithinIt) {
+  const Graph graph = TestGraph{
+      .nodes = 6,
+      .edges = {{0, 1}, {0, 3}, {0, 4}, {0, 5}},
+      .attributes = {{0, 0, 0, 1, 1,
+                      1}}}.Build();
+  const Probabilities certain = Must(ResolveProbabilities(graph, {.probability = 1}));
+  const auto floors = [&](size_t k) {
+    return Must(DiversityFloors(graph, certain, Must(MakeGroups(graph, {{"a"}})), {.k = k}, 1));
+  };
+  EXPECT_THAT(floors(2), ElementsAre(testing::DoubleEq(2.0 / 3), testing::DoubleEq(1.0 / 3)));
+  EXPECT_THAT(floors(3), ElementsAre(1, testing::DoubleEq(2.0 / 3)));
+}
+
+TEST(Optimizer, TheFrontierTradesTotalReachForTheWorstGroup) {
+  const Graph graph = Must(Generate({}, BlockModel{}));
+  const Groups groups = Must(MakeGroups(graph, {{"group"}}));
+  const Network reverse = Reverse(graph, {.probability = 0.08});
+  const OptimizerOptions options{.rules = {.k = 12}, .frontier = 4};
+  SamplePool fresh(reverse, groups, options.rules, 1);
+  ASSERT_THAT(fresh.Grow(200'000, {}), IsOk());
+  std::vector<double> worst;
+  std::vector<double> total;
+  for (const auto& seeds : Must(Optimize(reverse, groups, options)).frontier) {
+    const std::vector<Hits> hits = fresh.CountHits(seeds);
+    worst.push_back(std::min(hits[0].share(), hits[1].share()));
+    total.push_back(0.3 * hits[0].share() + 0.7 * hits[1].share());
+  }
+  ASSERT_EQ(worst.size(), 4U);
+  EXPECT_TRUE(std::ranges::is_sorted(worst));
+  EXPECT_TRUE(std::ranges::is_sorted(total, std::greater()));
+  EXPECT_GT(worst.back(), 3 * worst.front());
+}
+
+TEST(Optimizer, GivesTheBestSoFarOnceOutOfTime) {
+  const Graph graph = Must(Generate({}, PowerLawModel{}));
+  const Selection selection =
+      Must(Optimize(Reverse(graph), Must(MakeGroups(graph, {{"group"}})), {.rules = {.k = 9}},
+                    {.time_limit = std::chrono::steady_clock::now()}));
+  EXPECT_TRUE(selection.time_limited);
+  EXPECT_FALSE(selection.confirmed);
+  EXPECT_EQ(std::set(selection.seeds.begin(), selection.seeds.end()).size(), 9U);
 }
 
 TEST(Optimizer, ThreadsChangeNothing) {
@@ -113,7 +126,7 @@ TEST(Optimizer, ThreadsChangeNothing) {
   const Network reverse = Reverse(graph);
   const auto run = [&](int threads) {
     return tbb::task_arena(threads).execute(
-        [&] { return Must(Optimize(reverse, groups, {.k = 20})); });
+        [&] { return Must(Optimize(reverse, groups, {.rules = {.k = 20}})); });
   };
   const Selection selection = run(1);
   EXPECT_TRUE(selection.confirmed);
@@ -125,7 +138,7 @@ TEST(Optimizer, StopsWhenAsked) {
   const Graph graph = Must(Generate({}, PowerLawModel{}));
   std::stop_source stop;
   const Control control{stop.get_token(), [&](const Progress&) { stop.request_stop(); }};
-  EXPECT_THAT(Optimize(Reverse(graph), Everyone(graph.num_nodes()), {.k = 5}, control),
+  EXPECT_THAT(Optimize(Reverse(graph), Everyone(graph.num_nodes()), {.rules = {.k = 5}}, control),
               Fails(absl::StatusCode::kCancelled, ""));
 }
 

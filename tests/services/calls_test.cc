@@ -10,24 +10,7 @@ using absl::StatusCode;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-class Calls : public ServiceTest {
- protected:
-  Calls() { CHECK_OK(Upload("graphs/stars")); }
-
-  auto Find(const std::string& fields) {
-    return Call(&Stub::FindFairSeeds, "graph: 'graphs/stars' " + fields);
-  }
-  auto Evaluate(const std::string& fields) {
-    return Call(&Stub::EvaluateSeeds, "graph: 'graphs/stars' " + fields);
-  }
-};
-
-template <typename Result>
-std::vector<std::string> Ids(const Result& result) {
-  std::vector<std::string> ids;
-  for (const v1::Seed& seed : result.seeds()) ids.push_back(seed.id());
-  return ids;
-}
+using Calls = StarsTest;
 
 TEST_F(Calls, FindIsFairAndShowsWhatThatCosts) {
   const auto reply = Must(Find("k: 2 group_attributes: 'TEAM' diffusion { probability: 1 }"));
@@ -52,8 +35,9 @@ TEST_F(Calls, TheRequestInAReplyRepeatsItAfterTheGraphHasChanged) {
 
 TEST_F(Calls, EveryMethodGivesKDistinctSeedsThatEvaluateConfirms) {
   const auto reply = Must(Find(R"(k: 5 group_attributes: "team" embedding { epochs: 2 }
-      compare_with: [METHOD_FAIR_EMBEDDING, METHOD_NORMAL_EMBEDDING, METHOD_DEGREE, METHOD_RANDOM])"));
-  ASSERT_EQ(reply.comparisons_size(), 5);
+      compare_with: [METHOD_FAIR_EMBEDDING, METHOD_NORMAL_EMBEDDING, METHOD_DEGREE, METHOD_RANDOM,
+                     METHOD_FAIR_EMBEDDING_GREEDY])"));
+  ASSERT_EQ(reply.comparisons_size(), 6);
   for (const v1::MethodResult& result : reply.comparisons()) {
     const std::vector<std::string> ids = Ids(result);
     std::string seeds;

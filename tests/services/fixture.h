@@ -25,7 +25,15 @@ Message FromText(const std::string& text) {
 inline constexpr char kStarEdges[] =
     "source,target\nbig,x1\nbig,x2\nbig,x3\nbig,x4\nx1,x2\nsmall,y1\nlone,x5\nlone,x6\nlone,x4\n";
 inline constexpr char kStarNodes[] =
-    "id,team\nbig,x\nx1,x\nx2,x\nx3,x\nx4,x\nx5,x\nx6,x\nlone,x\nsmall,y\ny1,y\n";
+    "id,team,fee,kind\nbig,x,9,hub\nx1,x,1,leaf\nx2,x,1,leaf\nx3,x,1,leaf\nx4,x,1,leaf\n"
+    "x5,x,1,leaf\nx6,x,1,leaf\nlone,x,0.2,hub\nsmall,y,0.1,hub\ny1,y,1,leaf\n";
+
+template <typename Result>
+std::vector<std::string> Ids(const Result& result) {
+  std::vector<std::string> ids;
+  for (const v1::Seed& seed : result.seeds()) ids.push_back(seed.id());
+  return ids;
+}
 
 class ServiceTest : public testing::Test {
  protected:
@@ -55,6 +63,19 @@ class ServiceTest : public testing::Test {
   // Watches a job until `done` says so or it ends, and returns the last that was seen of it.
   v1::Job Watch(const std::string& name, const std::function<bool(const v1::Job&)>& done = nullptr);
 
+  // The file that a streaming call sends.
+  template <typename Request>
+  absl::StatusOr<std::string> Fetch(std::unique_ptr<grpc::ClientReader<v1::Chunk>> (Stub::*method)(
+                                        grpc::ClientContext*, const Request&),
+                                    const std::string& request) {
+    ClientCall call;
+    const auto reader = (*stub.*method)(call.context(), FromText<Request>(request));
+    std::string file;
+    for (v1::Chunk chunk; reader->Read(&chunk);) file += chunk.data();
+    FS_RETURN_IF_ERROR(FromGrpc(reader->Finish(), "the server"));
+    return file;
+  }
+
   size_t CountArtifacts() const;
 
   const ScratchDir dir;
@@ -62,6 +83,19 @@ class ServiceTest : public testing::Test {
   std::unique_ptr<Embedded> services;
   std::unique_ptr<Server> server;
   std::unique_ptr<Stub> stub;
+};
+
+// With the stars uploaded as graphs/stars.
+class StarsTest : public ServiceTest {
+ protected:
+  StarsTest() { CHECK_OK(Upload("graphs/stars")); }
+
+  auto Find(const std::string& fields) {
+    return Call(&Stub::FindFairSeeds, "graph: 'graphs/stars' " + fields);
+  }
+  auto Evaluate(const std::string& fields) {
+    return Call(&Stub::EvaluateSeeds, "graph: 'graphs/stars' " + fields);
+  }
 };
 
 }  // namespace fairseed

@@ -51,6 +51,28 @@ TEST_F(Graphs, AnUploadThatBreaksOffIsNotTakenForAShortFile) {
   EXPECT_EQ(CountArtifacts(), 0U);
 }
 
+TEST_F(Graphs, ATemporaryOneGoesAtARestartAndOneForARefusedCallIsNotStored) {
+  const auto upload = [&](const std::string& header) {
+    ClientCall call;
+    v1::Graph graph;
+    const auto writer = stub->UploadGraph(call.context(), &graph);
+    writer->Write(FromText<v1::UploadGraphRequest>(
+        "header { name: 'graphs/g' options { direction: 1 } " + header + "}"));
+    writer->Write(FromText<v1::UploadGraphRequest>("edges { data: '1,2\\n' }"));
+    writer->WritesDone();
+    return FromGrpc(writer->Finish(), "the server");
+  };
+  EXPECT_THAT(upload("intended_call { find_fair_seeds { k: 3 } }"), IsInvalid("k is 3"));
+  EXPECT_EQ(CountArtifacts(), 0U);
+  ASSERT_THAT(upload("temporary: true"), IsOk());
+  ASSERT_THAT(Call(&Stub::SubmitJob,
+                   "request { find_fair_seeds { graph: 'graphs/g' k: 1 simulation { cascades: "
+                   "1000000000 } } }"),
+              IsOk());
+  Restart();
+  EXPECT_EQ(CountArtifacts(), 0U);
+}
+
 TEST_F(Graphs, DeletingErasesAllThatWasComputed) {
   ASSERT_THAT(Upload("graphs/g"), IsOk());
   ASSERT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), IsOk());

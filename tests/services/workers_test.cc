@@ -48,9 +48,35 @@ TEST_F(WorkerContracts, TheTrainerStreamsEachPhaseOfAlgorithmOne) {
   ASSERT_TRUE(reader->Finish().ok());
   EXPECT_THAT(phases, testing::ElementsAre("features", "autoencoder", "critics", "adversarial"));
   EXPECT_EQ(last.critic_distances(0).name(), "team");
-  EXPECT_THAT(
-      workspace->artifacts().Get({"default", request.step().graph()}, response.result().vectors()),
-      IsOk());
+  EXPECT_EQ(response.result().before().nodes_size(), 10);
+  EXPECT_NE(response.result().before().x(0), response.result().after().x(0));
+}
+
+TEST_F(WorkerContracts, InterruptedTrainingGoesOnFromItsCheckpointToTheSameResult) {
+  Trainer trainer(*workspace, "cpu", std::chrono::milliseconds(0));
+  auto request = FromText<v1::TrainRequest>(
+      "step { tenant: 'default' } sensitive_attributes: 'team' "
+      "options { preset: PRESET_ADVERSARIAL pretrain_epochs: 40 critic_epochs: 2 epochs: 300 }");
+  request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
+  request.mutable_step()->set_algorithm_version(kTrainerVersion);
+  const auto train = [&](const std::string& stop_at) {
+    const auto host = Must(Server::Start("", {&trainer}));
+    ClientCall call;
+    const auto reader =
+        v1::TrainerService::NewStub(host->InProcessChannel())->Train(call.context(), request);
+    v1::TrainResponse response;
+    while (reader->Read(&response)) {
+      if (response.progress().training().phase() == stop_at) call.context()->TryCancel();
+    }
+    reader->Finish();
+    return response.result();
+  };
+  ASSERT_EQ(train("adversarial").embedding(), "");
+  const auto resumed = train("never");
+  const auto whole = train("never");
+  EXPECT_NE(resumed.history(0).training().phase(), "autoencoder");
+  EXPECT_EQ(whole.history(0).training().phase(), "autoencoder");
+  EXPECT_EQ(resumed.embedding(), whole.embedding());
 }
 
 struct Block {

@@ -15,18 +15,20 @@ struct Arc {
 // Outcomes that exclude each other: one arc is live, or with the remaining probability none is.
 using Choice = std::vector<std::pair<Arc, double>>;
 
-std::vector<uint32_t> SourcesOfEachNode(size_t nodes, const std::vector<Arc>& live) {
+std::vector<uint32_t> SourcesOfEachNode(size_t nodes, const std::vector<Arc>& live, size_t hops) {
   std::vector<uint32_t> sources(nodes);
   for (NodeId node = 0; node < nodes; ++node) sources[node] = 1U << node;
-  for (size_t round = 0; round < nodes; ++round) {
-    for (const Arc& arc : live) sources[arc.target] |= sources[arc.source];
+  for (std::vector<uint32_t> before; hops > 0 && before != sources; --hops) {
+    before = sources;
+    for (const Arc& arc : live) sources[arc.target] |= before[arc.source];
   }
   return sources;
 }
 
 }  // namespace
 
-ExactReach::ExactReach(const Graph& graph, const Probabilities& probabilities) {
+ExactReach::ExactReach(const Graph& graph, const Probabilities& probabilities)
+    : acceptance_(probabilities.acceptance) {
   const size_t nodes = graph.num_nodes();
   const bool threshold = probabilities.model == Model::kLinearThreshold;
   std::vector<Choice> choices(threshold ? nodes : graph.num_arcs());
@@ -43,7 +45,8 @@ ExactReach::ExactReach(const Graph& graph, const Probabilities& probabilities) {
   const std::function<void(size_t, double)> enumerate = [&](size_t next, double weight) {
     if (weight <= 0) return;
     if (next == choices.size()) {
-      const std::vector<uint32_t> sources = SourcesOfEachNode(nodes, live);
+      const std::vector<uint32_t> sources =
+          SourcesOfEachNode(nodes, live, probabilities.max_hops.value_or(nodes));
       for (NodeId node = 0; node < nodes; ++node) found[node][sources[node]] += weight;
       return;
     }
@@ -61,11 +64,15 @@ ExactReach::ExactReach(const Graph& graph, const Probabilities& probabilities) {
 }
 
 std::vector<double> ExactReach::ByNode(std::span<const NodeId> seeds) const {
-  uint32_t mask = 0;
-  for (const NodeId seed : seeds) mask |= 1U << seed;
   std::vector<double> reach(sources_.size());
   for (NodeId node = 0; node < reach.size(); ++node) {
-    for (const auto& [set, weight] : sources_[node]) reach[node] += (set & mask) != 0 ? weight : 0;
+    for (const auto& [set, weight] : sources_[node]) {
+      double missed = 1;
+      for (const NodeId seed : seeds) {
+        if ((set >> seed & 1) != 0) missed *= acceptance_.empty() ? 0 : 1 - acceptance_[seed];
+      }
+      reach[node] += weight * (1 - missed);
+    }
   }
   return reach;
 }
@@ -75,8 +82,9 @@ std::vector<double> ExactReach::ByGroup(std::span<const NodeId> seeds, const Gro
   std::vector<double> reach;
   for (const Group& group : groups.list) {
     double sum = 0;
-    for (const NodeId member : group.members) sum += by_node[member];
-    reach.push_back(sum / group.members.size());
+    for (const NodeId member : group.members)
+      sum += by_node[member] * (groups.weights.empty() ? 1 : groups.weights[member]);
+    reach.push_back(sum / group.weight());
   }
   return reach;
 }

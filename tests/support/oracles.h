@@ -25,6 +25,7 @@ class ExactReach {
  private:
   // For each node: the sets of nodes that may reach it, as bit masks, with their probabilities.
   std::vector<std::vector<std::pair<uint32_t, double>>> sources_;
+  std::vector<float> acceptance_;
 };
 
 // A queue and one std::mt19937_64 draw for each arc to an unreached node; under linear threshold,

@@ -37,7 +37,7 @@ TEST(Cli, BadInputNamesItsCauseAndWritesNothing) {
   for (const auto& [arguments, cause] : std::vector<std::pair<Arguments, std::string>>{
            {Find({"-k", "0"}), "INVALID_ARGUMENT: k is 0"},
            {Find({"-k", "two"}), "-k: \"two\" is not INTEGER"},
-           {Find({"-k", "2", "--group", "height"}), "\"height\""},
+           {Find({"-k", "2", "--group", "langauge"}), "did you mean \"language\""},
            {Find({"-k", "2", "--method", "best"}), "optimize|"},
            {{"fairseed", "find", "-k", "1", "--edges", empty}, "empty.csv is empty"},
            {{"fairseed", "find", "-k", "1", "--edges", mixed}, "--direction"},
@@ -79,6 +79,46 @@ TEST(Cli, GeneratedGraphsCanBeStoredAndUsedByName) {
     EXPECT_THAT(first.out, testing::ContainsRegex("group: A +150 "));
     EXPECT_EQ(RunProgram(find).out, first.out);
   }
+}
+
+TEST(Cli, ReadsAFolderOfPartsAndFormulasComeBackAsIds) {
+  const ScratchDir dir;
+  std::filesystem::create_directory(dir / "edges");
+  dir.Write("edges/part-0.csv", "source,target\n=sum(a1),b\n");
+  dir.Write("edges/part-1.csv", "source,target\n=sum(a1),c\n");
+  dir.Write("edges/_SUCCESS", "");
+  const Arguments graph = {"--edges", dir / "edges", "--direction", "influences", "--json"};
+  ASSERT_EQ(
+      RunProgram(Arguments{"fairseed", "find", "-k", "1", "--output", dir / "seeds.csv"} + graph)
+          .status,
+      0);
+  EXPECT_EQ(Contents(dir / "seeds.csv"), "id\n'=sum(a1)\n");
+  const auto reply = ReplyOf<v1::EvaluateSeedsResponse>(
+      RunProgram(Arguments{"fairseed", "evaluate", "--seeds", dir / "seeds.csv"} + graph));
+  EXPECT_EQ(reply.reach().total().fraction(), 1);
+  EXPECT_THAT(
+      RunProgram(Arguments{"fairseed", "find", "-k", "1", "--report", dir / "edges/part-1.csv"} +
+                 graph)
+          .err,
+      HasSubstr("is an input"));
+}
+
+TEST(Cli, EmbedsScoresAndCompares) {
+  const ScratchDir dir;
+  const auto run = [](const Arguments& command) {
+    return RunProgram(Arguments{"fairseed"} + command + TownFiles() +
+                      Arguments{"--group", "age", "--epochs", "3", "--pretrain-epochs", "3"})
+        .out;
+  };
+  EXPECT_THAT(run({"embed", "--output", dir / "v.npy", "--links-for", "ada.ash"}),
+              HasSubstr("Likeliest missing links"));
+  EXPECT_EQ(Contents(dir / "v.npy").size(), 128U + 300 * 30 * 4);
+  EXPECT_THAT(Contents(dir / "v.ids.csv"), testing::StartsWith("id\n"));
+  EXPECT_THAT(run({"score", "--tasks", "links,leakage"}),
+              testing::AllOf(HasSubstr("Adamic-Adar"), HasSubstr("age, random vectors")));
+  EXPECT_THAT(run({"compare", "-k", "2:4:2", "--methods", "degree,fair-embedding-greedy",
+                   "--cascades", "100"}),
+              testing::ContainsRegex("k +degree +fair-embedding-greedy\n2 .*\n4 "));
 }
 
 TEST(Cli, LiftsTheWorstGroupOfRice) {

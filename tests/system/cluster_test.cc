@@ -18,15 +18,6 @@ Outcome Grpcurl(const std::string& address, const std::string& method, const std
   return RunProgram({FAIRSEED_GRPCURL, "-plaintext", "-d", "@", address, method}, json);
 }
 
-struct Service {
-  Service(const Arguments& arguments, const ScratchDir& data)
-      : process(arguments + Arguments{"--listen", "127.0.0.1:0", "--data-dir", data.path()}),
-        address(process.AwaitLog("listening on ")) {}
-
-  Process process;
-  std::string address;
-};
-
 class Cluster : public testing::Test {
  protected:
   Outcome Call(const std::string& method, const std::string& json) const {
@@ -62,6 +53,7 @@ std::string Figures(const v1::FindFairSeedsResponse& reply) {
   figures.clear_assumptions();
   figures.clear_graph();
   figures.clear_request();
+  figures.clear_report();
   std::string json;
   CHECK_OK(google::protobuf::json::MessageToJsonString(figures, &json));
   return json;

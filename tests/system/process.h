@@ -51,6 +51,16 @@ class Process {
   std::string log_;
 };
 
+// A server on a free port of loopback, once it listens.
+struct Service {
+  Service(const Arguments& arguments, const ScratchDir& data)
+      : process(arguments + Arguments{"--listen", "127.0.0.1:0", "--data-dir", data.path()}),
+        address(process.AwaitLog("listening on ")) {}
+
+  Process process;
+  std::string address;
+};
+
 inline Outcome RunProgram(const Arguments& arguments, const std::string& input = "") {
   return Process(arguments, input).Wait();
 }

@@ -1,4 +1,4 @@
-#include "cli/text_table.h"
+#include "lib/report/text.h"
 
 #include <algorithm>
 
@@ -13,9 +13,8 @@ size_t Characters(const std::string& text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-}  // namespace
-
-std::string FormatTable(const TextRows& rows) {
+std::string Format(const TextTable& table) {
+  const auto& rows = table.rows;
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -49,7 +48,28 @@ std::string Wrap(const std::vector<std::string>& words, const std::string& inden
   return text + "\n";
 }
 
-std::string Paragraph(const std::string& text) { return Wrap(absl::StrSplit(text, ' ')); }
+std::string Format(const Heading& heading) { return Printable(heading.text) + ":\n"; }
+std::string Format(const Paragraph& paragraph) {
+  return Wrap(absl::StrSplit(paragraph.text, ' '), "");
+}
+
+std::string Format(IdList list) {
+  for (size_t i = 0; i + 1 < list.ids.size(); ++i) list.ids[i] += ',';
+  return Wrap(list.ids, "  ");
+}
+
+}  // namespace
+
+std::string ToText(const Document& document) {
+  std::string text;
+  bool follows_heading = true;
+  for (const Block& block : document) {
+    if (!follows_heading) text += '\n';
+    text += std::visit([](const auto& content) { return Format(content); }, block);
+    follows_heading = std::holds_alternative<Heading>(block);
+  }
+  return text;
+}
 
 std::string Thousands(int64_t number) {
   std::string digits = std::to_string(number);

@@ -1,0 +1,73 @@
+// The flags of the commands about seeds.
+#ifndef FAIRSEED_CLI_CAMPAIGN_FLAGS_H_
+#define FAIRSEED_CLI_CAMPAIGN_FLAGS_H_
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "cli/flags.h"
+#include "cli/shared_flags.h"
+#include "fairseed/v1/campaign.pb.h"
+
+namespace fairseed {
+
+// For the fields `diffusion`, which is given, and `simulation` of `request`.
+void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
+                       v1::DiffusionOptions& diffusion);
+
+// For the fields `audience` and `report`.
+template <typename Request>
+void DeclareAudienceFlags(Flags& flags, Request& request) {
+  flags.Heading("Audience");
+  DeclareFilter(
+      flags, "--audience", [&request] { return request.mutable_audience()->mutable_filters(); },
+      "Count only these people");
+  flags.Field("--value-column", request, "audience.value_attribute",
+              "What reaching each person is worth");
+  flags.Field("--audit", request, "audience.audit_attributes",
+              "Columns to report on, which never steer the choice");
+  flags.Switch(
+      "--intersect", [&request] { request.mutable_audience()->set_intersect(true); },
+      "Make each combination of the group columns' values a group");
+  flags.Switch(
+      "--unknown-is-group", [&request] { request.mutable_audience()->set_unknown_is_group(true); },
+      "Make people with a blank value a group like any other");
+  flags.Field("--min-group-size", request, "audience.min_group_size",
+              "Smaller groups are pooled if also under --min-group-share (default: 10)");
+  flags.Field("--min-group-share", request, "audience.min_group_share",
+              "A fraction of the audience (default: 0.01)");
+  flags.Switch(
+      "--report-seed-groups", [&request] { request.mutable_report()->set_seed_attributes(true); },
+      "Show each seed's groups in the report");
+  flags.Switch(
+      "--report-small-groups", [&request] { request.mutable_report()->set_small_groups(true); },
+      "Show groups of fewer than five people in the report");
+}
+
+// The targets, the constraints, and the embedding methods' options.
+class SelectionFlags {
+ public:
+  explicit SelectionFlags(v1::FindFairSeedsRequest& request) : request_(request) {}
+
+  void Declare(Flags& flags);
+
+  // Adds the ids in the files that flags have named, and returns those files.
+  absl::StatusOr<std::vector<std::string>> ReadLists(const std::string& encoding,
+                                                     const std::stop_token& stop);
+
+ private:
+  void DeclareTargets(Flags& flags);
+
+  v1::FindFairSeedsRequest& request_;
+  std::array<std::string, 4> list_files_;
+};
+
+absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
+                                                 const std::string& encoding,
+                                                 const std::stop_token& stop);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_CLI_CAMPAIGN_FLAGS_H_

@@ -1,0 +1,114 @@
+// `embed` and `score`.
+
+#include <filesystem>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "cli/commands.h"
+#include "cli/job_command.h"
+#include "cli/shared_flags.h"
+#include "lib/io/export.h"
+
+namespace fairseed {
+namespace {
+
+using Export = v1::ExportEmbeddingRequest;
+
+std::string LinksCsv(const v1::PredictLinksResponse& links) {
+  std::string csv = "source,target,score\n";
+  for (const auto& link : links.links()) {
+    absl::StrAppend(&csv, CsvField(link.source()), ",", CsvField(link.target()), ",", link.score(),
+                    "\n");
+  }
+  return csv;
+}
+
+class Embed final : public JobCommand {
+ public:
+  void Declare(Flags& flags) override {
+    DeclareBasics(flags, request_);
+    flags.Text("--output", "FILE", output_,
+               "Write the vectors: .parquet, .npy with their ids in .ids.csv, or else CSV");
+    flags.Text("--edges-output", "FILE", edges_output_,
+               "Write the edges with their blank attributes predicted; for the elaine presets");
+    flags.Field("--links-for", links_, "ids",
+                "Predict the likeliest missing links of these people");
+    flags.Field("--links", links_, "count", "How many for each (default: 10)");
+    flags.Text("--links-output", "FILE", links_output_, "Write those links as CSV");
+    session_.Declare(flags);
+    DeclareEmbeddingFlags(flags, request_, [this] { return request_.mutable_embedding(); });
+  }
+
+  absl::Status Run(const std::stop_token& stop) override {
+    if (links_.ids().empty() ? !links_output_.empty() : json_ && links_output_.empty()) {
+      return absl::InvalidArgumentError(
+          "--links-output needs --links-for, and with --json the reverse holds too");
+    }
+    std::vector<std::pair<std::string, Export::Format>> exports = {
+        {edges_output_, Export::FORMAT_EDGE_ATTRIBUTES}};
+    if (absl::EndsWithIgnoreCase(output_, ".npy")) {
+      exports.emplace_back(output_, Export::FORMAT_NPY);
+      exports.emplace_back(std::filesystem::path(output_).replace_extension(".ids.csv"),
+                           Export::FORMAT_IDS);
+    } else {
+      exports.emplace_back(output_, absl::EndsWithIgnoreCase(output_, ".parquet")
+                                        ? Export::FORMAT_PARQUET
+                                        : Export::FORMAT_CSV);
+    }
+    std::vector<std::string> outputs = {links_output_};
+    for (const auto& [path, format] : exports) outputs.push_back(path);
+    FS_ASSIGN_OR_RETURN(const auto session, Open(outputs, {}, stop));
+    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+
+    const std::string& name = result.train_embedding().embedding().name();
+    Files files;
+    for (const auto& [path, format] : exports) {
+      if (path.empty()) continue;
+      FS_ASSIGN_OR_RETURN(files.emplace_back(path, "").second, session->Export(name, format));
+    }
+    Document more;
+    if (!links_.ids().empty()) {
+      links_.set_embedding(name);
+      FS_ASSIGN_OR_RETURN(const auto links, session->PredictLinks(links_));
+      more = Describe(links);
+      if (!links_output_.empty()) files.emplace_back(links_output_, LinksCsv(links));
+    }
+    return Finish(*session, result.train_embedding(), std::move(files), more);
+  }
+
+ private:
+  v1::TrainEmbeddingRequest& request_ = *job_.mutable_train_embedding();
+  v1::PredictLinksRequest links_;
+  std::string output_;
+  std::string edges_output_;
+  std::string links_output_;
+};
+
+class Score final : public JobCommand {
+ public:
+  void Declare(Flags& flags) override {
+    DeclareBasics(flags, request_);
+    flags.Field("--labels", request_, "label_attributes", "Columns of the node table to classify");
+    flags.Field("--label-separator", request_, "label_separator",
+                "Splits a value such as a|b into several labels");
+    flags.Field("--tasks", request_, "tasks", "Default: all that the flags and the graph allow");
+    session_.Declare(flags);
+    DeclareEmbeddingFlags(flags, request_, [this] { return request_.mutable_embedding(); });
+  }
+
+  absl::Status Run(const std::stop_token& stop) override {
+    FS_ASSIGN_OR_RETURN(const auto session, Open({}, {}, stop));
+    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+    return Finish(*session, result.evaluate_embedding());
+  }
+
+ private:
+  v1::EvaluateEmbeddingRequest& request_ = *job_.mutable_evaluate_embedding();
+};
+
+}  // namespace
+
+std::unique_ptr<Command> EmbedCommand() { return std::make_unique<Embed>(); }
+std::unique_ptr<Command> ScoreCommand() { return std::make_unique<Score>(); }
+
+}  // namespace fairseed

@@ -1,0 +1,166 @@
+#include "lib/report/charts.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/text.h"
+
+namespace fairseed {
+namespace {
+
+// The first seven are Okabe and Ito's, which people with color blindness can tell apart.
+std::string Color(size_t series) {
+  constexpr std::array kColors = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                  "#56b4e9", "#d55e00", "#333333"};
+  if (series < kColors.size()) return kColors[series];
+  return absl::StrFormat("hsl(%d,60%%,%d%%)", series * 137 % 360, series % 2 == 0 ? 32 : 66);
+}
+
+std::string Legend(const std::vector<std::string>& names) {
+  std::string html = R"(<div class="legend">)";
+  for (size_t i = 0; i < names.size(); ++i) {
+    absl::StrAppendFormat(&html, R"(<span><i style="background:%s"></i>%s</span>)", Color(i),
+                          EscapeHtml(names[i]));
+  }
+  return html + "</div>";
+}
+
+// From round numbers around some values to coordinates.
+class Axis {
+ public:
+  Axis(const std::vector<double>& values, double from, double to) : from_(from), to_(to) {
+    const auto [least, most] = std::ranges::minmax(values);
+    const double range = std::max({most - least, std::abs(most) * 1e-3, 1e-6});
+    const double power = std::pow(10, std::floor(std::log10(range / 5)));
+    for (const int factor : {10, 5, 2}) {
+      if (range / (factor * power) <= 6) step_ = factor * power;
+    }
+    low_ = std::floor(least / step_) * step_;
+    steps_ = std::max(1, static_cast<int>(std::ceil((most - low_) / step_ - 1e-9)));
+  }
+
+  double operator()(double value) const {
+    return from_ + (to_ - from_) * (value - low_) / (steps_ * step_);
+  }
+
+  std::vector<double> Ticks() const {
+    std::vector<double> ticks(steps_ + 1);
+    for (int i = 0; i <= steps_; ++i) ticks[i] = std::round(low_ / step_ + i) * step_ + 0.0;
+    return ticks;
+  }
+
+ private:
+  double from_;
+  double to_;
+  double low_ = 0;
+  double step_ = 1;
+  int steps_ = 1;
+};
+
+std::string DrawAxes(const Chart& chart, const Axis& across, const Axis& up) {
+  std::string svg;
+  for (const double tick : up.Ticks()) {
+    absl::StrAppendFormat(
+        &svg,
+        R"(<line x1="50" x2="348" y1="%1$.1f" y2="%1$.1f"/><text x="45" y="%1$.1f" dy="4" text-anchor="end">%2$g</text>)",
+        up(tick), tick);
+  }
+  for (const double tick : across.Ticks()) {
+    absl::StrAppendFormat(&svg, R"(<text x="%.1f" y="224" text-anchor="middle">%g</text>)",
+                          across(tick), tick);
+  }
+  absl::StrAppendFormat(
+      &svg,
+      R"svg(<text x="199" y="243" text-anchor="middle">%s</text><text transform="translate(10 108) rotate(-90)" text-anchor="middle">%s</text>)svg",
+      EscapeHtml(chart.x_label), EscapeHtml(chart.y_label));
+  return svg;
+}
+
+}  // namespace
+
+std::string EscapeHtml(std::string_view text) {
+  return absl::StrReplaceAll(
+      Printable(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+}
+
+std::string Draw(const Chart& chart) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  std::vector<std::string> names;
+  for (const Series& series : chart.series) {
+    names.push_back(series.name);
+    for (const auto& [x, y] : series.points) {
+      xs.push_back(x);
+      ys.push_back(y);
+    }
+  }
+  if (xs.empty()) return "";
+  const bool scatter = chart.x_label.empty();
+  const Axis across(xs, scatter ? 6 : 50, 348);
+  const Axis up(ys, scatter ? 244 : 208, 8);
+  std::string svg = scatter ? "" : DrawAxes(chart, across, up);
+  for (size_t i = 0; i < chart.series.size(); ++i) {
+    std::string line;
+    std::string dots;
+    for (const auto& [x, y] : chart.series[i].points) {
+      absl::StrAppendFormat(&line, "%.1f,%.1f ", across(x), up(y));
+      absl::StrAppendFormat(&dots, R"(<circle cx="%.1f" cy="%.1f" r="%s"/>)", across(x), up(y),
+                            scatter ? "2.2" : "3");
+    }
+    if (!scatter)
+      absl::StrAppendFormat(&svg, R"(<polyline points="%s" stroke="%s"/>)", line, Color(i));
+    if (scatter || chart.series[i].points.size() <= 24) {
+      absl::StrAppendFormat(&svg, R"(<g fill="%s" fill-opacity="%s">%s</g>)", Color(i),
+                            scatter ? ".65" : "1", dots);
+    }
+  }
+  return absl::StrFormat(
+      R"(<figure><figcaption>%1$s</figcaption><svg viewBox="0 0 360 250" role="img" aria-label="%1$s">%2$s</svg>%3$s</figure>)",
+      EscapeHtml(chart.title), svg, names.size() > 1 ? Legend(names) : "");
+}
+
+std::string DrawBars(const std::vector<std::string>& names, const std::vector<BarRow>& rows) {
+  double most = 1e-9;
+  for (const BarRow& row : rows) {
+    for (const Bar& bar : row.bars) most = std::max(most, bar.high);
+  }
+  const double scale = 84 / most;  // The rest of the width is for the figure.
+  std::string html = absl::StrCat(Legend(names), R"(<div class="bars">)");
+  for (const BarRow& row : rows) {
+    absl::StrAppend(&html, "<div>", EscapeHtml(row.label), "</div><div>");
+    for (size_t i = 0; i < row.bars.size(); ++i) {
+      const auto& [value, low, high] = row.bars[i];
+      absl::StrAppendFormat(
+          &html,
+          R"(<p><i style="width:%.2f%%;background:%s"></i><u style="left:%.2f%%;width:%.2f%%"></u>)"
+          R"(<span style="left:%.2f%%">%.1f%%</span></p>)",
+          scale * value, Color(i), scale * low, scale * (high - low), scale * high, 100 * value);
+    }
+    html += "</div>";
+  }
+  return html + "</div>";
+}
+
+std::string_view ChartStyle() {
+  return R"(
+.charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:1.5rem}
+figure{margin:0}figcaption{font-weight:600;margin-bottom:.3rem}
+svg{width:100%;font-size:11px}svg text{fill:#555}svg line{stroke:#e3e3e3}
+polyline{fill:none;stroke-width:1.8}
+.legend{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:.85rem;margin:.3rem 0}
+.legend i{display:inline-block;width:.7rem;height:.7rem;margin-right:.3rem}
+.bars{display:grid;grid-template-columns:fit-content(35%) 1fr;gap:.55rem 1rem;align-items:center;
+font-size:.9rem;margin-bottom:1.5rem}
+.bars p{position:relative;height:.95rem;margin:1px 0}.bars p *{position:absolute}
+.bars i{height:100%}.bars u{top:30%;height:40%;box-sizing:border-box;border:solid #111;border-width:0 1px;
+background:linear-gradient(#111,#111) center/100% 1px no-repeat}
+.bars span{padding-left:.35rem;font-size:.78rem;line-height:.95rem;white-space:nowrap}
+)";
+}
+
+}  // namespace fairseed

@@ -1,0 +1,115 @@
+#include "lib/report/html_figures.h"
+
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "lib/report/charts.h"
+
+namespace fairseed {
+namespace {
+
+using NamedSeries = std::map<std::string, std::vector<std::pair<double, double>>>;
+
+Chart ChartOf(Chart chart, const NamedSeries& all) {
+  for (const auto& [name, points] : all) chart.series.push_back({name, points});
+  return chart;
+}
+
+std::string Grid(const std::string& figures) {
+  return absl::StrCat(R"(<div class="charts">)", figures, "</div>");
+}
+
+}  // namespace
+
+std::string ReachFigure(const std::vector<std::string>& names,
+                        const std::vector<const v1::Reach*>& reaches,
+                        const Discretion& discretion) {
+  std::vector<BarRow> rows;
+  const auto add = [&](const std::string& label, const auto& of) {
+    rows.push_back({label});
+    for (const v1::Reach* reach : reaches) {
+      const auto& estimate = of(*reach);
+      rows.back().bars.push_back(
+          {estimate.fraction(), estimate.interval().low(), estimate.interval().high()});
+    }
+  };
+  add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });
+  for (int g = 0; g < reaches[0]->groups_size(); ++g) {
+    if (discretion.Hides(reaches[0]->groups(g).size())) continue;
+    add(NameOf(reaches[0]->groups(g)),
+        [g](const v1::Reach& reach) -> auto& { return reach.groups(g); });
+  }
+  return DrawBars(names, rows);
+}
+
+std::string FrontierFigure(const v1::FindFairSeedsResponse& reply) {
+  Chart chart{
+      "From the most reach to the most fair", "Worst group, %", "Total reach, %", {{"frontier"}}};
+  for (const v1::MethodResult& point : reply.frontier()) {
+    chart.series[0].points.emplace_back(100 * point.reach().worst_group().fraction(),
+                                        100 * point.reach().total().fraction());
+  }
+  return Grid(Draw(chart));
+}
+
+std::string ComparisonFigures(const v1::CompareMethodsResponse& reply,
+                              const Discretion& discretion) {
+  std::string html;
+  const auto add = [&](const std::string& title, const std::string& unit, const auto& of) {
+    Chart chart{title, "Seeds", unit};
+    for (const auto& curve : reply.curves()) {
+      Series& series = chart.series.emplace_back(Series{NameOf(curve.contender())});
+      for (int i = 0; i < curve.points_size(); ++i)
+        series.points.emplace_back(reply.request().k(i), of(curve.points(i)));
+    }
+    html += Draw(chart);
+  };
+  using Point = v1::MethodResult;
+  add("Total reach", "%",
+      [](const Point& point) { return 100 * point.reach().total().fraction(); });
+  const auto& groups = reply.curves(0).points(0).reach().groups();
+  if (groups.size() > 1) {
+    add("Gap, best group minus worst", "Points",
+        [](const Point& point) { return 100 * point.reach().gap().fraction(); });
+  }
+  for (int g = 0; g < groups.size(); ++g) {
+    if (discretion.Hides(groups[g].size())) continue;
+    add("Reach of " + NameOf(groups[g]), "%",
+        [g](const Point& point) { return 100 * point.reach().groups(g).fraction(); });
+  }
+  add("Time to train and select", "Seconds", [](const Point& point) { return point.seconds(); });
+  return Grid(html);
+}
+
+std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion) {
+  NamedSeries losses;
+  NamedSeries distances;
+  for (const v1::Progress& report : training.run.history()) {
+    for (const auto& term : report.training().losses()) {
+      // The critics' own phase has no loss of the autoencoder's, and the norms come unweighted.
+      if (term.value() != 0 &&
+          (term.name() == "reconstruction" || term.name() == "edge_attributes")) {
+        losses[term.name()].emplace_back(report.done(), term.value());
+      }
+    }
+    for (const auto& term : report.training().critic_distances())
+      distances[term.name()].emplace_back(report.done(), term.value());
+  }
+  const auto scatter = [&](const std::string& title, const v1::Projection& projection) {
+    NamedSeries by_group;
+    for (int i = 0; i < projection.nodes_size(); ++i) {
+      const auto& [name, people] = training.groups[i];
+      if (people > 0 && !discretion.Hides(people))
+        by_group[name].emplace_back(projection.x(i), projection.y(i));
+    }
+    return Draw(ChartOf({title}, by_group));
+  };
+  const bool adversarial = !distances.empty();
+  return Grid(absl::StrCat(
+      scatter("Before adversarial training", training.run.before()),
+      scatter(adversarial ? "After adversarial training" : "The embedding", training.run.after()),
+      Draw(ChartOf({"Training loss", "Step", "Loss"}, losses)),
+      Draw(ChartOf({"How far apart the critics find the groups", "Step", "Distance"}, distances))));
+}
+
+}  // namespace fairseed

@@ -1,0 +1,29 @@
+// The report's figures, as HTML.
+#ifndef FAIRSEED_LIB_REPORT_HTML_FIGURES_H_
+#define FAIRSEED_LIB_REPORT_HTML_FIGURES_H_
+
+#include <string>
+#include <vector>
+
+#include "fairseed/v1/campaign.pb.h"
+#include "lib/report/html.h"
+#include "lib/report/phrases.h"
+
+namespace fairseed {
+
+// Each group's reach, for the first of `reaches` and beside it the others.
+std::string ReachFigure(const std::vector<std::string>& names,
+                        const std::vector<const v1::Reach*>& reaches, const Discretion& discretion);
+
+std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
+
+// As Figures 3 to 5 of Khajehnejad et al. 2020.
+std::string ComparisonFigures(const v1::CompareMethodsResponse& reply,
+                              const Discretion& discretion);
+
+// The losses, and the embedding by group as in that paper's Figure 2.
+std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_REPORT_HTML_FIGURES_H_

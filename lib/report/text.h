@@ -1,0 +1,20 @@
+// Plain text for a terminal.
+#ifndef FAIRSEED_LIB_REPORT_TEXT_H_
+#define FAIRSEED_LIB_REPORT_TEXT_H_
+
+#include <cstdint>
+#include <string>
+
+#include "lib/report/document.h"
+
+namespace fairseed {
+
+// In lines of at most 100 columns where they fit, with all text made Printable.
+std::string ToText(const Document& document);
+
+// As in 1,234,567.
+std::string Thousands(int64_t number);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_REPORT_TEXT_H_

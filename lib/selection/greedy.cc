@@ -1,0 +1,68 @@
+#include "lib/selection/greedy.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "lib/base/random.h"
+#include "lib/selection/growth.h"
+#include "lib/selection/lazy_greedy.h"
+
+namespace fairseed {
+namespace {
+
+// `new_gate` makes the `admit` of AddGreedily for each run.
+template <typename NewGate>
+void Fill(Coverage& coverage, const NewGate& new_gate, const Control& control) {
+  const auto gain = [&](Candidate c) { return TotalGain(coverage, c); };
+  const std::vector<Candidate> required = coverage.seeds();
+  AddGreedily(coverage, gain, 0, control, new_gate());
+  if (!coverage.rules().has_budget()) return;
+  for (const double thrift : {0.5, 1.0}) {
+    const std::vector<Candidate> best = coverage.seeds();
+    const int32_t most = coverage.covered()[0];
+    coverage.Assign(required);
+    AddGreedily(coverage, gain, thrift, control, new_gate());
+    if (coverage.covered()[0] <= most) coverage.Assign(best);
+  }
+}
+
+absl::StatusOr<Selection> Run(const Network& reverse, const Groups& audience,
+                              const SeedRules& rules, uint64_t random_seed, const Method& method,
+                              const Control& control) {
+  SamplePool pool(reverse, audience, rules, StreamKey(random_seed, Purpose::kSelectionSamples));
+  return GrowAndSolve(pool, Judge(audience, {.kind = Goal::Kind::kReach}), method, control);
+}
+
+}  // namespace
+
+absl::StatusOr<Selection> Greedy(const Network& reverse, const Groups& audience,
+                                 const SeedRules& rules, uint64_t random_seed,
+                                 const Control& control) {
+  const auto solve = [&](Coverage& coverage, const Evidence&) {
+    Fill(coverage, [] { return [](Candidate) { return true; }; }, control);
+  };
+  return Run(reverse, audience, rules, random_seed, {solve}, control);
+}
+
+absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audience,
+                                     const SeedRules& rules, std::span<const Quota> quotas,
+                                     uint64_t random_seed, const Control& control) {
+  std::vector<NodeId> people = rules.required;
+  std::vector<uint32_t> quota_of(audience.num_nodes());
+  for (size_t i = 0; i < quotas.size(); ++i) {
+    for (const NodeId node : quotas[i].people) quota_of[people.emplace_back(node)] = i;
+  }
+  std::ranges::sort(people);
+  const auto solve = [&](Coverage& coverage, const Evidence&) {
+    const auto new_gate = [&] {
+      return [&, taken = std::make_shared<std::vector<size_t>>(quotas.size())](Candidate c) {
+        const uint32_t quota = quota_of[coverage.node(c)];
+        return (*taken)[quota]++ < quotas[quota].count;
+      };
+    };
+    Fill(coverage, new_gate, control);
+  };
+  return Run(reverse, audience, rules, random_seed, {solve, [&] { return people; }}, control);
+}
+
+}  // namespace fairseed

@@ -1,0 +1,31 @@
+// The most total reach, one seed at a time (Kempe et al. 2003), on reverse-reachable samples.
+// `audience` has one group. The result does not depend on the number of threads.
+#ifndef FAIRSEED_LIB_SELECTION_GREEDY_H_
+#define FAIRSEED_LIB_SELECTION_GREEDY_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "lib/base/control.h"
+#include "lib/diffusion/network.h"
+#include "lib/graph/groups.h"
+#include "lib/selection/cluster_selection.h"
+#include "lib/selection/rules.h"
+#include "lib/selection/selection.h"
+
+namespace fairseed {
+
+// With a budget, it is the best of three runs that weigh cost not at all, by half, and in full.
+absl::StatusOr<Selection> Greedy(const Network& reverse, const Groups& audience,
+                                 const SeedRules& rules, uint64_t random_seed,
+                                 const Control& control = {});
+
+// The same, taking no more from each quota's people than its count.
+absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audience,
+                                     const SeedRules& rules, std::span<const Quota> quotas,
+                                     uint64_t random_seed, const Control& control = {});
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_SELECTION_GREEDY_H_

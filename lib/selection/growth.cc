@@ -1,0 +1,111 @@
+#include "lib/selection/growth.h"
+
+#include <algorithm>
+
+#include "lib/base/status_macros.h"
+#include "lib/selection/candidates.h"
+
+namespace fairseed {
+namespace {
+
+constexpr size_t kEntryCap = size_t{1} << 26;
+constexpr int64_t kSampleCap = int64_t{1} << 24;
+
+// Fresh samples confirm the seeds if each figure that matters rests on this many hits among them,
+// and the objective falls short of its promise by no more than this share.
+constexpr double kConfirmingHits = 18'000;
+constexpr double kShortfall = 0.025;
+
+// How many times larger the pool may yet become.
+double Room(const SamplePool& pool) {
+  return std::min(static_cast<double>(kEntryCap) / (pool.entries() + 1),
+                  static_cast<double>(kSampleCap) / pool.samples());
+}
+
+struct Trial {
+  double hits = 0;
+  double shortfall = 0;
+};
+
+// Compares `promised` reach with `fresh` samples, and fills in the rest of `evidence`.
+Trial Try(const Judge& judge, std::vector<double> promised, const std::vector<Hits>& fresh,
+          Evidence& evidence) {
+  evidence.reach = promised;
+  for (size_t g = 0; g < fresh.size(); ++g) {
+    if (fresh[g].samples > 0) evidence.reach[g] = fresh[g].share();
+  }
+  const auto shortfall = [](double kept, double all) { return all > 0 ? 1 - kept / all : 0; };
+  evidence.optimism = std::max(shortfall(judge.Total(evidence.reach), judge.Total(promised)), 0.0);
+
+  const Goal& goal = judge.goal();
+  const auto samples = static_cast<double>(fresh[judge.steering()[0]].samples);
+  // Where no seed reaches anyone there is nothing to confirm, once many samples have shown it.
+  Trial trial{.hits =
+                  judge.Total(promised) > 0 ? judge.Total(evidence.reach) * samples : samples / 64};
+  std::vector<double> kept = evidence.reach;
+  for (const size_t g : judge.steering()) {
+    const bool matters = goal.kind != Goal::Kind::kReach || !goal.bands.empty() ||
+                         (!goal.floors.empty() && goal.floors[g] > 0);
+    if (!matters) continue;
+    if (promised[g] == 0 && kept[g] == 0) {
+      promised[g] = kept[g] = 1;  // Out of reach, and so no test of the others.
+    } else {
+      trial.hits = std::min<double>(trial.hits, fresh[g].hits);
+    }
+  }
+  trial.shortfall = shortfall(judge.Value(kept), judge.Value(promised));
+  return trial;
+}
+
+}  // namespace
+
+absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, const Method& method,
+                                       const Control& control) {
+  Selection selection;
+  // The first steps are small, as one sample may cover most of the graph.
+  selection.per_group = 16;
+  FS_RETURN_IF_ERROR(pool.Grow(selection.per_group, {control.stop}));
+  const auto grow = [&](double factor) -> absl::StatusOr<bool> {
+    const auto per_group = static_cast<int64_t>(selection.per_group * factor);
+    const absl::Status status = pool.Grow(per_group, control);
+    if (absl::IsDeadlineExceeded(status)) return false;
+    FS_RETURN_IF_ERROR(status);
+    selection.per_group = per_group;
+    return true;
+  };
+  for (bool grown = true; grown && selection.per_group < 4096 && Room(pool) >= 8;) {
+    FS_ASSIGN_OR_RETURN(grown, grow(4));
+  }
+
+  Evidence evidence;
+  double growth = 4;
+  while (true) {
+    Coverage coverage(
+        pool, method.candidates ? method.candidates() : ChooseCandidates(pool, evidence.seeds));
+    method.solve(coverage, evidence);
+    FS_RETURN_IF_ERROR(control.Check());
+    selection.seeds = evidence.seeds = coverage.SeedNodes();
+    selection.reach = coverage.Reach();
+    control.Report("selecting", pool.samples(), 0);
+    if (selection.confirmed || Room(pool) < 1.5) break;
+
+    const int64_t before = selection.per_group;
+    const size_t first_new_block = pool.blocks().size();
+    FS_ASSIGN_OR_RETURN(const bool grown, grow(std::min(growth, Room(pool))));
+    if (!grown) break;
+    const Trial trial =
+        Try(judge, selection.reach, pool.CountHits(selection.seeds, first_new_block), evidence);
+    // Confirmed seeds get one more round, which can only gain from the samples that it adds.
+    selection.confirmed = trial.hits >= kConfirmingHits && trial.shortfall <= kShortfall &&
+                          (!method.suffices || method.suffices(evidence));
+    // The next fresh samples should be enough to confirm, if that takes no more than a step of 4.
+    const double rate = (trial.hits + 1) / (selection.per_group - before);
+    const double for_hits = 1 + 1.1 * kConfirmingHits / rate / selection.per_group;
+    growth = std::clamp(std::max(for_hits, trial.shortfall / kShortfall), 2.0, 4.0);
+  }
+  selection.samples = pool.samples();
+  selection.time_limited = control.out_of_time();
+  return selection;
+}
+
+}  // namespace fairseed

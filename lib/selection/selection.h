@@ -1,0 +1,26 @@
+// What the methods that sample return.
+#ifndef FAIRSEED_LIB_SELECTION_SELECTION_H_
+#define FAIRSEED_LIB_SELECTION_SELECTION_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+struct Selection {
+  // Distinct: the required ones, and then each who adds the most to those before.
+  std::vector<NodeId> seeds;
+  std::vector<double> reach;  // By group, on the sample that chose them, and so a little too high.
+  std::vector<std::vector<NodeId>> frontier;  // If asked for; from the most reach to the most fair.
+
+  int64_t samples = 0;
+  int64_t per_group = 0;
+  bool confirmed = false;     // False if the cap on memory, or the time limit, came first.
+  bool time_limited = false;  // If so, another run may give other seeds.
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_SELECTION_SELECTION_H_

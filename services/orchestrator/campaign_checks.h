@@ -1,0 +1,25 @@
+// Each refuses a call that does not fit its graph, and fills in its defaults.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_CHECKS_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_CHECKS_H_
+
+#include "absl/status/status.h"
+#include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/trainer_service.pb.h"
+#include "lib/graph/graph.h"
+
+namespace fairseed {
+
+absl::Status Check(v1::FindFairSeedsRequest& request, const Graph& graph);
+absl::Status Check(v1::EvaluateSeedsRequest& request, const Graph& graph);
+absl::Status Check(v1::CompareMethodsRequest& request, const Graph& graph);
+
+// Spells the attributes as the graph does, once each and in its order, so that equal requests
+// have equal step keys.
+absl::Status Respell(google::protobuf::RepeatedPtrField<std::string>& attributes,
+                     const Graph& graph);
+
+absl::Status CheckTraining(const v1::TrainRequest& training, const Graph& graph);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_CHECKS_H_

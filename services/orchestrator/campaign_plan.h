@@ -1,0 +1,49 @@
+// What a request asks of the workers.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_PLAN_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_PLAN_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/selector_service.pb.h"
+#include "fairseed/v1/trainer_service.pb.h"
+
+namespace fairseed {
+
+// The main method, greedy, and those to compare with; each once.
+std::vector<v1::Method> MethodsOf(const v1::FindFairSeedsRequest& request);
+
+bool UsesEmbedding(v1::Method method);
+bool UsesSamples(v1::Method method);
+
+template <typename Request>
+v1::Grouping GroupingOf(const Request& request) {
+  v1::Grouping grouping;
+  *grouping.mutable_attributes() = request.group_attributes();
+  if (request.audience().ByteSizeLong() > 0) *grouping.mutable_audience() = request.audience();
+  return grouping;
+}
+
+// `fair` says whether the default preset has critics.
+v1::TrainRequest TrainingFor(const v1::EmbeddingOptions& options,
+                             const google::protobuf::RepeatedPtrField<std::string>& attributes,
+                             uint64_t random_seed, bool fair);
+v1::TrainRequest TrainingFor(const v1::FindFairSeedsRequest& request, v1::Method method);
+
+// The training that fills in blank topics. It follows from the graph and the columns alone, so that
+// every call on them has the same probabilities.
+v1::TrainRequest TopicTraining(const v1::DiffusionOptions& diffusion);
+
+// Without the vectors of an embedding method.
+v1::SelectRequest SelectionFor(const v1::FindFairSeedsRequest& request, v1::Method method,
+                               const v1::Scenario& scenario);
+
+// One run of a comparison.
+v1::FindFairSeedsRequest RunOf(const v1::CompareMethodsRequest& request,
+                               const v1::Contender& contender, int k);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_PLAN_H_

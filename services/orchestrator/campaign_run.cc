@@ -1,0 +1,146 @@
+#include "services/orchestrator/campaign_run.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/report/enum_names.h"
+#include "services/common/convert.h"
+#include "services/common/scenario.h"
+#include "services/common/selection_options.h"
+#include "services/orchestrator/campaign_plan.h"
+#include "services/orchestrator/job_notes.h"
+#include "services/orchestrator/replies.h"
+
+namespace fairseed {
+
+absl::StatusOr<CampaignRun> CampaignRun::Begin(const v1::FindFairSeedsRequest& request,
+                                               const v1::Graph& graph, const Steps& steps,
+                                               ReportExtras& extras) {
+  CampaignRun run(request, extras);
+  FS_ASSIGN_OR_RETURN(run.graph_, steps.workspace.GetGraph(steps.scope));
+  FS_ASSIGN_OR_RETURN(run.groups_, steps.workspace.GetGroups(steps.scope, GroupingOf(request)));
+  *run.scenario_.mutable_diffusion() = request.diffusion();
+  FS_ASSIGN_OR_RETURN(const auto engaged,
+                      FindPeople(*run.graph_, ToVector(request.constraints().engaged()), "seed"));
+  run.scenario_.mutable_engaged()->Add(engaged.begin(), engaged.end());
+  FS_ASSIGN_OR_RETURN(const bool lacks_topics, LacksTopics(*run.graph_, request.diffusion()));
+  if (lacks_topics) {
+    FS_ASSIGN_OR_RETURN(const Trained trained,
+                        steps.Train(TopicTraining(request.diffusion()), "blank topics"));
+    run.scenario_.set_completed_graph(trained.stored.completed_graph());
+  }
+  if (request.constraints().has_budget()) {
+    FS_ASSIGN_OR_RETURN(SeedRules rules, RulesFor(*run.graph_, request.constraints(), request.k()));
+    run.costs_ = std::move(rules.costs);
+  }
+  FS_ASSIGN_OR_RETURN(const Probabilities probabilities,
+                      BaseProbabilities(*run.graph_, run.scenario_));
+  run.assumptions_ =
+      DescribeAssumptions(graph, request.diffusion(), probabilities.source, lacks_topics);
+  run.warnings_ = ImportWarnings(graph);
+  return run;
+}
+
+void CampaignRun::Warn(const std::string& warning) {
+  if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(warning);
+}
+
+absl::StatusOr<v1::SelectResponse::Result> CampaignRun::Select(
+    const v1::FindFairSeedsRequest& request, v1::Method method, bool certify, const Steps& steps) {
+  v1::SelectRequest select = SelectionFor(request, method, scenario_);
+  select.set_certify(certify);
+  double training_seconds = 0;
+  if (UsesEmbedding(method)) {
+    FS_ASSIGN_OR_RETURN(const Trained trained,
+                        steps.Train(TrainingFor(request, method), EnumName(method)));
+    select.set_vectors(trained.stored.vectors());
+    training_seconds = trained.run.seconds();
+    NoteTraining(trained, EnumName(method), *groups_, *extras_);
+  }
+  FS_ASSIGN_OR_RETURN(auto result, steps.Select(select, EnumName(method)));
+  result.set_seconds(result.seconds() + training_seconds);
+  time_limited_ |= result.time_limited();
+  if (result.unconfirmed() && !result.time_limited()) {
+    Warn(absl::StrCat("The sample for ", EnumName(method),
+                      " reached its cap before fresh samples confirmed its seeds. "
+                      "Better ones may exist; the reach shown is valid even so."));
+  }
+  return result;
+}
+
+v1::SimulateRequest CampaignRun::Simulation(std::vector<NodeId> seeds) const {
+  std::ranges::sort(seeds);
+  v1::SimulateRequest simulate;
+  simulate.mutable_seeds()->Add(seeds.begin(), seeds.end());
+  *simulate.mutable_grouping() = GroupingOf(request_);
+  *simulate.mutable_scenario() = scenario_;
+  return simulate;
+}
+
+absl::StatusOr<v1::Reach> CampaignRun::Simulate(const std::vector<NodeId>& seeds, bool halved,
+                                                const Steps& steps, std::string_view subject) {
+  v1::SimulateRequest simulate = Simulation(seeds);
+  simulate.mutable_scenario()->set_halved(halved);
+  FS_ASSIGN_OR_RETURN(v1::Reach reach, steps.Simulate(simulate, request_.simulation(),
+                                                      request_.random_seed(), subject));
+  time_limited_ |= reach.time_limited();
+  return reach;
+}
+
+absl::StatusOr<v1::MethodResult> CampaignRun::Score(const std::vector<NodeId>& seeds,
+                                                    const Steps& steps, std::string_view subject) {
+  v1::MethodResult result;
+  FS_ASSIGN_OR_RETURN(*result.mutable_reach(), Simulate(seeds, /*halved=*/false, steps, subject));
+  int64_t cost = 0;
+  for (const NodeId node : seeds) {
+    v1::Seed& seed = *result.add_seeds();
+    seed.set_id(graph_->ids()[node]);
+    seed.set_engaged(std::ranges::binary_search(scenario_.engaged(), node));
+    if (!costs_.empty()) cost += costs_[node];
+  }
+  if (!costs_.empty()) result.set_cost(cost / kCostUnits);
+  return result;
+}
+
+absl::Status CampaignRun::AddContributions(const std::vector<NodeId>& nodes, const Steps& steps,
+                                           google::protobuf::RepeatedPtrField<v1::Seed>& seeds) {
+  const Groups& groups = *groups_;
+  for (const NodeId node : request_.report().seed_attributes() ? nodes : std::vector<NodeId>()) {
+    std::vector<PointGroup>& labels = extras_->seed_groups.emplace_back();
+    for (const std::vector<GroupId>& partition : groups.partitions) {
+      if (partition[node] == Groups::kOutside ||
+          groups[partition[node]].kind == Group::Kind::kEveryone)
+        continue;
+      const Group& group = groups[partition[node]];
+      labels.push_back({absl::StrCat(group.attribute, ": ", group.value), group.members.size()});
+    }
+  }
+  if (Steps::Clock::now() > steps.time_limit) {
+    time_limited_ = true;
+    return absl::OkStatus();
+  }
+
+  v1::SimulateRequest simulate = Simulation(nodes);
+  const bool by_group = request_.group_contributions() && groups[0].kind != Group::Kind::kEveryone;
+  if (!by_group) {
+    simulate.mutable_grouping()->clear_attributes();
+    simulate.mutable_grouping()->mutable_audience()->clear_audit_attributes();
+  }
+  FS_ASSIGN_OR_RETURN(const auto shares, steps.Contributions(simulate, request_.random_seed()));
+  const size_t width = by_group ? groups.size() : 1;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const size_t row =
+        std::ranges::lower_bound(simulate.seeds(), nodes[i]) - simulate.seeds().begin();
+    double total = 0;
+    for (size_t g = 0; g < width; ++g) {
+      const double share = shares[row * width + g];
+      total += by_group ? groups.share(g) * share : share;
+      if (by_group && groups[g].steers) seeds[i].add_group_contributions(share);
+    }
+    seeds[i].set_contribution(total);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace fairseed

@@ -1,0 +1,76 @@
+// What the calls about seeds share: one scenario and one audience, on which methods run and seeds
+// are scored.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_RUN_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_RUN_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/campaign.pb.h"
+#include "lib/base/status_macros.h"
+#include "lib/report/html.h"
+#include "services/orchestrator/steps.h"
+
+namespace fairseed {
+
+class CampaignRun {
+ public:
+  // Trains ELAINE first if some edges' topics are blank. Only the fields of `request` that decide
+  // how reach is measured are used, and its engaged seeds. `extras` must outlive the run.
+  static absl::StatusOr<CampaignRun> Begin(const v1::FindFairSeedsRequest& request,
+                                           const v1::Graph& graph, const Steps& steps,
+                                           ReportExtras& extras);
+
+  const Graph& graph() const { return *graph_; }
+  const Groups& groups() const { return *groups_; }
+  const v1::Assumptions& assumptions() const { return assumptions_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  bool time_limited() const { return time_limited_; }
+
+  // Trains if need be, and selects. Its seconds include the training's.
+  absl::StatusOr<v1::SelectResponse::Result> Select(const v1::FindFairSeedsRequest& request,
+                                                    v1::Method method, bool certify,
+                                                    const Steps& steps);
+
+  // With all but its method.
+  absl::StatusOr<v1::MethodResult> Score(const std::vector<NodeId>& seeds, const Steps& steps,
+                                         std::string_view subject);
+
+  // Fills in the seeds' contributions, and the reach at half of probabilities that were assumed.
+  template <typename Response>
+  absl::Status Elaborate(const std::vector<NodeId>& seeds, const Steps& steps, Response& response) {
+    FS_RETURN_IF_ERROR(AddContributions(seeds, steps, *response.mutable_seeds()));
+    if (assumptions_.probabilities_measured()) return absl::OkStatus();
+    FS_ASSIGN_OR_RETURN(
+        *response.mutable_reach_at_half(),
+        Simulate(seeds, /*halved=*/true, steps.Within(0.7), "half the probabilities"));
+    return absl::OkStatus();
+  }
+
+ private:
+  CampaignRun(v1::FindFairSeedsRequest request, ReportExtras& extras)
+      : request_(std::move(request)), extras_(&extras) {}
+
+  v1::SimulateRequest Simulation(std::vector<NodeId> seeds) const;
+  absl::StatusOr<v1::Reach> Simulate(const std::vector<NodeId>& seeds, bool halved,
+                                     const Steps& steps, std::string_view subject);
+  absl::Status AddContributions(const std::vector<NodeId>& nodes, const Steps& steps,
+                                google::protobuf::RepeatedPtrField<v1::Seed>& seeds);
+  void Warn(const std::string& warning);
+
+  v1::FindFairSeedsRequest request_;
+  ReportExtras* extras_;
+  std::shared_ptr<const Graph> graph_;
+  std::shared_ptr<const Groups> groups_;
+  v1::Scenario scenario_;
+  v1::Assumptions assumptions_;
+  std::vector<int64_t> costs_;  // Empty without a budget.
+  std::vector<std::string> warnings_;
+  bool time_limited_ = false;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_CAMPAIGN_RUN_H_

@@ -1,0 +1,26 @@
+// Holds the optimizer's seeds, as fresh samples measure them, against its targets and its bound.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_VERDICTS_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_VERDICTS_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/selector_service.pb.h"
+#include "lib/graph/groups.h"
+
+namespace fairseed {
+
+std::vector<v1::TargetResult> JudgeTargets(const v1::Targets& targets,
+                                           const v1::SelectResponse::Result& selection,
+                                           const v1::Reach& reach);
+
+// `groups` are those of `reach`, and `selection` has a certificate.
+absl::StatusOr<v1::Certificate> CompleteCertificate(const v1::FindFairSeedsRequest& request,
+                                                    const Groups& groups,
+                                                    const v1::SelectResponse::Result& selection,
+                                                    const v1::Reach& reach);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_VERDICTS_H_

@@ -1,0 +1,16 @@
+// One task of EvaluateEmbedding.
+#ifndef FAIRSEED_SERVICES_TRAINER_SCORING_H_
+#define FAIRSEED_SERVICES_TRAINER_SCORING_H_
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/trainer_service.pb.h"
+#include "services/trainer/training.h"
+
+namespace fairseed {
+
+absl::StatusOr<v1::EmbeddingScores> ScoreTask(const TrainerCall& call,
+                                              const v1::ScoreRequest& request);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_TRAINER_SCORING_H_

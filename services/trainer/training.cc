@@ -1,0 +1,131 @@
+#include "services/trainer/training.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/embedding/model.h"
+#include "lib/evaluation/projection.h"
+#include "lib/graph/codec.h"
+#include "services/common/embedding_options.h"
+
+namespace fairseed {
+namespace {
+
+v1::Progress ToProto(const TrainProgress& progress) {
+  v1::Progress message;
+  message.set_activity(absl::StrCat("training (", TrainPhaseName(progress.phase), ")"));
+  message.set_done(progress.step);
+  message.set_total(progress.steps);
+  v1::TrainingProgress& training = *message.mutable_training();
+  training.set_phase(TrainPhaseName(progress.phase));
+  training.set_epoch(progress.epoch);
+  training.set_epochs(progress.epochs);
+  training.set_rows_per_second(progress.rows_per_second);
+  const auto fill = [](v1::TrainingProgress::Term* term, std::string_view name, double value) {
+    term->set_name(name);
+    term->set_value(value);
+  };
+  fill(training.add_losses(), "total", progress.losses.total);
+  fill(training.add_losses(), "reconstruction", progress.losses.reconstruction);
+  fill(training.add_losses(), "edge_attributes", progress.losses.edge_attributes);
+  fill(training.add_losses(), "kl", progress.losses.kl);
+  fill(training.add_losses(), "l1", progress.losses.l1);
+  fill(training.add_losses(), "l2", progress.losses.l2);
+  for (const auto& [attribute, distance] : progress.critics) {
+    fill(training.add_critic_distances(), attribute, distance);
+  }
+  return message;
+}
+
+v1::Projection ProjectionOf(const NodeVectors& vectors) {
+  v1::Projection projection;
+  for (const auto& [node, x, y] : Project(vectors, 1000)) {
+    projection.add_nodes(node);
+    projection.add_x(x);
+    projection.add_y(y);
+  }
+  return projection;
+}
+
+// Returns the digest of the StoredEmbedding.
+absl::StatusOr<std::string> Store(const TrainerCall& call, const v1::TrainRequest& request,
+                                  const TrainedEmbedding& trained) {
+  const auto put = [&](std::string_view bytes) {
+    return call.workspace.artifacts().Put(call.scope, bytes);
+  };
+  v1::StoredEmbedding stored;
+  *stored.mutable_training() = request;
+  v1::Embedding& description = *stored.mutable_description();
+  description.set_dimensions(trained.vectors.dimensions);
+  description.set_device(trained.device);
+  description.set_recipe(DescribeRecipe(trained.recipe));
+  *description.mutable_last() = ToProto(trained.last).training();
+  description.mutable_last()->clear_rows_per_second();
+  FS_ASSIGN_OR_RETURN(*stored.mutable_vectors(), put(EncodeNodeVectors(trained.vectors)));
+  FS_ASSIGN_OR_RETURN(*stored.mutable_model(), put(trained.model));
+  if (trained.recipe.edge_attributes == EdgeAttributeUse::kDecoder) {
+    const Graph& graph = call.graph;
+    Graph::Parts parts{.ids = graph.ids(), .directed = graph.directed(), .out = graph.out()};
+    FS_ASSIGN_OR_RETURN(const EmbeddingModel model, DecodeEmbeddingModel(trained.model));
+    FS_ASSIGN_OR_RETURN(parts.edge_columns, CompleteEdgeColumns(model, graph, {call.stop}));
+    FS_ASSIGN_OR_RETURN(*stored.mutable_completed_graph(),
+                        put(EncodeGraph(Graph(std::move(parts)))));
+  }
+  return put(stored.SerializeAsString());
+}
+
+}  // namespace
+
+absl::StatusOr<TrainOptions> TrainerCall::Options(const v1::TrainRequest& request) const {
+  FS_ASSIGN_OR_RETURN(TrainOptions options, TrainOptionsFor(graph, request));
+  if (request.options().device().empty()) options.device = default_device;
+  return options;
+}
+
+TrainControl TrainerCall::Following() const {
+  return {.stop = stop,
+          .on_progress = [this](const TrainProgress& now) { on_progress(ToProto(now)); }};
+}
+
+absl::StatusOr<v1::TrainResponse::Result> TrainAndStore(const TrainerCall& call,
+                                                        const v1::TrainRequest& request) {
+  const auto start = std::chrono::steady_clock::now();
+  const ArtifactStore& artifacts = call.workspace.artifacts();
+  const std::string key = Digest(request.SerializeAsString());
+  FS_ASSIGN_OR_RETURN(const TrainOptions options, call.Options(request));
+
+  v1::TrainResponse::Result result;
+  const std::string checkpoint = artifacts.GetCheckpoint(call.scope, key).value_or("");
+  TrainControl control{
+      .stop = call.stop,
+      .on_progress =
+          [&](const TrainProgress& now) {
+            v1::Progress progress = ToProto(now);
+            call.on_progress(progress);
+            progress.mutable_training()->clear_rows_per_second();
+            const int64_t last = result.history().empty() ? 0 : result.history().rbegin()->done();
+            if (now.step > last + now.steps / 100) *result.add_history() = progress;
+          },
+      .on_pretrained =
+          [&](const NodeVectors& vectors) { *result.mutable_before() = ProjectionOf(vectors); },
+      .on_checkpoint =
+          [&](const std::string& bytes) { return artifacts.PutCheckpoint(call.scope, key, bytes); },
+      .checkpoint_interval = call.checkpoint_interval,
+      .resume_from = checkpoint};
+  absl::StatusOr<TrainedEmbedding> trained = TrainEmbedding(call.graph, options, control);
+  if (!checkpoint.empty() &&
+      (absl::IsDataLoss(trained.status()) || absl::IsFailedPrecondition(trained.status()))) {
+    control.resume_from = {};
+    trained = TrainEmbedding(call.graph, options, control);
+  }
+  FS_RETURN_IF_ERROR(trained.status());
+  *result.mutable_after() = ProjectionOf(trained->vectors);
+  FS_ASSIGN_OR_RETURN(*result.mutable_embedding(), Store(call, request, *trained));
+  artifacts.EraseCheckpoint(call.scope, key);
+  result.set_seconds(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return result;
+}
+
+}  // namespace fairseed

@@ -1,0 +1,36 @@
+// One run of training, from a request to its stored artifacts.
+#ifndef FAIRSEED_SERVICES_TRAINER_TRAINING_H_
+#define FAIRSEED_SERVICES_TRAINER_TRAINING_H_
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/trainer_service.pb.h"
+#include "lib/embedding/train.h"
+#include "services/common/workspace.h"
+
+namespace fairseed {
+
+// What the trainer has for one call.
+struct TrainerCall {
+  Workspace& workspace;
+  Scope scope;
+  const Graph& graph;
+  std::string default_device;
+  std::chrono::milliseconds checkpoint_interval;
+  std::stop_token stop;
+  std::function<void(const v1::Progress&)> on_progress;
+
+  absl::StatusOr<TrainOptions> Options(const v1::TrainRequest& request) const;
+  TrainControl Following() const;  // Without checkpoints.
+};
+
+absl::StatusOr<v1::TrainResponse::Result> TrainAndStore(const TrainerCall& call,
+                                                        const v1::TrainRequest& request);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_TRAINER_TRAINING_H_

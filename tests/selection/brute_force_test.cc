@@ -1,0 +1,223 @@
+// Every method on small random campaigns, against the exact reach of every allowed set of seeds.
+
+#include <bit>
+#include <set>
+
+#include "gtest/gtest.h"
+#include "lib/selection/baselines.h"
+#include "lib/selection/certificate.h"
+#include "lib/selection/greedy.h"
+#include "tests/support/graphs.h"
+#include "tests/support/oracles.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+constexpr size_t kNodes = 10;
+
+Graph RandomGraph(Random& random) {
+  TestGraph plan{.nodes = kNodes, .directed = true, .edges = RandomEdges(kNodes, 13, random)};
+  for (const uint64_t values : {2 + random.Below(2), uint64_t{2}, uint64_t{4}}) {
+    std::vector<int32_t>& codes = plan.attributes.emplace_back();
+    for (NodeId node = 0; node < kNodes; ++node)
+      codes.push_back(static_cast<int32_t>(node % values));
+    random.Shuffle<int32_t>(codes);
+  }
+  return plan.Build();
+}
+
+// Each kind of constraint is there about one time in three, unless the campaign is `plain`.
+struct Campaign {
+  Campaign(uint64_t seed, bool plain) : random(seed), graph(RandomGraph(random)) {
+    const auto maybe = [&] { return random.Below(3) == 0 && !plain; };
+    GroupOptions audience{.attributes = {"a"}};
+    if (random.Below(3) == 0) audience.attributes.emplace_back("b");
+    if (maybe()) audience.value_attribute = "c";
+    groups = Must(FormGroups(graph, audience));
+
+    DiffusionOptions diffusion{.model = Model::kLinearThreshold};
+    if (random.Below(2) == 0) diffusion = {.probability = 0.2 + 0.5 * random.Unit()};
+    if (maybe()) diffusion.max_hops = 1;
+    if (maybe()) diffusion.acceptance = 0.7;
+    rules.k = 1 + random.Below(4);
+    if (maybe()) diffusion.engaged = rules.required = {0};
+    if (maybe())
+      rules.excluded = {false, true, true, false, false, false, false, false, false, true};
+    if (maybe()) {
+      for (NodeId node = 0; node < kNodes; ++node) rules.costs.push_back(1 + random.Below(5));
+      rules.budget = 7;
+    }
+    const Probabilities probabilities = Must(ResolveProbabilities(graph, diffusion));
+    reverse = MakeNetwork(graph, probabilities, Flow::kReverse);
+    exact.emplace(graph, probabilities);
+    for (uint32_t mask = 1; mask < 1U << kNodes; ++mask) {
+      std::vector<NodeId> seeds;
+      for (uint32_t rest = mask; rest != 0; rest &= rest - 1)
+        seeds.push_back(std::countr_zero(rest));
+      if (Obeys(seeds)) all.push_back(Reach(seeds));
+    }
+  }
+
+  bool Obeys(const std::vector<NodeId>& seeds) const {
+    const std::set<NodeId> distinct(seeds.begin(), seeds.end());
+    return distinct.size() == seeds.size() && std::ranges::includes(distinct, rules.required) &&
+           std::ranges::all_of(seeds, [&](NodeId seed) { return rules.Allows(seed); }) &&
+           (rules.has_budget() ? seeds.size() <= rules.k && rules.Cost(seeds) <= rules.budget
+                               : seeds.size() == rules.k);
+  }
+
+  std::vector<double> Reach(const std::vector<NodeId>& seeds) const {
+    return exact->ByGroup(seeds, groups);
+  }
+
+  // Among the sets that meet the goal's targets with this much to spare; -1 if there are none.
+  double Best(Goal goal, double spare) const {
+    for (double& floor : goal.floors) floor += floor > 0 ? spare : 0;
+    for (Band& band : goal.bands) band.gap -= spare;
+    const Judge judge(groups, goal);
+    double best = -1;
+    for (const std::vector<double>& reach : all) {
+      if (judge.Missed(reach).largest == 0) best = std::max(best, judge.Value(reach));
+    }
+    return best;
+  }
+
+  Random random;
+  const Graph graph;
+  Groups groups;
+  SeedRules rules;
+  Network reverse;
+  std::optional<ExactReach> exact;
+  std::vector<std::vector<double>> all;  // The reach of every allowed set.
+};
+
+struct Case {
+  const char* name;
+  Goal goal;
+  bool plain = false;
+};
+
+class BruteForce : public testing::TestWithParam<Case> {};
+INSTANTIATE_TEST_SUITE_P(
+    Objectives, BruteForce,
+    testing::Values(Case{"PlainMaximin", {}, true}, Case{"Maximin", {}},
+                    Case{"Reach", {.kind = Goal::Kind::kReach}},
+                    Case{"Welfare", {.kind = Goal::Kind::kWelfare, .aversion = 0.7}},
+                    Case{"AverseWelfare", {.kind = Goal::Kind::kWelfare, .aversion = 3}},
+                    Case{"Gap", {.kind = Goal::Kind::kReach, .bands = {{.gap = 0.12}}}},
+                    Case{"Ratio", {.kind = Goal::Kind::kReach, .bands = {{.ratio = 0.7}}}},
+                    Case{"ReachWithAFloor", {.kind = Goal::Kind::kReach, .floors = {0, 0.55}}},
+                    Case{"MaximinWithAFloor", {.floors = {0.55}}}),
+    [](const auto& setting) { return setting.param.name; });
+
+TEST_P(BruteForce, TheOptimizerIsNearTheOptimumAndItsBoundAboveIt) {
+  for (uint64_t trial = 0; trial < 16; ++trial) {
+    SCOPED_TRACE(trial);
+    const Campaign campaign(SubKey(trial, GetParam().name[0] + GetParam().goal.bands.size()),
+                            GetParam().plain);
+    OptimizerOptions options{campaign.rules, GetParam().goal, trial};
+    if (!options.goal.floors.empty()) options.goal.floors.resize(campaign.groups.size());
+    const Judge judge(campaign.groups, options.goal);
+    const Selection selection = Must(Optimize(campaign.reverse, campaign.groups, options));
+    ASSERT_TRUE(campaign.Obeys(selection.seeds));
+
+    const std::vector<double> reach = campaign.Reach(selection.seeds);
+    if (const double best = campaign.Best(options.goal, 0.02); best >= 0) {
+      EXPECT_EQ(judge.Missed(reach).largest, 0);
+      EXPECT_GE(judge.Value(reach), 0.985 * best - 1e-3);
+    }
+    const Certificate certificate =
+        Must(Certify(campaign.reverse, campaign.groups, options, selection));
+    EXPECT_GE(certificate.bound, campaign.Best(options.goal, 0) - 1e-9);
+    if (certificate.floors_out_of_reach || certificate.bands_out_of_reach) {
+      EXPECT_EQ(campaign.Best(options.goal, 0), -1);
+    }
+  }
+}
+
+// With one seed the relaxation is tight, and with few samples their error is all that counts.
+TEST(Certificate, FailsNoMoreOftenThanItSays) {
+  constexpr int kRuns = 600;
+  int failures = 0;
+  double slack = 0;
+  for (int trial = 0; trial < 6; ++trial) {
+    Campaign campaign(trial, /*plain=*/true);
+    campaign.rules.k = 1;
+    OptimizerOptions options{campaign.rules, {.kind = Goal::Kind::kReach}};
+    const Groups everyone = Everyone(kNodes);
+    double best = 0;
+    for (const NodeId seed : everyone[0].members)
+      best = std::max(best, campaign.exact->ByGroup({{seed}}, everyone)[0]);
+    for (int run = 0; run < kRuns / 6; ++run) {
+      options.random_seed = trial * kRuns + run;
+      const Selection guess{.seeds = {0}, .reach = {best}, .per_group = 1000};
+      const double bound = Must(Certify(campaign.reverse, everyone, options, guess)).bound;
+      failures += bound < best;
+      slack += (bound - best) / kRuns;
+    }
+  }
+  EXPECT_LE(failures, (1 - kCertificateConfidence) * kRuns);
+  EXPECT_LT(slack, 0.1);
+}
+
+// Two seeds reach half of each group of lone people, or all of one.
+TEST(Certificate, ProvesFloorsOutOfReach) {
+  const Graph graph = TestGraph{.nodes = 4, .attributes = {{0, 0, 1, 1}}}.Build();
+  const Groups groups = Must(MakeGroups(graph, {{"a"}}));
+  const Network reverse = MakeNetwork(graph, {}, Flow::kReverse);
+  const auto certify = [&](const OptimizerOptions& options) {
+    return Must(Certify(reverse, groups, options, Must(Optimize(reverse, groups, options))));
+  };
+  EXPECT_TRUE(certify({{.k = 2}, {.floors = {0.6, 0.6}}}).floors_out_of_reach);
+  EXPECT_FALSE(certify({{.k = 2}, {.floors = {0.5, 0.5}}}).floors_out_of_reach);
+  EXPECT_TRUE(
+      certify({{.k = 3, .required = {0, 1}}, {.bands = {{.gap = 0.2}}}}).bands_out_of_reach);
+}
+
+TEST(EveryMethod, KeepsToTheRules) {
+  for (uint64_t trial = 0; trial < 40; ++trial) {
+    SCOPED_TRACE(trial);
+    Campaign campaign(trial, /*plain=*/false);
+    const SeedRules& rules = campaign.rules;
+    NodeVectors z{.dimensions = 1};
+    for (size_t i = 0; i < kNodes; ++i)
+      z.values.push_back(static_cast<float>(campaign.random.Unit()));
+    const auto quotas = Must(FairQuotas(z, campaign.groups, {rules}));
+    const Groups everyone = Everyone(kNodes);
+    const std::vector<NodeId> greedy = Must(Greedy(campaign.reverse, everyone, rules, 1)).seeds;
+    const std::vector<NodeId> filled =
+        Must(FillQuotas(campaign.reverse, everyone, rules, quotas, 1)).seeds;
+    for (const auto& seeds :
+         {greedy, filled, HighestDegree(campaign.graph, rules), RandomSeeds(kNodes, rules, 1),
+          Must(FairSelection(z, campaign.groups, {rules})), Must(CentroidSelection(z, {rules})),
+          Must(NearestSelection(z, {rules}))}) {
+      EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
+    }
+    for (const Quota& quota : quotas) {
+      const auto taken = std::ranges::count_if(
+          filled, [&](NodeId seed) { return std::ranges::count(quota.people, seed) > 0; });
+      EXPECT_LE(taken, quota.count);
+    }
+    if (campaign.groups.weights.empty()) {
+      EXPECT_GE(campaign.exact->ByGroup(greedy, everyone)[0],
+                0.75 * campaign.Best({.kind = Goal::Kind::kReach}, 0));
+    }
+  }
+}
+
+TEST(Judge, WelfareIsTheMeanOfItsOrder) {
+  const Graph graph = TestGraph{.nodes = 4, .attributes = {{0, 1, 1, 1}}}.Build();
+  const auto welfare = [&](double aversion) {
+    return Judge(Must(MakeGroups(graph, {{"a"}})),
+                 {.kind = Goal::Kind::kWelfare, .aversion = aversion})
+        .Value({{0.0625, 1}});
+  };
+  EXPECT_NEAR(welfare(0), 0.0625 / 4 + 0.75, 1e-12);
+  EXPECT_NEAR(welfare(1), 0.5, 1e-12);
+  EXPECT_NEAR(welfare(2), 1 / (4 + 0.75), 1e-12);
+  EXPECT_NEAR(welfare(100), 0.0625, 1e-3);
+}
+
+}  // namespace
+}  // namespace fairseed

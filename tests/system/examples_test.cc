@@ -1,0 +1,87 @@
+// What other programs make of fairseed's output and API.
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/system/process.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+TEST(PythonClient, GetsTheSeedsThatTheCliGets) {
+  const char* python = std::getenv("FAIRSEED_PYTHON");  // NOLINT(concurrency-mt-unsafe): never set.
+  if (python == nullptr) GTEST_SKIP() << "./dev test sets FAIRSEED_PYTHON";
+  const ScratchDir data;
+  const Service server({"fairseed", "serve"}, data);
+  const std::string script = FAIRSEED_ROOT "examples/python/client.py";
+  const Outcome client = RunProgram({python, "-B", script, TownFiles()[1], TownFiles()[3], "age",
+                                     "1", "--server", server.address});
+  ASSERT_EQ(client.status, 0) << client.err;
+  const std::string csv = RunProgram(Arguments{"fairseed", "find", "-k", "1", "--group", "age",
+                                               "--output", "/dev/stdout"} +
+                                     TownFiles())
+                              .out;
+  EXPECT_THAT(client.out, HasSubstr("Seeds: " + csv.substr(3, csv.find('\n', 3) - 2)));
+  EXPECT_THAT(client.out, HasSubstr("of 54 people"));
+}
+
+TEST(Report, OpensInABrowserWithUsersTextAsText) {
+  if (RunProgram({"/usr/bin/env", "chromium", "--version"}).status != 0)
+    GTEST_SKIP() << "chromium is not on the PATH";
+  const ScratchDir dir;
+  std::string nodes = Contents(TownFiles()[3]);
+  for (size_t at = 0; (at = nodes.find("spanish", at)) != std::string::npos;)
+    nodes.replace(at, 7, "</svg><h6>x</h6>");
+  const Outcome find = RunProgram({"fairseed",
+                                   "find",
+                                   "--edges",
+                                   TownFiles()[1],
+                                   "--nodes",
+                                   dir.Write("nodes.csv", nodes),
+                                   "--group",
+                                   "language",
+                                   "-k",
+                                   "4",
+                                   "--probability",
+                                   "0.04",
+                                   "--frontier",
+                                   "2",
+                                   "--compare-with",
+                                   "fair-embedding",
+                                   "--epochs",
+                                   "5",
+                                   "--report",
+                                   dir / "report.html"});
+  ASSERT_EQ(find.status, 0) << find.err;
+  Arguments browser = {"/usr/bin/env",
+                       "chromium",
+                       "--headless",
+                       "--disable-gpu",
+                       "--disable-quic",
+                       "--no-first-run",
+                       "--disable-background-networking",
+                       "--disable-component-update",
+                       "--disable-sync",
+                       "--host-resolver-rules=MAP * ~NOTFOUND",
+                       "--user-data-dir=" + dir / "profile",
+                       "--dump-dom",
+                       "file://" + dir / "report.html"};
+  if (geteuid() == 0) browser.emplace_back("--no-sandbox");  // Or it does not start.
+  const Outcome page = RunProgram(browser);
+  ASSERT_EQ(page.status, 0) << page.err;
+  for (const char* part : {"These 4 seeds are expected to reach",
+                           "language: &lt;/svg&gt;&lt;h6&gt;", "no allowed seeds", "The frontier",
+                           "After adversarial training", "<polyline", "To repeat this run"}) {
+    EXPECT_THAT(page.out, HasSubstr(part));
+  }
+  EXPECT_THAT(page.out, Not(HasSubstr("<h6>")));
+}
+
+}  // namespace
+}  // namespace fairseed
