@@ -12,7 +12,13 @@ constexpr int64_t kFirstCheckpoint = 1 << 10;
 constexpr int kCheckpoints = 12;
 constexpr int64_t kLastCheckpoint = kFirstCheckpoint << (kCheckpoints - 1);
 
+constexpr uint64_t kManyVisits = 40'000'000;
 constexpr uint64_t kEnoughVisits = 400'000'000;
+
+// Where sampling is costly, a small group is not measured to a small part of one person.
+double CostlyHalfWidth(const Group& group, double wanted) {
+  return std::max(wanted, 0.25 / group.members.size());
+}
 
 // Compares the nodes that each flow would visit. It counts and does not time, so that every
 // machine chooses alike, and it has samples of its own, so that the choice biases nothing.
@@ -25,27 +31,41 @@ absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& op
   const double reached = static_cast<double>(forward.visits) / forward.samples;
   const double width = WantedHalfWidth(
       options, static_cast<double>(forward.total.sum) / forward.samples / groups.weight);
-  double cascade_variance = 0;
-  double member_variance = 0;
+  double cascades = 0;
+  double needed = 0;  // Reverse samples.
   for (size_t group = 0; group < groups.size(); ++group) {
     if (!groups[group].steers && !groups[group].audit) continue;
-    const size_t size = groups[group].weight();
-    const double mean = static_cast<double>(forward.groups[group].sum) / forward.samples / size;
-    cascade_variance =
-        std::max(cascade_variance, Variance(forward.groups[group], forward.samples, size));
-    member_variance = std::max(member_variance, mean * (1 - mean));
+    // Either interval is about 3.7 standard errors wide on each side, and never below 7 / samples.
+    const double own = options.half_width ? width : CostlyHalfWidth(groups[group], width);
+    const auto samples_for = [&](double variance) { return (14 * variance / own + 7) / own; };
+    const uint64_t weight = groups[group].weight();
+    const double mean = static_cast<double>(forward.groups[group].sum) / forward.samples / weight;
+    cascades =
+        std::max(cascades, samples_for(Variance(forward.groups[group], forward.samples, weight)));
+    needed = std::max(needed, samples_for(mean * (1 - mean)));
   }
-  // Either interval is about 3.7 standard errors wide on each side, and never below 7 / samples.
-  const auto samples_for = [&](double variance) { return (14 * variance / width + 7) / width; };
-  const double forward_cost = samples_for(cascade_variance) * reached;
+  const double forward_cost = cascades * reached;
   if (forward_cost < kNegligibleVisits) return Flow::kForward;
 
   FS_ASSIGN_OR_RETURN(const Tally reverse, sampler({Flow::kReverse, stream, 32, 32 + 512}));
-  const double visits = static_cast<double>(reverse.visits) / reverse.samples;
-  const double needed = samples_for(member_variance);
+  const double visits = static_cast<double>(reverse.visits) / reverse.samples +
+                        2.0 * groups.size();  // And the walks' starts.
   return needed <= kLastCheckpoint && needed * visits * kReverseVisitCost < forward_cost
              ? Flow::kReverse
              : Flow::kForward;
+}
+
+// How many times wider than wanted the widest interval is.
+double Excess(const Reach& reach, const Groups& groups, const EstimateOptions& options,
+              uint64_t visits) {
+  const double wanted = WantedHalfWidth(options, reach.total.value);
+  if (options.half_width || visits < kManyVisits) return reach.half_width / wanted;
+  double excess = reach.total.half_width() / wanted;
+  for (size_t g = 0; g < groups.size(); ++g) {
+    if (!groups[g].steers && !groups[g].audit) continue;
+    excess = std::max(excess, reach.groups[g].half_width() / CostlyHalfWidth(groups[g], wanted));
+  }
+  return excess;
 }
 
 }  // namespace
@@ -88,7 +108,8 @@ absl::StatusOr<Reach> EstimateReach(const Groups& groups, const EstimateOptions&
                         sampler({flow, stream, tally.samples, std::min(checkpoint, last)}));
     tally += more;
     Reach reach = Summarize(tally, flow, groups, error);
-    const double excess = reach.half_width / WantedHalfWidth(options, reach.total.value);
+    const double excess = Excess(reach, groups, options, tally.visits);
+    reach.converged = options.cascades || excess <= 1;
     const bool done = tally.samples == last || (!options.cascades && excess <= 1) ||
                       (!options.cascades && !options.half_width && tally.visits > kEnoughVisits);
     const auto now =

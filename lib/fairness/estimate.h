@@ -22,7 +22,8 @@ struct EstimateOptions {
   uint64_t random_seed = kDefaultRandomSeed;
   std::optional<int64_t> cascades;  // Run exactly this many forward cascades.
   // Otherwise stop once no interval is wider than twice this. If not set: 2% of the total reach,
-  // kept between 0.0005 and 0.002, or else once the samples have visited 400 million nodes.
+  // kept between 0.0005 and 0.002. Then, once the samples have visited 40 million nodes, a group
+  // needs no better than a quarter of a person, and at 400 million sampling ends.
   std::optional<double> half_width;
   std::optional<Flow> flow;  // If not set, the one that a pilot run finds cheaper.
 };

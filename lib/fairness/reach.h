@@ -29,6 +29,7 @@ struct Reach {
   int64_t samples = 0;
   double half_width =
       0;  // Of the widest interval, among the total and the groups that steer or are audited.
+  bool converged = false;  // Whether the intervals are as narrow as was wanted.
   bool time_limited = false;
 };
 

@@ -129,7 +129,7 @@ std::string DrawBars(const std::vector<std::string>& names, const std::vector<Ba
   for (const BarRow& row : rows) {
     for (const Bar& bar : row.bars) most = std::max(most, bar.high);
   }
-  const double scale = 84 / most;  // The rest of the width is for the figure.
+  const double scale = 80 / most;  // The rest of the width is for the figure.
   std::string html = absl::StrCat(Legend(names), R"(<div class="bars">)");
   for (const BarRow& row : rows) {
     absl::StrAppend(&html, "<div>", EscapeHtml(row.label), "</div><div>");

@@ -25,6 +25,7 @@ h2{font-size:1.15rem;margin:2rem 0 .6rem}h3{font-size:1rem;margin:1.3rem 0 .3rem
 .scroll{overflow-x:auto;margin:.8rem 0}table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
 td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;white-space:nowrap}
 td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;min-width:6.5rem}
+@media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .35rem}table{font-size:.8rem}}
 pre{background:#f4f4f4;padding:.7rem;font-size:.8rem;white-space:pre-wrap})";
 
 Discretion DiscretionFor(const v1::ReportOptions& options) {

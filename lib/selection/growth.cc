@@ -11,10 +11,14 @@ namespace {
 constexpr size_t kEntryCap = size_t{1} << 26;
 constexpr int64_t kSampleCap = int64_t{1} << 24;
 
-// Fresh samples confirm the seeds if each figure that matters rests on this many hits among them,
-// and the objective falls short of its promise by no more than this share.
-constexpr double kConfirmingHits = 18'000;
+// Fresh samples confirm the seeds if each figure that matters rests on enough hits among them, and
+// the objective falls short of its promise by no more than this share.
 constexpr double kShortfall = 0.025;
+
+// Fewer for each of many groups, as the sample grows with their number.
+double ConfirmingHits(const Judge& judge) {
+  return std::clamp(200'000.0 / judge.steering().size(), 8'000.0, 18'000.0);
+}
 
 // How many times larger the pool may yet become.
 double Room(const SamplePool& pool) {
@@ -96,11 +100,11 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
     const Trial trial =
         Try(judge, selection.reach, pool.CountHits(selection.seeds, first_new_block), evidence);
     // Confirmed seeds get one more round, which can only gain from the samples that it adds.
-    selection.confirmed = trial.hits >= kConfirmingHits && trial.shortfall <= kShortfall &&
+    selection.confirmed = trial.hits >= ConfirmingHits(judge) && trial.shortfall <= kShortfall &&
                           (!method.suffices || method.suffices(evidence));
     // The next fresh samples should be enough to confirm, if that takes no more than a step of 4.
     const double rate = (trial.hits + 1) / (selection.per_group - before);
-    const double for_hits = 1 + 1.1 * kConfirmingHits / rate / selection.per_group;
+    const double for_hits = 1 + 1.1 * ConfirmingHits(judge) / rate / selection.per_group;
     growth = std::clamp(std::max(for_hits, trial.shortfall / kShortfall), 2.0, 4.0);
   }
   selection.samples = pool.samples();

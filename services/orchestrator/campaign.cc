@@ -52,6 +52,8 @@ absl::StatusOr<v1::FindFairSeedsResponse> RunCall(const v1::FindFairSeedsRequest
   FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(request, graph, steps, extras));
   const std::string name = EnumName(request.method());
   const bool optimizes = request.method() == v1::METHOD_OPTIMIZE;
+  std::jthread greedy;
+  if (request.method() != v1::METHOD_GREEDY) greedy = run.PrepareGreedy(steps.Within(0.7));
   FS_ASSIGN_OR_RETURN(const auto selection,
                       run.Select(request, request.method(), optimizes, steps.Within(0.65)));
   const std::vector<NodeId> seeds = ToVector(selection.seeds().nodes());
@@ -66,6 +68,7 @@ absl::StatusOr<v1::FindFairSeedsResponse> RunCall(const v1::FindFairSeedsRequest
     FS_ASSIGN_OR_RETURN(*response.mutable_certificate(),
                         CompleteCertificate(request, run.groups(), selection, main.reach()));
   }
+  if (greedy.joinable()) greedy.join();
   for (const v1::Method method : MethodsOf(request)) {
     if (method == request.method()) continue;
     FS_ASSIGN_OR_RETURN(const auto other,

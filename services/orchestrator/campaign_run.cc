@@ -1,8 +1,10 @@
 #include "services/orchestrator/campaign_run.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/guarded.h"
 #include "lib/base/status_macros.h"
 #include "lib/report/enum_names.h"
 #include "services/common/convert.h"
@@ -78,20 +80,43 @@ v1::SimulateRequest CampaignRun::Simulation(std::vector<NodeId> seeds) const {
   return simulate;
 }
 
-absl::StatusOr<v1::Reach> CampaignRun::Simulate(const std::vector<NodeId>& seeds, bool halved,
-                                                const Steps& steps, std::string_view subject) {
+absl::StatusOr<v1::Reach> CampaignRun::ReachAtHalf(const std::vector<NodeId>& seeds,
+                                                   const v1::Reach& full, const Steps& steps) {
   v1::SimulateRequest simulate = Simulation(seeds);
-  simulate.mutable_scenario()->set_halved(halved);
-  FS_ASSIGN_OR_RETURN(v1::Reach reach, steps.Simulate(simulate, request_.simulation(),
-                                                      request_.random_seed(), subject));
+  simulate.mutable_scenario()->set_halved(true);
+  v1::SimulationOptions options = request_.simulation();
+  if (options.stop_case() == v1::SimulationOptions::STOP_NOT_SET) {
+    options.set_half_width(2.5 *
+                           WantedHalfWidth({}, full.total().fraction()));  // It is a rough check.
+  }
+  FS_ASSIGN_OR_RETURN(v1::Reach reach, steps.Simulate(simulate, options, request_.random_seed(),
+                                                      "half the probabilities"));
   time_limited_ |= reach.time_limited();
   return reach;
+}
+
+std::jthread CampaignRun::PrepareGreedy(const Steps& steps) const {
+  return std::jthread([run = *this, quiet = steps](const std::stop_token& stop) mutable {
+    std::stop_source either;
+    const std::stop_callback on_end(stop, [&] { either.request_stop(); });
+    const std::stop_callback on_cancel(std::exchange(quiet.stop, either.get_token()),
+                                       [&] { either.request_stop(); });
+    quiet.on_progress = [](const v1::Progress&) {};
+    Guarded([&] {
+      FS_ASSIGN_OR_RETURN(const auto greedy,
+                          run.Select(run.request_, v1::METHOD_GREEDY, false, quiet));
+      return run.Score(ToVector(greedy.seeds().nodes()), quiet, "").status();
+    }).IgnoreError();  // The steps themselves will meet it again.
+  });
 }
 
 absl::StatusOr<v1::MethodResult> CampaignRun::Score(const std::vector<NodeId>& seeds,
                                                     const Steps& steps, std::string_view subject) {
   v1::MethodResult result;
-  FS_ASSIGN_OR_RETURN(*result.mutable_reach(), Simulate(seeds, /*halved=*/false, steps, subject));
+  FS_ASSIGN_OR_RETURN(
+      *result.mutable_reach(),
+      steps.Simulate(Simulation(seeds), request_.simulation(), request_.random_seed(), subject));
+  time_limited_ |= result.reach().time_limited();
   int64_t cost = 0;
   for (const NodeId node : seeds) {
     v1::Seed& seed = *result.add_seeds();

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -34,6 +35,10 @@ class CampaignRun {
                                                     v1::Method method, bool certify,
                                                     const Steps& steps);
 
+  // Runs greedy's steps on another thread, so that they are on record when Select and Score come to
+  // them: the optimizer's search leaves cores idle. Destroying the result stops that thread.
+  [[nodiscard]] std::jthread PrepareGreedy(const Steps& steps) const;
+
   // With all but its method.
   absl::StatusOr<v1::MethodResult> Score(const std::vector<NodeId>& seeds, const Steps& steps,
                                          std::string_view subject);
@@ -43,9 +48,8 @@ class CampaignRun {
   absl::Status Elaborate(const std::vector<NodeId>& seeds, const Steps& steps, Response& response) {
     FS_RETURN_IF_ERROR(AddContributions(seeds, steps, *response.mutable_seeds()));
     if (assumptions_.probabilities_measured()) return absl::OkStatus();
-    FS_ASSIGN_OR_RETURN(
-        *response.mutable_reach_at_half(),
-        Simulate(seeds, /*halved=*/true, steps.Within(0.7), "half the probabilities"));
+    FS_ASSIGN_OR_RETURN(*response.mutable_reach_at_half(),
+                        ReachAtHalf(seeds, response.reach(), steps.Within(0.7)));
     return absl::OkStatus();
   }
 
@@ -54,8 +58,8 @@ class CampaignRun {
       : request_(std::move(request)), extras_(&extras) {}
 
   v1::SimulateRequest Simulation(std::vector<NodeId> seeds) const;
-  absl::StatusOr<v1::Reach> Simulate(const std::vector<NodeId>& seeds, bool halved,
-                                     const Steps& steps, std::string_view subject);
+  absl::StatusOr<v1::Reach> ReachAtHalf(const std::vector<NodeId>& seeds, const v1::Reach& full,
+                                        const Steps& steps);
   absl::Status AddContributions(const std::vector<NodeId>& nodes, const Steps& steps,
                                 google::protobuf::RepeatedPtrField<v1::Seed>& seeds);
   void Warn(const std::string& warning);

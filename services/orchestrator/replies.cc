@@ -55,13 +55,12 @@ v1::Estimator ToProto(Flow flow) {
   return flow == Flow::kForward ? v1::ESTIMATOR_CASCADES : v1::ESTIMATOR_REVERSE_SAMPLES;
 }
 
-v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOptions& options) {
+v1::Reach ToProto(const Reach& reach, const Groups& groups) {
   v1::Reach message;
   Fill(*message.mutable_total(), reach.total);
   message.set_estimator(ToProto(reach.flow));
   message.set_samples(reach.samples);
-  message.set_converged(options.cascades ||
-                        reach.half_width <= WantedHalfWidth(options, reach.total.value));
+  message.set_converged(reach.converged);
   message.set_time_limited(reach.time_limited);
   message.set_audience_size(groups.people);
   const auto describe = [&](size_t g) {

@@ -14,7 +14,7 @@ namespace fairseed {
 
 v1::Estimate ToProto(const Estimate& estimate);
 v1::Estimator ToProto(Flow flow);
-v1::Reach ToProto(const Reach& reach, const Groups& groups, const EstimateOptions& options);
+v1::Reach ToProto(const Reach& reach, const Groups& groups);
 
 v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const v1::DiffusionOptions& diffusion,
                                     ProbabilitySource source, bool topics_predicted);

@@ -196,7 +196,7 @@ absl::StatusOr<v1::Reach> Steps::Simulate(v1::SimulateRequest request,
       return RunShards(*this, request, range);
     };
     FS_ASSIGN_OR_RETURN(const Reach reach, EstimateReach(*groups, settings, sampler, control));
-    return ToProto(reach, *groups, settings);
+    return ToProto(reach, *groups);
   });
 }
 
