@@ -39,6 +39,12 @@ absl::StatusOr<std::unique_ptr<Session>> JobCommand::Open(std::vector<std::strin
             absl::StrCat(output, " is an input; write to another file"));
       }
     }
+    const fs::path folder = fs::absolute(output).parent_path();
+    if (fs::equivalent(folder, session_.edges, ignored) ||
+        fs::equivalent(folder, session_.nodes, ignored)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(output, " would become a part of an input; write to another folder"));
+    }
     if (!written.insert(fs::weakly_canonical(fs::absolute(output), ignored)).second) {
       return absl::InvalidArgumentError(absl::StrCat(output, " is named for two outputs"));
     }

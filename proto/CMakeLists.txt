@@ -1,5 +1,18 @@
 # fairseed::proto: the generated code of every contract.
-file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fairseed/v1/*.proto grpc/health/v1/*.proto)
+set(protos
+  fairseed/v1/campaign.proto
+  fairseed/v1/embedding.proto
+  fairseed/v1/embedding_calls.proto
+  fairseed/v1/fairseed_service.proto
+  fairseed/v1/graph.proto
+  fairseed/v1/job.proto
+  fairseed/v1/objective.proto
+  fairseed/v1/reach.proto
+  fairseed/v1/selector_service.proto
+  fairseed/v1/simulator_service.proto
+  fairseed/v1/step.proto
+  fairseed/v1/trainer_service.proto
+  grpc/health/v1/health.proto)
 set(services ${protos})
 list(FILTER services INCLUDE REGEX "_service.proto$")
 list(TRANSFORM protos REPLACE ".proto$" ".pb.cc" OUTPUT_VARIABLE message_sources)

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/numbers.h"
 #include "lib/base/text.h"
@@ -173,18 +173,20 @@ class Sample {
            !std::ranges::all_of(rows_, [](const Line& row) { return row.record.marked; });
   }
 
-  // Whether `value` is a whole field at least twice in the text.
-  bool Recurs(std::string_view value) const {
-    const auto bounds = [&](size_t at) {
-      return at >= text_.size() || text_[at] == delimiter_ || text_[at] == '"' ||
-             absl::ascii_isspace(text_[at]);
-    };
-    int count = 0;
-    for (size_t at = text_.find(value); at != std::string_view::npos && count < 2;
-         at = text_.find(value, at + value.size())) {
-      count += bounds(at - 1) && bounds(at + value.size());
+  // Whether `id` stands in an id column of some other row of the whole text.
+  bool Recurs(std::string_view id, const Line& row) const {
+    RecordScanner scanner(text_, delimiter_);
+    for (Record record; scanner.Next(record).value_or(false);) {
+      if (record.comment || record.text == row.text || !absl::StrContains(record.text, id))
+        continue;
+      const absl::StatusOr<Block> block =
+          ParseRecords(absl::StrCat(record.text, "\n"), delimiter_, record.fields, {record.line});
+      for (size_t c = margin_;
+           block.ok() && c < std::min(margin_ + hints_.id_columns, record.fields); ++c) {
+        if (block->rows.columns[c][0] == id) return true;
+      }
     }
-    return count == 2;
+    return false;
   }
 
   bool HasIds(const Line& row) const {
@@ -201,10 +203,10 @@ class Sample {
     // A header's names stand nowhere else; an edge's people and a person's labels mostly do.
     for (size_t column = margin_; column < row.fields.size(); ++column) {
       if (column < margin_ + hints_.id_columns) {
-        if (hints_.id_columns > 1 && !HasNumericIds() && Recurs(row[column])) return true;
-      } else if (!row[column].empty() && std::ranges::count(rows_, row[column], [&](auto& other) {
-                                           return other[column];
-                                         }) > 1) {
+        if (hints_.id_columns > 1 && !HasNumericIds() && Recurs(row[column], row)) return true;
+      } else if (!row[column].empty() && std::ranges::any_of(rows_, [&](const Line& other) {
+                   return other[column] == row[column] && other.text != row.text;
+                 })) {
         return true;
       }
     }
@@ -241,7 +243,11 @@ class Sample {
   CsvLayout WithHeader(const Line& row) const {
     const size_t margin = std::min<size_t>(
         margin_, std::ranges::find_if_not(row.fields, &std::string::empty) - row.fields.begin());
-    return {row.after, row.fields, row.text, row.record.written, margin, HasNumericIds()};
+    CsvLayout layout{row.after, row.fields, row.text, row.record.written, margin, HasNumericIds()};
+    layout.ids_first =
+        delimiter_ == ' ' ||
+        !hints_.is_header(std::span(row.fields).subspan(std::min(margin + 1, row.fields.size())));
+    return layout;
   }
 
   CsvLayout WithoutHeader(const Line& first) const {
@@ -277,6 +283,10 @@ absl::StatusOr<CsvLayout> FindLayout(std::string_view text, std::string_view nam
   if (auto spaced = std::make_unique<Sample>(text, ' ', hints);
       spaced->Rank() > best->Rank() && (hints.when_unsure != false || spaced->HasNamedHeader())) {
     best = std::move(spaced);
+  }
+  if (hints.delimiter != 0 && !best->HasNamedHeader()) {
+    if (auto usual = std::make_unique<Sample>(text, hints.delimiter, hints); usual->Splits())
+      best = std::move(usual);
   }
   return best->Layout(name);
 }

@@ -18,7 +18,8 @@ struct CsvLayout {
   std::string header_text;          // As a Record gives it.
   size_t width = 0;                 // Columns, `margin` included.
   size_t margin = 0;                // Empty columns at the left.
-  bool numeric_ids = false;         // If so, a row that begins with # or % is a comment.
+  bool numeric_ids = false;         // Whether the first columns hold only numbers.
+  bool ids_first = true;            // False if the header puts the ids after the first column.
   int64_t guessed_line = 0;         // Of the first row, if neither names nor ids show what it is.
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
@@ -17,6 +18,18 @@ namespace {
 
 constexpr size_t kBlockBytes = size_t{1} << 18;
 
+bool IsComment(const Record& record, const CsvLayout& layout) {
+  if (!record.marked) return record.comment;
+  if (record.written != layout.width) return true;
+  // What a spreadsheet leaves where a formula failed.
+  const std::string_view first =
+      Trim(record.text.substr(0, record.text.find(layout.body.delimiter())));
+  if (first == "#N/A" || first == "#NAME?" ||
+      (first.ends_with('!') && first == absl::AsciiStrToUpper(first)))
+    return false;
+  return layout.numeric_ids && layout.ids_first;
+}
+
 // Without rows at the end of the table.
 absl::StatusOr<Block> NextBlock(const Table& table, const CsvLayout& layout,
                                 RecordScanner& scanner) {
@@ -27,10 +40,12 @@ absl::StatusOr<Block> NextBlock(const Table& table, const CsvLayout& layout,
     const absl::StatusOr<bool> more = scanner.Next(record);
     if (!more.ok()) return table.ErrorAt(record.line, more.status().message());
     if (!*more) break;
-    if (record.comment || record.text == layout.header_text ||
-        (record.marked && (layout.numeric_ids || record.written != layout.width))) {
-      continue;
+    if (record.comment && !layout.ids_first && record.written == layout.width) {
+      return table.ErrorAt(
+          record.line,
+          "cannot tell whether this is a comment or a row; remove it, or quote its first value");
     }
+    if (IsComment(record, layout) || record.text == layout.header_text) continue;
     if (record.fields > layout.width || (record.written == 1 && layout.width > 1)) {
       return table.ErrorAt(record.line, absl::StrCat(Quoted(record.text), " has ", record.fields,
                                                      record.fields == 1 ? " column" : " columns",
@@ -97,6 +112,7 @@ absl::StatusOr<Table> OpenCsv(std::string name, std::string utf8, const HeaderHi
 
   table.has_header = !layout.header.empty();
   table.guessed_line = layout.guessed_line;
+  table.delimiter = layout.body.delimiter();
   table.decimal_comma = layout.body.delimiter() == ';';
   for (size_t column = layout.margin; column < layout.width; ++column) {
     if (!table.has_header) {

@@ -23,7 +23,8 @@ bool IsFormula(std::string_view text) {
 
 std::string CsvField(std::string_view text) {
   std::string field = absl::StrCat(IsFormula(text) ? "'" : "", text);
-  if (field.find_first_of("\",;|\t\r\n#% ") == std::string::npos) return field;
+  // Bare, "id" would read as a repeat of the header, and backticks as a code fence.
+  if (field != "id" && field.find_first_of("\",;|\t\r\n#%` ") == std::string::npos) return field;
   return absl::StrCat("\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
 }
 

@@ -58,6 +58,7 @@ class Parts {
     first_ = first.name;
     columns_ = first.columns;
     hints_.later_part = true;
+    hints_.delimiter = first.delimiter;
     if (!first.has_header) return;
     hints_.is_header = [known = hints_.is_header, columns = columns_](auto names) {
       return SameNames(names, columns) || known(names);

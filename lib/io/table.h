@@ -38,6 +38,7 @@ struct Table {
   std::vector<std::string> columns;  // "1", "2", ... where there is no header.
   bool has_header = true;
   bool decimal_comma = false;  // Whether its numbers may be written 1.234,5.
+  char delimiter = 0;          // Of delimited text.
   bool says_directed = false;  // Whether a comment above it does.
   int64_t guessed_line = 0;    // Of the first row, if `has_header` is only a guess.
   std::function<absl::Status(const Consumer&)> read;  // May be called more than once.
@@ -98,6 +99,7 @@ struct HeaderHints {
   std::optional<bool> when_unsure;
   int skip_lines = 0;
   bool later_part = false;  // If so, a header of unknown names is not looked for.
+  char delimiter = 0;       // Of the first part; it holds for a later one that has no header.
 };
 
 }  // namespace fairseed

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/report/enum_names.h"
+#include "lib/report/phrases.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
@@ -28,11 +29,9 @@ IdList Ids(const google::protobuf::RepeatedPtrField<v1::Seed>& seeds) {
   return list;
 }
 
-void AddReach(const std::vector<Column>& columns, const Discretion& discretion,
-              Document& document) {
+void AddReach(const std::vector<Column>& columns, Document& document) {
   const v1::Reach& first = *columns[0].reach;
   TextTable table;
-  int hidden = 0;
   const auto add = [&](std::string label, std::string size, const auto& cell) {
     table.rows.push_back({std::move(label), std::move(size)});
     for (const Column& column : columns) table.rows.back().push_back(cell(column));
@@ -40,10 +39,6 @@ void AddReach(const std::vector<Column>& columns, const Discretion& discretion,
   const auto add_groups = [&](const auto& groups_of) {
     for (int g = 0; g < groups_of(first).size(); ++g) {
       const v1::GroupReach& group = groups_of(first)[g];
-      if (discretion.Hides(group.size())) {
-        ++hidden;
-        continue;
-      }
       add(NameOf(group), Thousands(group.size()),
           [&](const Column& c) { return WithMargin(groups_of(*c.reach)[g]); });
     }
@@ -59,17 +54,11 @@ void AddReach(const std::vector<Column>& columns, const Discretion& discretion,
       return absl::StrFormat("%.2f", c.reach->worst_to_best().fraction());
     });
   }
-  if (std::ranges::any_of(first.other_groups(),
-                          [&](auto& group) { return !discretion.Hides(group.size()); })) {
-    table.rows.push_back({"Reported only:"});
-  }
+  if (!first.other_groups().empty()) table.rows.push_back({"Reported only:"});
   add_groups([](const v1::Reach& reach) -> auto& { return reach.other_groups(); });
   document.emplace_back(std::move(table));
-  document.emplace_back(Paragraph{absl::StrCat(
-      "Each column's margins hold together with 95% confidence, and cover simulation noise only.",
-      hidden > 0
-          ? absl::StrCat(" Groups of fewer than five people that are not shown: ", hidden, ".")
-          : "")});
+  document.emplace_back(Paragraph{
+      "Each column's margins hold together with 95% confidence, and cover simulation noise only."});
 }
 
 std::string DescribeCertificate(const v1::FindFairSeedsResponse& reply) {
@@ -105,16 +94,13 @@ void AddRisks(std::string text, const Reply& reply, Document& document) {
   if (!text.empty()) document.emplace_back(Paragraph{text.substr(0, text.size() - 1)});
 }
 
-void AddTargets(const v1::FindFairSeedsResponse& reply, const Discretion& discretion,
-                Document& document) {
+void AddTargets(const v1::FindFairSeedsResponse& reply, Document& document) {
   TextTable table{{{"Target, in percent", "Wanted", "Achieved", "Verdict"}}};
   for (const v1::TargetResult& target : reply.targets()) {
     std::string name = target.kind() == v1::TargetResult::KIND_MAX_GAP ? "Gap at most"
                                                                        : "Worst over best at least";
-    for (const v1::GroupReach& group : reply.reach().groups()) {
-      if (group.attribute() != target.attribute() || group.value() != target.value()) continue;
-      name = "Floor for " + (discretion.Hides(group.size()) ? "a small group" : NameOf(group));
-    }
+    if (target.kind() == v1::TargetResult::KIND_FLOOR)
+      name = absl::StrCat("Floor for ", target.attribute(), ": ", target.value());
     table.rows.push_back({name, Percent(target.target()), WithMargin(target.achieved()),
                           target.met() ? "met" : "NOT MET, by " + Percent(target.shortfall())});
   }
@@ -156,13 +142,13 @@ std::string Headline(int seeds, const v1::Reach& reach) {
   return text + ".";
 }
 
-Document Describe(const v1::FindFairSeedsResponse& reply, const Discretion& discretion) {
+Document Describe(const v1::FindFairSeedsResponse& reply) {
   const v1::Method method = reply.request().method();
   std::vector<Column> columns = {{EnumName(method), &reply.reach()}};
   for (const v1::MethodResult& other : reply.comparisons())
     columns.push_back({EnumName(other.method()), &other.reach()});
   Document document = Opening(reply, reply.request().audience());
-  AddReach(columns, discretion, document);
+  AddReach(columns, document);
 
   std::string text;
   if (method != v1::METHOD_GREEDY && reply.reach().groups_size() > 1) {
@@ -175,8 +161,8 @@ Document Describe(const v1::FindFairSeedsResponse& reply, const Discretion& disc
   }
   if (reply.has_certificate()) absl::StrAppend(&text, DescribeCertificate(reply), " ");
   AddRisks(text, reply, document);
-  if (!reply.targets().empty()) AddTargets(reply, discretion, document);
-  if (!reply.frontier().empty()) AddFrontier(reply, document);
+  if (!reply.targets().empty()) AddTargets(reply, document);
+  if (!reply.frontier().empty() && reply.reach().has_worst_group()) AddFrontier(reply, document);
 
   std::string heading = "Seeds by " + EnumName(method);
   if (reply.has_cost())
@@ -184,21 +170,21 @@ Document Describe(const v1::FindFairSeedsResponse& reply, const Discretion& disc
                           reply.request().constraints().budget());
   document.emplace_back(Heading{heading});
   document.emplace_back(Ids(reply.seeds()));
-  AddNotes(reply.warnings(), reply.graph(), reply.reach(), discretion, document);
+  AddNotes(reply.warnings(), document);
   return document;
 }
 
-Document Describe(const v1::EvaluateSeedsResponse& reply, const Discretion& discretion) {
+Document Describe(const v1::EvaluateSeedsResponse& reply) {
   Document document = Opening(reply, reply.request().audience());
   AddReach({{Thousands(reply.seeds_size()) + (reply.seeds_size() == 1 ? " seed" : " seeds"),
              &reply.reach()}},
-           discretion, document);
+           document);
   AddRisks("", reply, document);
-  AddNotes(reply.warnings(), reply.graph(), reply.reach(), discretion, document);
+  AddNotes(reply.warnings(), document);
   return document;
 }
 
-Document Describe(const v1::CompareMethodsResponse& reply, const Discretion& discretion) {
+Document Describe(const v1::CompareMethodsResponse& reply) {
   Document document = Opening(reply, reply.request().campaign().audience());
   const auto add = [&](const std::string& title, const auto& cell) {
     TextTable table{{{"k"}}};
@@ -215,9 +201,12 @@ Document Describe(const v1::CompareMethodsResponse& reply, const Discretion& dis
       [](const Point& point) { return WithMargin(point.reach().total()); });
   const v1::Reach& first = reply.curves(0).points(0).reach();
   for (int g = 0; g < first.groups_size(); ++g) {
-    if (discretion.Hides(first.groups(g).size())) continue;
     add("Reach of " + NameOf(first.groups(g)),
         [&](const Point& point) { return WithMargin(point.reach().groups(g)); });
+  }
+  for (int g = 0; g < first.other_groups_size(); ++g) {
+    add("Reported only: " + NameOf(first.other_groups(g)),
+        [&](const Point& point) { return WithMargin(point.reach().other_groups(g)); });
   }
   if (first.groups_size() > 1) {
     add("Gap, best group minus worst; * where a target is not met", [](const Point& point) {
@@ -227,7 +216,7 @@ Document Describe(const v1::CompareMethodsResponse& reply, const Discretion& dis
   }
   add("Seconds to train and select",
       [](const Point& point) { return absl::StrFormat("%.2f", point.seconds()); });
-  AddNotes(reply.warnings(), reply.graph(), first, discretion, document);
+  AddNotes(reply.warnings(), document);
   return document;
 }
 

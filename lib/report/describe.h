@@ -7,16 +7,15 @@
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/embedding_calls.pb.h"
 #include "lib/report/document.h"
-#include "lib/report/phrases.h"
 
 namespace fairseed {
 
 // Each begins with what it rests on.
-Document Describe(const v1::FindFairSeedsResponse& reply, const Discretion& discretion = {});
-Document Describe(const v1::EvaluateSeedsResponse& reply, const Discretion& discretion = {});
-Document Describe(const v1::CompareMethodsResponse& reply, const Discretion& discretion = {});
-Document Describe(const v1::TrainEmbeddingResponse& reply, const Discretion& discretion = {});
-Document Describe(const v1::EvaluateEmbeddingResponse& reply, const Discretion& discretion = {});
+Document Describe(const v1::FindFairSeedsResponse& reply);
+Document Describe(const v1::EvaluateSeedsResponse& reply);
+Document Describe(const v1::CompareMethodsResponse& reply);
+Document Describe(const v1::TrainEmbeddingResponse& reply);
+Document Describe(const v1::EvaluateEmbeddingResponse& reply);
 Document Describe(const v1::PredictLinksResponse& reply);
 
 // The answer in a sentence.

@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/report/describe.h"
+#include "lib/report/phrases.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
@@ -28,7 +29,7 @@ void AddLinks(const Scores::Links& links, Document& document) {
 
 }  // namespace
 
-Document Describe(const v1::TrainEmbeddingResponse& reply, const Discretion& discretion) {
+Document Describe(const v1::TrainEmbeddingResponse& reply) {
   const v1::Embedding& embedding = reply.embedding();
   Document document = {Paragraph{
       absl::StrCat(DescribeGraph(reply.graph()), " Each person has a vector of ",
@@ -45,11 +46,11 @@ Document Describe(const v1::TrainEmbeddingResponse& reply, const Discretion& dis
   document.emplace_back(std::move(losses));
   document.emplace_back(Paragraph{"Settings: " + embedding.recipe()});
   if (!reply.graph().temporary()) document.emplace_back(Paragraph{"Stored as " + embedding.name()});
-  AddNotes(reply.warnings(), reply.graph(), {}, discretion, document);
+  AddNotes(reply.warnings(), document);
   return document;
 }
 
-Document Describe(const v1::EvaluateEmbeddingResponse& reply, const Discretion& discretion) {
+Document Describe(const v1::EvaluateEmbeddingResponse& reply) {
   const Scores& scores = reply.scores();
   Document document = {Paragraph{DescribeGraph(reply.graph())}};
   if (scores.has_links()) AddLinks(scores.links(), document);
@@ -91,7 +92,7 @@ Document Describe(const v1::EvaluateEmbeddingResponse& reply, const Discretion& 
                                                 row("The ends' mean", errors.endpoint_mean()),
                                                 row("The column's mean", errors.column_mean())}}});
   }
-  AddNotes(reply.warnings(), reply.graph(), {}, discretion, document);
+  AddNotes(reply.warnings(), document);
   return document;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/json/json.h"
@@ -27,10 +26,6 @@ td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;whit
 td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;min-width:6.5rem}
 @media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .35rem}table{font-size:.8rem}}
 pre{background:#f4f4f4;padding:.7rem;font-size:.8rem;white-space:pre-wrap})";
-
-Discretion DiscretionFor(const v1::ReportOptions& options) {
-  return {.shared = true, .hide_small_groups = !options.small_groups()};
-}
 
 std::string Element(std::string_view tag, std::string_view text) {
   return absl::StrCat("<", tag, ">", EscapeHtml(text), "</", tag, ">");
@@ -71,42 +66,39 @@ std::string SeedTable(const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,
   return Section("What each seed adds", ToHtml(table));
 }
 
-// Takes out what names people who are no seeds, or hidden groups, and says whether there was any.
-bool Abridge(v1::FindFairSeedsRequest& request, const v1::Reach& reach,
-             const Discretion& discretion) {
-  const size_t before = request.ByteSizeLong();
-  if (request.has_constraints()) {
-    request.mutable_constraints()->clear_exclude();
-    request.mutable_constraints()->clear_declined();
-  }
-  const auto is_hidden = [&](const v1::Targets::Floor& floor) {
-    return std::ranges::any_of(reach.groups(), [&](const v1::GroupReach& group) {
-      return discretion.Hides(group.size()) && absl::EqualsIgnoreCase(group.value(), floor.value());
-    });
-  };
-  if (request.has_targets()) {
-    auto& floors = *request.mutable_targets()->mutable_floors();
-    floors.erase(std::remove_if(floors.begin(), floors.end(), is_hidden), floors.end());
-  }
-  return request.ByteSizeLong() != before;
-}
-
 struct Parts {
   std::string title;
   std::string headline;
   std::string figures;  // HTML, below the assumptions.
   std::string details;  // HTML, below the reply's own text.
-  bool abridged = false;
 };
 
-template <typename Reply, typename Request>
-std::string Page(const Parts& parts, const Reply& reply, Request request,
-                 const ReportExtras& extras, const Discretion& discretion) {
-  std::string html = absl::StrCat(kHead, ChartStyle(), "</style>", Element("title", parts.title),
-                                  "</head><body>", Element("h1", parts.title));
+std::string Json(const google::protobuf::Message& message) {
+  std::string json;
+  google::protobuf::json::MessageToJsonString(message, &json).IgnoreError();
+  return Element("pre", json);
+}
+
+std::string Top(const std::string& title) {
+  return absl::StrCat(kHead, ChartStyle(), "</style>", Element("title", title), "</head><body>",
+                      Element("h1", title));
+}
+
+std::string Withheld() {
+  return Top("Report withheld") +
+         Element(
+             "p",
+             "The audience has fewer than five people, so its figures are shown only on request.") +
+         "</body></html>\n";
+}
+
+template <typename Reply>
+std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& extras,
+                 const Discretion& discretion) {
+  std::string html = Top(parts.title);
   if (!parts.headline.empty())
     absl::StrAppend(&html, R"(<p class="answer">)", EscapeHtml(parts.headline), "</p>");
-  const Document document = Describe(reply, discretion);
+  const Document document = Describe(reply);
   for (const Block& block : document) {
     html += std::visit([](const auto& content) { return ToHtml(content); }, block);
     if (&block == document.data()) html += parts.figures;
@@ -116,6 +108,7 @@ std::string Page(const Parts& parts, const Reply& reply, Request request,
     html += Section("Training for " + training.title, TrainingFigures(training, discretion));
   }
 
+  auto request = reply.request();
   if (reply.graph().temporary()) {
     if constexpr (requires { request.campaign(); }) {
       request.mutable_campaign()->clear_graph();
@@ -123,76 +116,83 @@ std::string Page(const Parts& parts, const Reply& reply, Request request,
       request.clear_graph();
     }
   }
-  std::string json;
-  google::protobuf::json::MessageToJsonString(request, &json).IgnoreError();
-  absl::StrAppend(
-      &html, Section("To repeat this run", ""),
-      Element("p", absl::StrCat("Send this ", request.GetDescriptor()->name(), " to fairseed ",
-                                reply.fairseed_version(), ", on the graph with the digest ",
-                                reply.graph().digest(), ".",
-                                parts.abridged ? " Its lists of people who are no seeds, and "
-                                                 "floors for small groups, are left out here."
-                                               : "")),
-      Element("pre", json), "</body></html>\n");
+  absl::StrAppend(&html, Element("h2", "To repeat this run"),
+                  Element("p", absl::StrCat("Send this ", request.GetDescriptor()->name(),
+                                            " to fairseed ", reply.fairseed_version(), ":")),
+                  Json(request),
+                  Element("p", absl::StrCat("The graph has the digest ", reply.graph().digest(),
+                                            reply.graph().has_import_options()
+                                                ? ", and its files were read with:"
+                                                : ".")),
+                  reply.graph().has_import_options() ? Json(reply.graph().import_options()) : "",
+                  "</body></html>\n");
   return html;
+}
+
+template <typename Reply>
+std::string EmbeddingPage(const std::string& title, Reply& reply, const ReportExtras& extras) {
+  const Discretion discretion{.people_with = extras.people_with};
+  ConcealImport(*reply.mutable_graph(), *reply.mutable_warnings(), discretion);
+  return Page({title}, reply, extras, discretion);
 }
 
 }  // namespace
 
-std::string RenderReport(const v1::FindFairSeedsResponse& reply, const ReportExtras& extras) {
-  const Discretion discretion = DiscretionFor(reply.request().report());
+std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& extras) {
+  const Discretion discretion{reply.request().report().small_groups(), extras.people_with};
+  if (discretion.Hides(reply.reach().audience_size())) return Withheld();
+  const bool met = std::ranges::all_of(reply.targets(), &v1::TargetResult::met);
+  Conceal(reply, discretion);
   std::vector<std::string> names = {EnumName(reply.request().method())};
   std::vector<const v1::Reach*> reaches = {&reply.reach()};
   for (const v1::MethodResult& other : reply.comparisons()) {
     names.push_back(EnumName(other.method()));
     reaches.push_back(&other.reach());
   }
-  std::string headline = Headline(reply.seeds_size(), reply.reach());
-  if (!std::ranges::all_of(reply.targets(), &v1::TargetResult::met))
-    headline += " A target is not met.";
-  v1::FindFairSeedsRequest request = reply.request();
-  const bool abridged = Abridge(request, reply.reach(), discretion);
-  return Page({"Fair seeds", headline, ReachFigure(names, reaches, discretion),
-               (reply.frontier().empty() ? "" : Section("The frontier", FrontierFigure(reply))) +
-                   SeedTable(reply.seeds(), extras, discretion),
-               abridged},
-              reply, request, extras, discretion);
+  const bool has_frontier = !reply.frontier().empty() && !reply.reach().groups().empty();
+  return Page({"Fair seeds",
+               Headline(reply.seeds_size(), reply.reach()) + (met ? "" : " A target is not met."),
+               ReachFigure(names, reaches),
+               (has_frontier ? Section("The frontier", FrontierFigure(reply)) : "") +
+                   SeedTable(reply.seeds(), extras, discretion)},
+              reply, extras, discretion);
 }
 
-std::string RenderReport(const v1::EvaluateSeedsResponse& reply, const ReportExtras& extras) {
-  const Discretion discretion = DiscretionFor(reply.request().report());
+std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& extras) {
+  const Discretion discretion{reply.request().report().small_groups(), extras.people_with};
+  if (discretion.Hides(reply.reach().audience_size())) return Withheld();
+  Conceal(reply, discretion);
   return Page({"Reach of given seeds", Headline(reply.seeds_size(), reply.reach()),
-               ReachFigure({"these seeds"}, {&reply.reach()}, discretion),
+               ReachFigure({"these seeds"}, {&reply.reach()}),
                SeedTable(reply.seeds(), extras, discretion)},
-              reply, reply.request(), extras, discretion);
+              reply, extras, discretion);
 }
 
-std::string RenderReport(const v1::CompareMethodsResponse& reply, const ReportExtras& extras) {
-  const Discretion discretion = DiscretionFor(reply.request().campaign().report());
-  v1::CompareMethodsRequest request = reply.request();
-  const bool abridged =
-      Abridge(*request.mutable_campaign(), reply.curves(0).points(0).reach(), discretion);
+std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& extras) {
+  const Discretion discretion{reply.request().campaign().report().small_groups(),
+                              extras.people_with};
   const auto last = [](const auto& curve) -> const v1::Reach& {
     return curve.points().rbegin()->reach();
   };
+  if (discretion.Hides(last(reply.curves(0)).audience_size())) return Withheld();
+  Conceal(reply, discretion);
   const bool fair = !last(reply.curves(0)).groups().empty();
   const auto value = [&](const auto& curve) {
     return fair ? last(curve).worst_group().fraction() : last(curve).total().fraction();
   };
   const auto& best = *std::ranges::max_element(reply.curves(), {}, value);
   const std::string headline = absl::StrFormat(
-      "At k = %d, %s gives %s the most: %.1f%%.", *request.k().rbegin(), NameOf(best.contender()),
-      fair ? "the worst group" : "the audience", 100 * value(best));
-  return Page({"Methods compared", headline, ComparisonFigures(reply, discretion), "", abridged},
-              reply, request, extras, discretion);
+      "At k = %d, %s gives %s the most: %.1f%%.", *reply.request().k().rbegin(),
+      NameOf(best.contender()), fair ? "the worst group" : "the audience", 100 * value(best));
+  return Page({"Methods compared", headline, ComparisonFigures(reply)}, reply, extras, discretion);
 }
 
-std::string RenderReport(const v1::TrainEmbeddingResponse& reply, const ReportExtras& extras) {
-  return Page({"An embedding"}, reply, reply.request(), extras, DiscretionFor({}));
+std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras) {
+  return EmbeddingPage("An embedding", reply, extras);
 }
 
-std::string RenderReport(const v1::EvaluateEmbeddingResponse& reply, const ReportExtras& extras) {
-  return Page({"An embedding, scored"}, reply, reply.request(), extras, DiscretionFor({}));
+std::string RenderReport(v1::EvaluateEmbeddingResponse reply, const ReportExtras& extras) {
+  return EmbeddingPage("An embedding, scored", reply, extras);
 }
 
 }  // namespace fairseed

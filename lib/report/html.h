@@ -10,6 +10,7 @@
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/embedding_calls.pb.h"
 #include "fairseed/v1/trainer_service.pb.h"
+#include "lib/report/conceal.h"
 
 namespace fairseed {
 
@@ -27,15 +28,16 @@ struct TrainingRecord {
 
 // What a report shows beyond its reply.
 struct ReportExtras {
+  PeopleWith people_with;
   std::vector<TrainingRecord> trainings;
   std::vector<std::vector<PointGroup>> seed_groups;  // For each seed, if the request asks.
 };
 
-std::string RenderReport(const v1::FindFairSeedsResponse& reply, const ReportExtras& extras);
-std::string RenderReport(const v1::EvaluateSeedsResponse& reply, const ReportExtras& extras);
-std::string RenderReport(const v1::CompareMethodsResponse& reply, const ReportExtras& extras);
-std::string RenderReport(const v1::TrainEmbeddingResponse& reply, const ReportExtras& extras);
-std::string RenderReport(const v1::EvaluateEmbeddingResponse& reply, const ReportExtras& extras);
+std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::EvaluateEmbeddingResponse reply, const ReportExtras& extras);
 
 }  // namespace fairseed
 

@@ -22,8 +22,7 @@ std::string Grid(const std::string& figures) {
 }  // namespace
 
 std::string ReachFigure(const std::vector<std::string>& names,
-                        const std::vector<const v1::Reach*>& reaches,
-                        const Discretion& discretion) {
+                        const std::vector<const v1::Reach*>& reaches) {
   std::vector<BarRow> rows;
   const auto add = [&](const std::string& label, const auto& of) {
     rows.push_back({label});
@@ -35,7 +34,6 @@ std::string ReachFigure(const std::vector<std::string>& names,
   };
   add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });
   for (int g = 0; g < reaches[0]->groups_size(); ++g) {
-    if (discretion.Hides(reaches[0]->groups(g).size())) continue;
     add(NameOf(reaches[0]->groups(g)),
         [g](const v1::Reach& reach) -> auto& { return reach.groups(g); });
   }
@@ -52,8 +50,7 @@ std::string FrontierFigure(const v1::FindFairSeedsResponse& reply) {
   return Grid(Draw(chart));
 }
 
-std::string ComparisonFigures(const v1::CompareMethodsResponse& reply,
-                              const Discretion& discretion) {
+std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
   std::string html;
   const auto add = [&](const std::string& title, const std::string& unit, const auto& of) {
     Chart chart{title, "Seeds", unit};
@@ -73,7 +70,6 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply,
         [](const Point& point) { return 100 * point.reach().gap().fraction(); });
   }
   for (int g = 0; g < groups.size(); ++g) {
-    if (discretion.Hides(groups[g].size())) continue;
     add("Reach of " + NameOf(groups[g]), "%",
         [g](const Point& point) { return 100 * point.reach().groups(g).fraction(); });
   }

@@ -13,13 +13,12 @@ namespace fairseed {
 
 // Each group's reach, for the first of `reaches` and beside it the others.
 std::string ReachFigure(const std::vector<std::string>& names,
-                        const std::vector<const v1::Reach*>& reaches, const Discretion& discretion);
+                        const std::vector<const v1::Reach*>& reaches);
 
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
 
 // As Figures 3 to 5 of Khajehnejad et al. 2020.
-std::string ComparisonFigures(const v1::CompareMethodsResponse& reply,
-                              const Discretion& discretion);
+std::string ComparisonFigures(const v1::CompareMethodsResponse& reply);
 
 // The losses, and the embedding by group as in that paper's Figure 2.
 std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion);

@@ -2,10 +2,8 @@
 
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "lib/base/text.h"
 #include "lib/report/enum_names.h"
 #include "lib/report/text.h"
 
@@ -42,32 +40,8 @@ std::string DescribeGraph(const v1::Graph& graph) {
                       " has ", absl::StrJoin(parts, "; "), ".");
 }
 
-void AddNotes(const google::protobuf::RepeatedPtrField<std::string>& warnings,
-              const v1::Graph& graph, const v1::Reach& reach, const Discretion& discretion,
-              Document& document) {
-  const auto& import_notes = graph.import_summary().notes();
-  for (const std::string& warning : warnings) {
-    const auto is_named = [&](const v1::GroupReach& group) {
-      return discretion.Hides(group.size()) &&
-             (absl::StrContains(warning, Quoted(group.value())) ||
-              absl::StrContains(warning, Quoted(NameOf(group))) ||
-              (group.kind() != v1::GroupReach::KIND_VALUE &&
-               absl::StrContains(warning, Quoted(group.attribute()))));
-    };
-    if (std::ranges::any_of(reach.groups(), is_named) ||
-        std::ranges::any_of(reach.other_groups(), is_named))
-      continue;
-    // Notes on the files quote their ids and labels.
-    if (discretion.shared && std::ranges::find(import_notes, warning) != import_notes.end())
-      continue;
-    const size_t examples = discretion.shared ? warning.find(", such as \"") : std::string::npos;
-    document.emplace_back(Paragraph{absl::StrCat("Note: ", warning.substr(0, examples),
-                                                 examples == std::string::npos ? "" : ".")});
-  }
-  if (discretion.shared && !import_notes.empty()) {
-    document.emplace_back(Paragraph{
-        absl::StrCat("Note: notes on the input files, left out here: ", import_notes.size(), ".")});
-  }
+void AddNotes(const google::protobuf::RepeatedPtrField<std::string>& warnings, Document& document) {
+  for (const std::string& warning : warnings) document.emplace_back(Paragraph{"Note: " + warning});
 }
 
 }  // namespace fairseed

@@ -12,14 +12,6 @@
 
 namespace fairseed {
 
-// Who will read it.
-struct Discretion {
-  bool shared = false;  // The text is for passing on, and so names no one but the seeds.
-  bool hide_small_groups = false;
-
-  bool Hides(int64_t people) const { return hide_small_groups && people < 5; }
-};
-
 // As in "18.79". A value that rounds to 0 has no sign.
 std::string Percent(double fraction);
 
@@ -35,10 +27,7 @@ std::string NameOf(const v1::GroupReach& group);
 std::string NameOf(const v1::Contender& contender);
 std::string DescribeGraph(const v1::Graph& graph);
 
-// The warnings, as far as `discretion` allows. `reach` has the groups that they may name.
-void AddNotes(const google::protobuf::RepeatedPtrField<std::string>& warnings,
-              const v1::Graph& graph, const v1::Reach& reach, const Discretion& discretion,
-              Document& document);
+void AddNotes(const google::protobuf::RepeatedPtrField<std::string>& warnings, Document& document);
 
 }  // namespace fairseed
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "lib/base/status_macros.h"
@@ -79,29 +78,43 @@ int64_t Allowance(const std::vector<Picks>& all, const SeedRules& rules) {
   return rules.budget;
 }
 
-// A pick with no cheaper stand-in goes last, and is taken only if money is left.
+// A pick with no cheaper stand-in among its own people takes one from anyone. The cheapest people
+// fill any places that remain.
 absl::StatusOr<std::vector<NodeId>> WithinRules(const NodeVectors& z, std::vector<Picks> all,
                                                 const SeedRules& rules, const Control& control) {
   const int64_t allowance = Allowance(all, rules);
+  std::vector<bool> taken(z.num_nodes());
+  for (const Picks& picks : all) {
+    for (const NodeId node : picks.picked) taken[node] = true;
+  }
+  const auto is_unfit = [&](NodeId node) { return taken[node] || rules.Cost(node) > allowance; };
+  std::vector<NodeId> anyone = FreeChoices(z.num_nodes(), rules);
   std::vector<NodeId> ranking;
   std::vector<NodeId> dear;
   for (auto& [people, picked] : all) {
-    const std::set<NodeId> taken(picked.begin(), picked.end());
-    std::erase_if(
-        people, [&](NodeId node) { return rules.Cost(node) > allowance || taken.contains(node); });
     for (const NodeId node : picked) {
-      FS_RETURN_IF_ERROR(control.Check());
       if (rules.Cost(node) <= allowance) {
         ranking.push_back(node);
-      } else if (people.empty()) {
+        continue;
+      }
+      FS_RETURN_IF_ERROR(control.Check());
+      std::erase_if(people, is_unfit);
+      if (people.empty()) std::erase_if(anyone, is_unfit);
+      if (people.empty() && anyone.empty()) {
         dear.push_back(node);
       } else {
-        ranking.push_back(Nearest(z, z[node], people, 1)[0]);
-        std::erase(people, ranking.back());
+        taken[ranking.emplace_back(Nearest(z, z[node], people.empty() ? anyone : people, 1)[0])] =
+            true;
       }
     }
   }
-  ranking.insert(ranking.end(), dear.begin(), dear.end());
+  if (!dear.empty()) {
+    anyone = FreeChoices(z.num_nodes(), rules);
+    std::erase_if(anyone, [&](NodeId node) { return taken[node]; });
+    dear.insert(dear.end(), anyone.begin(), anyone.end());
+    std::ranges::stable_sort(dear, {}, [&](NodeId node) { return rules.Cost(node); });
+    ranking.insert(ranking.end(), dear.begin(), dear.end());
+  }
   return TakeInOrder(ranking, rules);
 }
 

@@ -55,9 +55,10 @@ std::vector<double> Judge::Tangent(std::span<const double> reach) const {
   return weights;
 }
 
-Judge::Misses Judge::Missed(std::span<const double> reach) const {
+Judge::Misses Judge::Missed(std::span<const double> reach, double slack) const {
   Misses misses;
   const auto add = [&](double miss) {
+    miss -= slack;
     if (miss <= 0) return;
     misses.largest = std::max(misses.largest, miss);
     misses.squares += miss * miss;

@@ -50,7 +50,8 @@ class Judge {
     double largest = 0;
     double squares = 0;
   };
-  Misses Missed(std::span<const double> reach) const;
+  // Each miss is first reduced by `slack`.
+  Misses Missed(std::span<const double> reach, double slack = 0) const;
 
  private:
   double Welfare(std::span<const double> reach) const;

@@ -47,20 +47,23 @@ absl::StatusOr<Selection> Greedy(const Network& reverse, const Groups& audience,
 absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audience,
                                      const SeedRules& rules, std::span<const Quota> quotas,
                                      uint64_t random_seed, const Control& control) {
-  std::vector<NodeId> people = rules.required;
-  std::vector<uint32_t> quota_of(audience.num_nodes());
+  std::vector<uint32_t> quota_of(audience.num_nodes(), quotas.size());
   for (size_t i = 0; i < quotas.size(); ++i) {
-    for (const NodeId node : quotas[i].people) quota_of[people.emplace_back(node)] = i;
+    for (const NodeId node : quotas[i].people) quota_of[node] = i;
   }
-  std::ranges::sort(people);
+  std::vector<NodeId> people;
+  for (NodeId node = 0; node < quota_of.size(); ++node) {
+    if (rules.Allows(node)) people.push_back(node);
+  }
   const auto solve = [&](Coverage& coverage, const Evidence&) {
     const auto new_gate = [&] {
       return [&, taken = std::make_shared<std::vector<size_t>>(quotas.size())](Candidate c) {
         const uint32_t quota = quota_of[coverage.node(c)];
-        return (*taken)[quota]++ < quotas[quota].count;
+        return quota < quotas.size() && (*taken)[quota]++ < quotas[quota].count;
       };
     };
     Fill(coverage, new_gate, control);
+    AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0.5, control);
   };
   return Run(reverse, audience, rules, random_seed, {solve, [&] { return people; }}, control);
 }

@@ -21,7 +21,8 @@ absl::StatusOr<Selection> Greedy(const Network& reverse, const Groups& audience,
                                  const SeedRules& rules, uint64_t random_seed,
                                  const Control& control = {});
 
-// The same, taking no more from each quota's people than its count.
+// The same, taking no more from each quota's people than its count. Only the places of a
+// quota that the budget cannot pay for go to anyone.
 absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audience,
                                      const SeedRules& rules, std::span<const Quota> quotas,
                                      uint64_t random_seed, const Control& control = {});

@@ -17,7 +17,7 @@ constexpr double kShortfall = 0.025;
 
 // Fewer for each of many groups, as the sample grows with their number.
 double ConfirmingHits(const Judge& judge) {
-  return std::clamp(200'000.0 / judge.steering().size(), 8'000.0, 18'000.0);
+  return std::clamp(160'000.0 / judge.steering().size(), 8'000.0, 18'000.0);
 }
 
 // How many times larger the pool may yet become.

@@ -95,20 +95,29 @@ std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Aim& aim
   Coverage coverage(pool, ChooseCandidates(pool, start));
   Resume(coverage, start);
   std::vector<std::vector<NodeId>> frontier(points);
-  // Starts from the last point found, and returns the worst group's reach.
+  std::vector<size_t> reached = groups.Steering();
+  // Starts from the last point found.
   const auto find = [&](int point, Goal::Kind kind, double level) {
     Goal goal{.kind = kind, .floors = aim.goal.floors};
-    if (level > 0) goal.floors.resize(groups.size());
-    for (const size_t g : level > 0 ? groups.Steering() : std::vector<size_t>()) {
-      goal.floors[g] = std::max(goal.floors[g], level);
+    if (level > 0) {
+      goal.floors.resize(groups.size());
+      for (const size_t g : reached) goal.floors[g] = std::max(goal.floors[g], level);
     }
     const double slack = aim.goal.floors.empty() ? kTieTolerance * level : aim.slack;
     Search(coverage, Judge(groups, goal), {Work(pool), slack}, random, control);
     frontier[point] = coverage.SeedNodes();
-    return Judge(groups, {}).Value(coverage.Reach());
   };
-  const double highest = find(points - 1, Goal::Kind::kMaximin, 0);
-  const double lowest = find(0, Goal::Kind::kReach, 0);
+  const auto worst = [&] {
+    const std::vector<double> reach = coverage.Reach();
+    double least = 1;
+    for (const size_t g : reached) least = std::min(least, reach[g]);
+    return least;
+  };
+  find(points - 1, Goal::Kind::kMaximin, 0);
+  std::erase_if(reached, [&](size_t g) { return coverage.covered()[g] == 0; });
+  const double highest = worst();
+  find(0, Goal::Kind::kReach, 0);
+  const double lowest = worst();
   for (int point = 1; point < points - 1; ++point) {
     find(point, Goal::Kind::kReach, lowest + (highest - lowest) * point / (points - 1));
   }

@@ -199,7 +199,7 @@ class Searcher {
     for (size_t g = 0; g < covered.size(); ++g) {
       reach_[g] = (covered[g] + coverage_.gains(added)[g]) * coverage_.group_units()[g];
     }
-    standing.missed = std::max(judge_.Missed(reach_).largest - options_.slack, 0.0);
+    standing.missed = judge_.Missed(reach_, options_.slack).squares;
     standing.total = judge_.Total(reach_);
     standing.ranks.clear();
     if (judge_.goal().kind == Goal::Kind::kMaximin) {

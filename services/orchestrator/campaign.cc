@@ -97,6 +97,10 @@ absl::StatusOr<v1::FindFairSeedsResponse> RunCall(const v1::FindFairSeedsRequest
   response.set_time_limited(run.time_limited());
   Explain(run, response);
   Append(*response.mutable_warnings(), ReachWarnings(main.reach()));
+  if (response.frontier_size() < request.frontier()) {
+    response.add_warnings(absl::StrCat("Of the frontier's ", request.frontier(),
+                                       " seed sets, only ", response.frontier_size(), " differ."));
+  }
   if (optimizes && request.objective() == v1::OBJECTIVE_MAXIMIN) ExplainMaximin(response);
   return response;
 }
@@ -158,6 +162,7 @@ absl::StatusOr<v1::CompareMethodsResponse> RunCall(const v1::CompareMethodsReque
     }
   }
   Explain(run, response);
+  Append(*response.mutable_warnings(), GroupWarnings(response.curves(0).points(0).reach()));
   return response;
 }
 

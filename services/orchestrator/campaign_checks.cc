@@ -62,12 +62,8 @@ absl::Status CheckContributions(bool by_group, size_t seeds, const Groups& group
 }
 
 // What the main method cannot honor is refused. A comparison is only scored under it.
-absl::Status CheckMainMethod(const v1::FindFairSeedsRequest& request) {
-  const v1::DiffusionOptions& diffusion = request.diffusion();
-  if (!UsesSamples(request.method()) &&
-      (!request.audience().filters().empty() || !request.audience().value_attribute().empty() ||
-       diffusion.has_max_hops() ||
-       diffusion.accepts_case() != v1::DiffusionOptions::ACCEPTS_NOT_SET)) {
+absl::Status CheckMainMethod(const v1::FindFairSeedsRequest& request, const Graph& graph) {
+  if (!UsesSamples(request.method()) && NeedsSamples(request)) {
     return Invalid(EnumName(request.method()),
                    " cannot heed a target audience, values, a deadline or acceptance; "
                    "use optimize, greedy or fair-embedding-greedy, and compare with it");
@@ -81,6 +77,8 @@ absl::Status CheckMainMethod(const v1::FindFairSeedsRequest& request) {
   if (std::ranges::any_of(MethodsOf(request), UsesEmbedding)) {
     return Invalid("an embedding method has no best so far, and so cannot keep to a time limit");
   }
+  FS_ASSIGN_OR_RETURN(const bool trains, LacksTopics(graph, request.diffusion()));
+  if (trains) return Invalid("blank topics take training, which cannot keep to a time limit");
   return absl::OkStatus();
 }
 
@@ -125,6 +123,25 @@ absl::Status CheckRun(v1::FindFairSeedsRequest& request, const Graph& graph, con
   return absl::OkStatus();
 }
 
+// Refuses the embedding methods' options that none of `methods` would use.
+absl::Status CheckAllUsed(const v1::FindFairSeedsRequest& request,
+                          const std::vector<v1::Method>& methods) {
+  if (std::ranges::none_of(methods, UsesEmbedding) &&
+      request.embedding().ByteSizeLong() + request.clustering().ByteSizeLong() > 0) {
+    return Invalid("there are options for an embedding, and no method that uses one");
+  }
+  if (request.clustering().centroids() &&
+      std::ranges::count(methods, v1::METHOD_NORMAL_EMBEDDING) == 0) {
+    return Invalid("only normal-embedding takes centroids");
+  }
+  const auto has_critics = [&](v1::Method method) {
+    return UsesEmbedding(method) && !TrainingFor(request, method).sensitive_attributes().empty();
+  };
+  if (!request.embedding().betas().empty() && std::ranges::none_of(methods, has_critics))
+    return Invalid(kBetaWithoutCritic);
+  return absl::OkStatus();
+}
+
 void AddDefaultContenders(v1::CompareMethodsRequest& request, const Groups& groups) {
   request.add_contenders()->set_method(v1::METHOD_OPTIMIZE);
   request.add_contenders()->set_method(v1::METHOD_GREEDY);
@@ -161,14 +178,9 @@ absl::Status Check(v1::FindFairSeedsRequest& request, const Graph& graph) {
   FS_ASSIGN_OR_RETURN(const Groups groups, CheckMeasurement(request, graph));
   FS_RETURN_IF_ERROR(CheckAudit(request));
   if (request.method() == v1::METHOD_UNSPECIFIED) request.set_method(v1::METHOD_OPTIMIZE);
-  FS_RETURN_IF_ERROR(CheckMainMethod(request));
+  FS_RETURN_IF_ERROR(CheckMainMethod(request, graph));
   FS_RETURN_IF_ERROR(CheckRun(request, graph, groups));
-  const auto methods = MethodsOf(request);
-  if (std::ranges::none_of(methods, UsesEmbedding) &&
-      request.embedding().ByteSizeLong() + request.clustering().ByteSizeLong() > 0) {
-    return Invalid("there are options for an embedding, and no method that uses one");
-  }
-  return absl::OkStatus();
+  return CheckAllUsed(request, MethodsOf(request));
 }
 
 absl::Status Check(v1::EvaluateSeedsRequest& request, const Graph& graph) {
@@ -202,8 +214,10 @@ absl::Status Check(v1::CompareMethodsRequest& request, const Graph& graph) {
   if (request.contenders().empty()) AddDefaultContenders(request, groups);
 
   v1::Targets used;
+  std::vector<v1::Method> methods;
   for (v1::Contender& contender : *request.mutable_contenders()) {
     if (contender.method() == v1::METHOD_UNSPECIFIED) contender.set_method(v1::METHOD_OPTIMIZE);
+    methods.push_back(contender.method());
     for (const int k : {*ks.begin(), *ks.rbegin()}) {
       v1::FindFairSeedsRequest run = RunOf(request, contender, k);
       FS_RETURN_IF_ERROR(CheckRun(run, graph, groups));
@@ -217,7 +231,7 @@ absl::Status Check(v1::CompareMethodsRequest& request, const Graph& graph) {
       used.floors().empty() != given.floors().empty()) {
     return Invalid("a target or an aversion is given that none of the methods compared can use");
   }
-  return absl::OkStatus();
+  return CheckAllUsed(campaign, methods);
 }
 
 }  // namespace fairseed

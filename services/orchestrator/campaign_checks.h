@@ -9,6 +9,8 @@
 
 namespace fairseed {
 
+inline constexpr char kBetaWithoutCritic[] = "there is a beta, and the preset has no critic";
+
 absl::Status Check(v1::FindFairSeedsRequest& request, const Graph& graph);
 absl::Status Check(v1::EvaluateSeedsRequest& request, const Graph& graph);
 absl::Status Check(v1::CompareMethodsRequest& request, const Graph& graph);

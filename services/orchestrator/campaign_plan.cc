@@ -26,6 +26,12 @@ bool UsesSamples(v1::Method method) {
          method == v1::METHOD_FAIR_EMBEDDING_GREEDY;
 }
 
+bool NeedsSamples(const v1::FindFairSeedsRequest& request) {
+  return !request.audience().filters().empty() || !request.audience().value_attribute().empty() ||
+         request.diffusion().has_max_hops() ||
+         request.diffusion().accepts_case() != v1::DiffusionOptions::ACCEPTS_NOT_SET;
+}
+
 v1::TrainRequest TrainingFor(const v1::EmbeddingOptions& options,
                              const google::protobuf::RepeatedPtrField<std::string>& attributes,
                              uint64_t random_seed, bool fair) {
@@ -35,9 +41,8 @@ v1::TrainRequest TrainingFor(const v1::EmbeddingOptions& options,
   training.set_random_seed(random_seed);
   if (options.preset() == v1::PRESET_UNSPECIFIED) {
     const bool elaine = options.ablation() != v1::EmbeddingOptions::ABLATION_UNSPECIFIED;
-    settings.set_preset(elaine ? v1::PRESET_ELAINE
-                        : fair ? v1::PRESET_ADVERSARIAL
-                               : v1::PRESET_AUTOENCODER);
+    settings.set_preset(elaine ? (fair ? v1::PRESET_FAIR_ELAINE : v1::PRESET_ELAINE)
+                               : (fair ? v1::PRESET_ADVERSARIAL : v1::PRESET_AUTOENCODER));
   }
   if (settings.preset() == v1::PRESET_ADVERSARIAL || settings.preset() == v1::PRESET_FAIR_ELAINE) {
     *training.mutable_sensitive_attributes() = attributes;

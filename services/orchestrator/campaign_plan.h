@@ -18,6 +18,9 @@ std::vector<v1::Method> MethodsOf(const v1::FindFairSeedsRequest& request);
 bool UsesEmbedding(v1::Method method);
 bool UsesSamples(v1::Method method);
 
+// Whether it has a target audience, values, a deadline or acceptance, which only sampling heeds.
+bool NeedsSamples(const v1::FindFairSeedsRequest& request);
+
 template <typename Request>
 v1::Grouping GroupingOf(const Request& request) {
   v1::Grouping grouping;

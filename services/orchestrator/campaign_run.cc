@@ -52,6 +52,11 @@ absl::StatusOr<v1::SelectResponse::Result> CampaignRun::Select(
     const v1::FindFairSeedsRequest& request, v1::Method method, bool certify, const Steps& steps) {
   v1::SelectRequest select = SelectionFor(request, method, scenario_);
   select.set_certify(certify);
+  if (!UsesSamples(method) && NeedsSamples(request)) {
+    Warn(absl::StrCat(EnumName(method),
+                      " chose without regard to the audience, values, deadline or acceptance, and "
+                      "is scored under them."));
+  }
   double training_seconds = 0;
   if (UsesEmbedding(method)) {
     FS_ASSIGN_OR_RETURN(const Trained trained,

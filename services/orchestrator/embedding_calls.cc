@@ -27,7 +27,10 @@ template <typename Request>
 absl::Status CheckShared(Request& request, const Graph& graph) {
   FS_RETURN_IF_ERROR(Respell(*request.mutable_group_attributes(), graph));
   FS_RETURN_IF_ERROR(MakeGroups(graph, ToVector(request.group_attributes())).status());
-  return CheckTraining(TrainingOf(request), graph);
+  const v1::TrainRequest training = TrainingOf(request);
+  if (!request.embedding().betas().empty() && training.sensitive_attributes().empty())
+    return absl::InvalidArgumentError(kBetaWithoutCritic);
+  return CheckTraining(training, graph);
 }
 
 template <typename Request>

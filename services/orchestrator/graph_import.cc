@@ -150,7 +150,9 @@ absl::StatusOr<NewGraph> ImportUpload(const v1::ImportOptions& options,
   }
   FS_ASSIGN_OR_RETURN(ImportedGraph imported,
                       ImportFiles(std::move(edges), std::move(nodes), settings, {stop}));
-  return Describe(std::move(imported), options.direction());
+  NewGraph graph = Describe(std::move(imported), options.direction());
+  *graph.description.mutable_import_options() = options;
+  return graph;
 }
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph) {

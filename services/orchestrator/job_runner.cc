@@ -41,7 +41,11 @@ absl::StatusOr<v1::JobResult> Dispatch(v1::JobRecord record, Steps steps) {
   }
   v1::JobResult result;
   FS_RETURN_IF_ERROR(VisitCall(*record.mutable_request(), [&](const auto& call, auto place) {
-    ReportExtras extras;
+    FS_ASSIGN_OR_RETURN(const auto graph, steps.workspace.GetGraph(steps.scope));
+    ReportExtras extras{.people_with = [&](const std::string& attribute, const std::string& value) {
+      const auto matches = Matching(*graph, {attribute, {value}}).value_or(std::vector<bool>());
+      return std::count(matches.begin(), matches.end(), true);
+    }};
     auto& reply = *(result.*place)();
     FS_ASSIGN_OR_RETURN(reply, RunCall(call, record.graph(), steps, extras));
     *reply.mutable_graph() = record.graph();

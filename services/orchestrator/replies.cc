@@ -143,31 +143,37 @@ std::vector<std::string> ImportWarnings(const v1::Graph& graph) {
   return warnings;
 }
 
-std::vector<std::string> ReachWarnings(const v1::Reach& reach) {
+std::vector<std::string> GroupWarnings(const v1::Reach& reach) {
   std::vector<std::string> warnings;
-  std::vector<std::string> unreached;
   for (const v1::GroupReach& group : reach.groups()) {
-    if (group.kind() == v1::GroupReach::KIND_POOLED) {
-      warnings.push_back(absl::StrCat("The tiny values of ", Quoted(group.attribute()),
-                                      " are pooled into one group of ", People(group.size()), "."));
-    }
-    if (group.fraction() == 0)
-      unreached.push_back(absl::StrCat(group.attribute(), ": ", group.value()));
+    if (group.kind() != v1::GroupReach::KIND_POOLED) continue;
+    warnings.push_back(absl::StrCat("The tiny values of ", Quoted(group.attribute()),
+                                    " are pooled into one group of ", People(group.size()), "."));
   }
-  if (!unreached.empty())
-    warnings.push_back(absl::StrCat("The seeds reach no one in ", QuotedList(unreached), "."));
   for (const v1::GroupReach& group : reach.other_groups()) {
-    if (group.audit()) continue;
-    if (group.kind() != v1::GroupReach::KIND_UNKNOWN) {
-      warnings.push_back(absl::StrCat(Quoted(group.attribute()), " ", Quoted(group.value()),
-                                      " has only ", People(group.size()),
-                                      ", too few to count toward fairness or the gap."));
-    } else if (group.fraction() < reach.worst_group().fraction()) {
-      warnings.push_back(absl::StrFormat(
-          "%s is blank for %s (%.1f%% of all). Their reach, %.2f%%, trails the worst group's.",
-          Quoted(group.attribute()), People(group.size()),
-          100.0 * group.size() / reach.audience_size(), 100 * group.fraction()));
-    }
+    if (group.audit() || group.kind() == v1::GroupReach::KIND_UNKNOWN) continue;
+    warnings.push_back(absl::StrCat(Quoted(group.attribute()), " ", Quoted(group.value()),
+                                    " has only ", People(group.size()),
+                                    ", too few to count toward fairness or the gap."));
+  }
+  return warnings;
+}
+
+std::vector<std::string> ReachWarnings(const v1::Reach& reach) {
+  std::vector<std::string> warnings = GroupWarnings(reach);
+  for (const v1::GroupReach& group : reach.groups()) {
+    if (group.fraction() > 0) continue;
+    warnings.push_back(absl::StrCat("The seeds reach no one with ", Quoted(group.attribute()), " ",
+                                    Quoted(group.value()), "."));
+  }
+  for (const v1::GroupReach& group : reach.other_groups()) {
+    if (group.audit() || group.kind() != v1::GroupReach::KIND_UNKNOWN ||
+        group.fraction() >= reach.worst_group().fraction())
+      continue;
+    warnings.push_back(absl::StrFormat(
+        "%s is blank for %s (%.1f%% of all). Their reach, %.2f%%, trails the worst group's.",
+        Quoted(group.attribute()), People(group.size()),
+        100.0 * group.size() / reach.audience_size(), 100 * group.fraction()));
   }
   if (!reach.converged() && !reach.time_limited()) {
     warnings.emplace_back("Simulation reached its cap, so the intervals are wider than wanted.");

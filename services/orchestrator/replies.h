@@ -19,8 +19,10 @@ v1::Reach ToProto(const Reach& reach, const Groups& groups);
 v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const v1::DiffusionOptions& diffusion,
                                     ProbabilitySource source, bool topics_predicted);
 
-// What a reader should know about the graph's import, and about the groups of `reach`.
+// What a reader should know about the graph's import, about how the groups were formed, and about
+// both that and how they were reached.
 std::vector<std::string> ImportWarnings(const v1::Graph& graph);
+std::vector<std::string> GroupWarnings(const v1::Reach& reach);
 std::vector<std::string> ReachWarnings(const v1::Reach& reach);
 
 }  // namespace fairseed

@@ -21,7 +21,7 @@ grpc::Status Simulator::Simulate(grpc::ServerContext* context, const v1::Simulat
     }
     FS_ASSIGN_OR_RETURN(const auto groups, workspace_.GetGroups(scope, request->grouping()));
     const std::vector<NodeId> seeds = ToVector(request->seeds());
-    if (seeds.empty() || seeds.back() >= groups->num_nodes() ||
+    if ((!seeds.empty() && seeds.back() >= groups->num_nodes()) ||
         std::ranges::adjacent_find(seeds, std::greater_equal()) != seeds.end()) {
       return absl::InvalidArgumentError("the seeds are not ascending nodes of the graph");
     }

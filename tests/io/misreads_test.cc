@@ -167,5 +167,35 @@ TEST(PandasHeader, IsNoEdgeAmongIdsThatAreText) {
   EXPECT_EQ(people("0,1\n2,3\n"), 4U);
 }
 
+TEST(Headers, AreNotTakenForEdgesBecauseTheirWordsStandElsewhere) {
+  const std::string clean = Clean("source,target,probability\nann,bo,0.5\nbo,cy,1\n");
+  for (const char* edges :
+       {"user,friend,probability,\nann,bo,0.5,\nbo,cy,1,\n# each user and friend\n",
+        "user,friend,probability\nann,bo,0.5\nuser,friend,probability\nbo,cy,1\nbo,cy,1\nann,bo,0."
+        "5\n"}) {
+    EXPECT_EQ(Outcome(Import(edges)), clean) << edges;
+  }
+  EXPECT_THAT(Import("user,friend,relation,probability\nann,bo,friend,0.5\nbo,cy,family,1\n"),
+              IsInvalid("--source-column"));
+}
+
+TEST(MarkedRows, AreNotDroppedWhereTheyMayBeData) {
+  EXPECT_THAT(Import("source,target\n1,2\n#N/A,5\n2,3\n"), IsInvalid("line 3"));
+  for (const char* edges : {"channel,source,target\n#general,1,2\n#help,2,3\n",
+                            "index,source,target\n7,1,2\n#8,2,3\n"}) {
+    EXPECT_EQ(Outcome(Import(edges)), Clean("1,2\n2,3\n")) << edges;
+  }
+  EXPECT_THAT(Import("channel,source,target\nhelp,1,2\n# general,2,3\n"),
+              IsInvalid("a comment or a row"));
+}
+
+TEST(Parts, WithoutAHeaderKeepTheDelimiterOfTheFirst) {
+  const auto imported =
+      ImportFiles({{"e", "source,target\nann,bo\n"}},
+                  {{"0", "id,tags\nann,music|art\n"}, {"1", "bo,art|sport\n"}}, {});
+  EXPECT_EQ(Outcome(imported),
+            Clean("source,target\nann,bo\n", "id,tags\nann,music|art\nbo,art|sport\n"));
+}
+
 }  // namespace
 }  // namespace fairseed

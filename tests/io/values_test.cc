@@ -36,8 +36,8 @@ TEST(Suggestions, OnlyNearNames) {
 TEST(SeedFiles, FormulasStayTextAndComeBackUnchanged) {
   EXPECT_EQ(CsvField("=1+1"), "'=1+1");
   EXPECT_EQ(CsvField("-12"), "-12");
-  const std::vector<std::string> ids = {"=1+1",    "@ann", "'@bo", "'cy", "-12", "'-12",
-                                        "a,\"b\"", "# 1",  "#x",   "a;b", "a b"};
+  const std::vector<std::string> ids = {"=1+1", "id",      "```x", "@ann", "'@bo", "'cy", "-12",
+                                        "'-12", "a,\"b\"", "# 1",  "#x",   "a;b",  "a b"};
   std::string csv = "id\n";
   for (const std::string& id : ids) csv += CsvField(id) + "\n";
   EXPECT_EQ(Must(ReadSeedIds({"seeds.csv", csv}, "")), ids);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <set>
+#include <utility>
 
 #include "gtest/gtest.h"
 #include "lib/selection/baselines.h"
@@ -197,7 +198,7 @@ TEST(EveryMethod, KeepsToTheRules) {
     for (const Quota& quota : quotas) {
       const auto taken = std::ranges::count_if(
           filled, [&](NodeId seed) { return std::ranges::count(quota.people, seed) > 0; });
-      EXPECT_LE(taken, quota.count);
+      EXPECT_TRUE(rules.has_budget() || std::cmp_equal(taken, quota.count));
     }
     if (campaign.groups.weights.empty()) {
       EXPECT_GE(campaign.exact->ByGroup(greedy, everyone)[0],

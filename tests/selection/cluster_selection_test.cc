@@ -77,6 +77,13 @@ TEST_F(PlantedClusters, APickThatCostsTooMuchGivesWayToItsNeighborInTheSameGroup
               UnorderedElementsAreArray(expected));
 }
 
+TEST_F(PlantedClusters, ABudgetThatPaysForNoPickBuysWhomItCan) {
+  SeedRules rules{.k = 2, .costs = std::vector<int64_t>(44, 100), .budget = 20};
+  rules.costs[0] = rules.costs[7] = 10;
+  EXPECT_THAT(Must(FairSelection(z, GroupsOf({codes}), {rules})),
+              testing::UnorderedElementsAre(0, 7));
+}
+
 TEST(ClusterSelection, GivesExactlyKDistinctSeedsWhateverTheClusters) {
   Random random(1);
   for (const int distinct_points : {1, 3, 1000}) {

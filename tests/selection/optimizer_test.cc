@@ -73,6 +73,13 @@ TEST(Optimizer, KeepsTheOthersBalancedWhereOneGroupCannotBeReached) {
       Must(Optimize(Reverse(graph, {.probability = 1}), Must(MakeGroups(graph, {{"a"}})), options));
   EXPECT_THAT(selection.reach, ElementsAre(0.5, 0.5, 0));
   EXPECT_TRUE(selection.confirmed);
+
+  // Nor does a floor for that group cost another its own, though the total would gain.
+  options.goal = {.kind = Goal::Kind::kReach, .floors = {0, 0.7, 0.9}};
+  EXPECT_THAT(
+      Must(Optimize(Reverse(graph, {.probability = 1}), Must(MakeGroups(graph, {{"a"}})), options))
+          .reach,
+      ElementsAre(0, 0.75, 0));
 }
 
 // Group 0 is a pair and a lone person, and group 1 three lone people whom 0 would also reach.

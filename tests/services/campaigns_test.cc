@@ -103,6 +103,11 @@ TEST_F(Campaigns, WhatCannotBeHonoredIsRefused) {
               IsInvalid("cannot heed"));
   EXPECT_THAT(Fair("k: 2 method: METHOD_FAIR_EMBEDDING time_limit { seconds: 5 }"),
               IsInvalid("time limit"));
+  EXPECT_THAT(
+      Fair("k: 2 method: METHOD_NORMAL_EMBEDDING embedding { betas { attribute: 'team' } }"),
+      IsInvalid("no critic"));
+  EXPECT_THAT(Fair("k: 2 method: METHOD_FAIR_EMBEDDING clustering { centroids: true }"),
+              IsInvalid("centroids"));
   EXPECT_THAT(Fair("k: 2 objective: OBJECTIVE_PARITY"), IsInvalid("needs one"));
   EXPECT_THAT(Fair("k: 2 targets { floors { value: 'z' fraction: 0.1 } }"),
               IsInvalid("names no group"));

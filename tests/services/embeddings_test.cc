@@ -106,7 +106,7 @@ TEST_F(Embeddings, ACampaignSpreadsAlongTheEdgesOfItsTopic) {
 TEST_F(Embeddings, ScoringRunsEveryTaskThatApplies) {
   const auto scores = Must(Call(&Stub::EvaluateEmbedding, R"(
       graph: "graphs/clubs" group_attributes: "club" label_attributes: "club"
-      embedding { ablation: ABLATION_ELAINE hidden_layers: 32 dimensions: 8 })"))
+      embedding { preset: PRESET_ELAINE ablation: ABLATION_ELAINE hidden_layers: 32 dimensions: 8 })"))
                           .scores();
   EXPECT_GT(scores.links().embedding().mean_average_precision(),
             scores.links().random_vectors().mean_average_precision());

@@ -32,6 +32,20 @@ TEST_F(Reports, UsersTextStaysText) {
                           Not(HasSubstr("<i>&")), Not(HasSubstr("://"))));
 }
 
+TEST_F(Reports, DoNotShowASmallGroupThroughAFilterOrAFigure) {
+  const auto report = [&](const std::string& fields) {
+    const auto reply = Must(Call(&Stub::FindFairSeeds,
+                                 "graph: 'graphs/g' k: 1 diffusion { probability: 1 } " + fields));
+    return Must(Fetch(&Stub::DownloadArtifact, "name: '" + reply.report() + "'"));
+  };
+  const std::string druids = "{ attribute: 'faith' values: 'druid' }";
+  EXPECT_THAT(report("audience { filters " + druids + " }"),
+              AllOf(HasSubstr("withheld"), Not(HasSubstr("rare1"))));
+  EXPECT_THAT(report("group_attributes: 'faith' constraints { exclude_where " + druids + " }"),
+              AllOf(Not(HasSubstr("druid")), Not(HasSubstr("Worst group")),
+                    HasSubstr("DIRECTION_INFLUENCES")));
+}
+
 TEST_F(Reports, NameNoSmallGroupNoSeedsGroupAndNoOneElseUnlessAsked) {
   const std::string seeds_group = "</td><td>faith: &lt;i&gt;&amp;co</td>";
   EXPECT_THAT(ReportOf("compare_with: METHOD_FAIR_EMBEDDING embedding { epochs: 3 }"),
