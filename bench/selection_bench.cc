@@ -55,6 +55,7 @@ void Select(benchmark::State& state, const Case& setting, bool fair) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): as the BENCHMARK macro does it.
 [[maybe_unused]] const bool kRegistered = [] {
   const std::vector<Case> cases = {{"rice", {"age_group"}, 0.01, 40},
                                    {"rice", {"age_group", "college"}, 0.01, 40},

@@ -16,7 +16,7 @@ namespace fairseed {
 namespace {
 
 // Each iteration runs both simulators, so that a busy machine slows them alike.
-void Cascades(benchmark::State& state, const std::string& name, DiffusionOptions options) {
+void Cascades(benchmark::State& state, const std::string& name, const DiffusionOptions& options) {
   const absl::StatusOr<Graph> graph = LoadGraph(name);
   if (!graph.ok()) return state.SkipWithMessage(std::string(graph.status().message()));
   std::vector<std::string> attributes;

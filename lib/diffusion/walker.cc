@@ -133,9 +133,10 @@ Expansion Walker::SkipByNode(std::span<const NodeId> nodes) {
     const auto [rate, inverse] = network_.hazards[node];
     const ArcId end = offsets[node + 1];
     ArcId arc = offsets[node];
-    for (uint32_t gap = 0; (gap = Gap(clock * inverse)) < end - arc; clock = NextExponential()) {
+    for (uint32_t gap = Gap(clock * inverse); gap < end - arc; gap = Gap(clock * inverse)) {
       live_[done.live_arcs++] = arc + gap;
       arc += gap + 1;
+      clock = NextExponential();
     }
     clock = std::max(clock - static_cast<float>(end - arc) * rate, 0.0F);
   }

@@ -27,7 +27,7 @@ class Prover {
   }
 
   // A bound on the sum of weights[g] * reach[g].
-  double BestSum(std::vector<double> weights) const {
+  double BestSum(const std::vector<double>& weights) const {
     return Descend(weights, [](std::span<const double>) {});
   }
 

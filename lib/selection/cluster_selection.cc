@@ -168,6 +168,7 @@ absl::StatusOr<std::vector<NodeId>> NearestSelection(const NodeVectors& z,
                                                      const Control& control) {
   FS_ASSIGN_OR_RETURN(const auto neighborhoods, Neighborhoods(z, options, control));
   std::vector<Picks> all;
+  all.reserve(neighborhoods.size());
   for (const auto& [points, nearest] : neighborhoods) all.push_back({points, nearest});
   return WithinRules(z, std::move(all), options.rules, control);
 }

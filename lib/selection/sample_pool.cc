@@ -77,7 +77,8 @@ absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
       position += stride;
       if (position >= round) position -= round;
     }
-    if ((entries += nodes.size()) <= kMaxEntries) block.nodes = nodes;
+    entries += nodes.size();
+    if (entries <= kMaxEntries) block.nodes = nodes;
   });
   FS_RETURN_IF_ERROR(control.Check());
   if (late) return absl::DeadlineExceededError("out of time");

@@ -49,7 +49,8 @@ absl::Status AddBudget(const Graph& graph, const v1::Constraints& constraints, S
   for (const double cost : costs) rules.costs.push_back(std::llround(cost * kCostUnits));
   int64_t spent = 0;
   for (const NodeId node : rules.required) {
-    if ((spent += rules.Cost(node)) > rules.budget) {
+    spent += rules.Cost(node);
+    if (spent > rules.budget) {
       return Invalid("the people who must be seeds or are engaged cost more than the budget of ",
                      constraints.budget());
     }

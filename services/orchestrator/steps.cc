@@ -50,7 +50,7 @@ absl::StatusOr<Result> Memoized(const Steps& steps, const std::string& key,
     if (!IsLost(result.status())) return result;
     FS_RETURN_IF_ERROR(steps.store.ForgetStep(steps.scope, key));
   }
-  FS_ASSIGN_OR_RETURN(const Result result, compute());
+  FS_ASSIGN_OR_RETURN(Result result, compute());
   if constexpr (requires { result.time_limited(); }) {
     if (result.time_limited()) return result;
   }

@@ -25,9 +25,9 @@ struct Setting {
 Probabilities Choose(const Setting& setting, const Graph& graph, Random& random) {
   Probabilities result{.model = setting.model};
   if (setting.by_arc) {
-    std::vector<float> values;
+    std::vector<float> values(graph.num_arcs());
     for (ArcId arc = 0; arc < graph.num_arcs(); ++arc) {
-      values.push_back(random.Unit() * result.Of(graph, arc));
+      values[arc] = random.Unit() * result.Of(graph, arc);
     }
     result.by_arc = values;
   } else if (setting.uniform >= 0) {

@@ -33,8 +33,7 @@ absl::StatusOr<v1::Graph> ServiceTest::Upload(const std::string& name, const std
     }
   }
   writer->WritesDone();
-  const absl::Status status = FromGrpc(writer->Finish(), "the server");
-  if (!status.ok()) return status;
+  FS_RETURN_IF_ERROR(FromGrpc(writer->Finish(), "the server"));
   return graph;
 }
 

@@ -110,8 +110,8 @@ const std::vector<NodeId>& TextbookSimulator::Cascade(std::span<const NodeId> se
       const NodeId target = out.neighbors[arc];
       if (reached_[target] != 0) continue;
       if (threshold && std::isnan(resistance_[target])) resistance_[target] = uniform(generator_);
-      if (threshold ? (resistance_[target] -= probabilities_[arc]) < 0
-                    : uniform(generator_) < probabilities_[arc]) {
+      if (threshold) resistance_[target] -= probabilities_[arc];
+      if (threshold ? resistance_[target] < 0 : uniform(generator_) < probabilities_[arc]) {
         reached_[target] = 1;
         queue_.push_back(target);
       }
