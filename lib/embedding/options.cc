@@ -8,7 +8,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/groups.h"
@@ -56,13 +55,6 @@ bool IsReserved(std::string_view name) {
 }  // namespace
 
 std::string_view PresetName(Preset preset) { return kPresetNames[static_cast<size_t>(preset)]; }
-
-absl::StatusOr<Preset> ParsePreset(std::string_view name) {
-  const auto found = std::ranges::find(kPresetNames, name);
-  if (found != kPresetNames.end()) return static_cast<Preset>(found - kPresetNames.begin());
-  return absl::InvalidArgumentError(absl::StrCat(
-      "unknown preset ", Quoted(name), ": the presets are ", absl::StrJoin(kPresetNames, ", ")));
-}
 
 absl::Status ValidateTrainOptions(const TrainOptions& options) {
   FS_RETURN_IF_ERROR(ValidateSensitive(options));

@@ -27,7 +27,6 @@ enum class Preset {
 
 // "autoencoder", "adversarial", "elaine", "fair-elaine".
 std::string_view PresetName(Preset preset);
-absl::StatusOr<Preset> ParsePreset(std::string_view name);
 
 inline bool HasCritics(Preset preset) {
   return preset == Preset::kAdversarial || preset == Preset::kFairElaine;

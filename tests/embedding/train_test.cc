@@ -207,8 +207,6 @@ TEST(TrainOptions, BadValuesAreNamed) {
       TrainEmbedding(TestGraph{.nodes = 2, .edges = {{0, 1}}, .attributes = {{0, 0}}}.Build(),
                      Small(Preset::kAdversarial)),
       IsInvalid("one value"));
-  EXPECT_THAT(ParsePreset("deepwalk"), IsInvalid("fair-elaine"));
-  for (const Preset preset : kPresets) EXPECT_EQ(Must(ParsePreset(PresetName(preset))), preset);
 }
 
 TEST(Recipe, WorkAndMemoryGrowWithTheEdges) {
