@@ -17,6 +17,8 @@ dependencies:
   - libhwy=1.4
   - tbb-devel=2023.1
   - sqlitecpp=3.3
+  - libpqxx=8.0
+  - prometheus-cpp=1.3
   - cli11=2.7
   - icu=78
   - pugixml=1.15

@@ -51,14 +51,15 @@ class Find final : public JobCommand {
     if (request_.k() == 0 && !request_.constraints().has_budget()) {
       return absl::InvalidArgumentError("k is 0 or not given; -k must be at least 1");
     }
-    FS_ASSIGN_OR_RETURN(const auto lists, selection_.ReadLists(session_.import.encoding(), stop));
-    FS_ASSIGN_OR_RETURN(const auto session, Open({output_}, lists, stop));
-    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
-    std::string csv = "id\n";
-    for (const v1::Seed& seed : result.find_fair_seeds().seeds())
-      absl::StrAppend(&csv, CsvField(seed.id()), "\n");
-    return Finish(*session, result.find_fair_seeds(),
-                  output_.empty() ? Files{} : Files{{output_, csv}});
+    FS_ASSIGN_OR_RETURN(const auto lists,
+                        selection_.ReadLists(session_.files.import.encoding(), stop));
+    return RunJob({output_}, lists, stop, [&](Session& session, const v1::JobResult& result) {
+      std::string csv = "id\n";
+      for (const v1::Seed& seed : result.find_fair_seeds().seeds())
+        absl::StrAppend(&csv, CsvField(seed.id()), "\n");
+      return Finish(session, result.find_fair_seeds(),
+                    output_.empty() ? Files{} : Files{{output_, csv}});
+    });
   }
 
  private:
@@ -88,7 +89,7 @@ class Evaluate final : public JobCommand {
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(const auto ids, ReadIds(seeds_, session_.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(const auto ids, ReadIds(seeds_, session_.files.import.encoding(), stop));
     for (const std::string& id : ids) {
       v1::Seed& seed = *request_.add_seeds();
       seed.set_id(id);
@@ -98,9 +99,9 @@ class Evaluate final : public JobCommand {
       return absl::InvalidArgumentError(
           absl::StrCat(*engaged_.begin(), " is engaged, and is not in ", seeds_));
     }
-    FS_ASSIGN_OR_RETURN(const auto session, Open({}, {seeds_}, stop));
-    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
-    return Finish(*session, result.evaluate_seeds());
+    return RunJob({}, {seeds_}, stop, [&](Session& session, const v1::JobResult& result) {
+      return Finish(session, result.evaluate_seeds());
+    });
   }
 
  private:
@@ -129,10 +130,11 @@ class Compare final : public JobCommand {
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(const auto lists, selection_.ReadLists(session_.import.encoding(), stop));
-    FS_ASSIGN_OR_RETURN(const auto session, Open({}, lists, stop));
-    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
-    return Finish(*session, result.compare_methods());
+    FS_ASSIGN_OR_RETURN(const auto lists,
+                        selection_.ReadLists(session_.files.import.encoding(), stop));
+    return RunJob({}, lists, stop, [&](Session& session, const v1::JobResult& result) {
+      return Finish(session, result.compare_methods());
+    });
   }
 
  private:

@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
-#include "lib/base/file.h"
 #include "lib/base/status_macros.h"
 #include "lib/io/seed_table.h"
+#include "lib/storage/location.h"
 
 namespace fairseed {
 namespace {
@@ -34,7 +34,7 @@ bool ParsePercent(std::string_view text, double& fraction) {
 absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
                                                  const std::string& encoding,
                                                  const std::stop_token& stop) {
-  FS_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, stop));
+  FS_ASSIGN_OR_RETURN(std::string bytes, ReadWhole(path, stop));
   return ReadSeedIds({path, std::move(bytes)}, encoding);
 }
 

@@ -14,6 +14,9 @@ std::unique_ptr<Command> CompareCommand();
 std::unique_ptr<Command> EmbedCommand();
 std::unique_ptr<Command> ScoreCommand();
 std::unique_ptr<Command> GenerateCommand();
+std::unique_ptr<Command> GraphsCommand();
+std::unique_ptr<Command> JobsCommand();
+std::unique_ptr<Command> TokenCommand();
 
 }  // namespace fairseed
 

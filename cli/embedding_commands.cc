@@ -44,8 +44,7 @@ class Embed final : public JobCommand {
       return absl::InvalidArgumentError(
           "--links-output needs --links-for, and with --json the reverse holds too");
     }
-    std::vector<std::pair<std::string, Export::Format>> exports = {
-        {edges_output_, Export::FORMAT_EDGE_ATTRIBUTES}};
+    Exports exports = {{edges_output_, Export::FORMAT_EDGE_ATTRIBUTES}};
     if (absl::EndsWithIgnoreCase(output_, ".npy")) {
       exports.emplace_back(output_, Export::FORMAT_NPY);
       exports.emplace_back(std::filesystem::path(output_).replace_extension(".ids.csv"),
@@ -57,26 +56,31 @@ class Embed final : public JobCommand {
     }
     std::vector<std::string> outputs = {links_output_};
     for (const auto& [path, format] : exports) outputs.push_back(path);
-    FS_ASSIGN_OR_RETURN(const auto session, Open(outputs, {}, stop));
-    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
+    return RunJob(outputs, {}, stop, [&](Session& session, const v1::JobResult& result) {
+      return Collect(session, result, exports);
+    });
+  }
 
+ private:
+  using Exports = std::vector<std::pair<std::string, Export::Format>>;
+
+  absl::Status Collect(Session& session, const v1::JobResult& result, const Exports& exports) {
     const std::string& name = result.train_embedding().embedding().name();
     Files files;
     for (const auto& [path, format] : exports) {
       if (path.empty()) continue;
-      FS_ASSIGN_OR_RETURN(files.emplace_back(path, "").second, session->Export(name, format));
+      FS_ASSIGN_OR_RETURN(files.emplace_back(path, "").second, session.Export(name, format));
     }
     Document more;
     if (!links_.ids().empty()) {
       links_.set_embedding(name);
-      FS_ASSIGN_OR_RETURN(const auto links, session->PredictLinks(links_));
+      FS_ASSIGN_OR_RETURN(const auto links, session.PredictLinks(links_));
       more = Describe(links);
       if (!links_output_.empty()) files.emplace_back(links_output_, LinksCsv(links));
     }
-    return Finish(*session, result.train_embedding(), std::move(files), more);
+    return Finish(session, result.train_embedding(), std::move(files), more);
   }
 
- private:
   v1::TrainEmbeddingRequest& request_ = *job_.mutable_train_embedding();
   v1::PredictLinksRequest links_;
   std::string output_;
@@ -97,9 +101,9 @@ class Score final : public JobCommand {
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(const auto session, Open({}, {}, stop));
-    FS_ASSIGN_OR_RETURN(const v1::JobResult result, session->Run());
-    return Finish(*session, result.evaluate_embedding());
+    return RunJob({}, {}, stop, [&](Session& session, const v1::JobResult& result) {
+      return Finish(session, result.evaluate_embedding());
+    });
   }
 
  private:

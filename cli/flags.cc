@@ -181,7 +181,8 @@ absl::StatusOr<Command*> ParseArguments(int argc, const char* const* argv,
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);
   app.footer(
-      "Exit status: 0 done, 2 bad input, 75 a service was unavailable, 130 cancelled, 1 other.");
+      "Exit status: 0 done, 2 bad input, 75 try again later, 77 not allowed, 130 cancelled, 1 "
+      "other.");
   Command* chosen = nullptr;
   for (const NamedCommand& entry : commands) {
     CLI::App* subcommand = app.add_subcommand(entry.name, entry.description);

@@ -5,9 +5,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "google/protobuf/json/json.h"
-#include "lib/base/file.h"
+#include "absl/strings/strip.h"
 #include "lib/report/text.h"
+#include "lib/rpc/metrics.h"
+#include "lib/storage/location.h"
 
 namespace fairseed {
 
@@ -18,15 +19,44 @@ void JobCommand::DeclareBasics(Flags& flags, google::protobuf::Message& subject)
               "Equal seeds give equal results (default: 1)");
   flags.Switch("--json", json_, "Print the reply as JSON, and nothing else");
   flags.Text("--report", "FILE", report_, "Write an HTML report to pass on");
+  flags.Text("--json-output", "FILE", json_output_, "Write the reply as JSON");
+  flags.Text("--push-metrics", "URL", pushgateway_,
+             "At the end, send this run's metrics to a Pushgateway");
+  flags.Text("--push-as", "NAME", instance_, "Their instance label (default: batch)");
 }
 
-absl::StatusOr<std::unique_ptr<Session>> JobCommand::Open(std::vector<std::string> outputs,
-                                                          std::vector<std::string> inputs,
-                                                          const std::stop_token& stop) {
-  namespace fs = std::filesystem;
-  outputs.push_back(report_);
+absl::Status JobCommand::RunJob(
+    std::vector<std::string> outputs, std::vector<std::string> inputs, const std::stop_token& stop,
+    const std::function<absl::Status(Session&, const v1::JobResult&)>& finish) {
+  outputs.insert(outputs.end(), {report_, json_output_});
   std::erase(outputs, "");
-  for (const std::string& table : {session_.edges, session_.nodes}) {
+  if (session_.detach && !outputs.empty())
+    return absl::InvalidArgumentError("--detach writes no file; see fairseed jobs");
+  if (!pushgateway_.empty() && !session_.connection.server.empty()) {
+    return absl::InvalidArgumentError(
+        "with --server, the services have the metrics; leave out --push-metrics");
+  }
+  FS_RETURN_IF_ERROR(CheckOutputs(outputs, std::move(inputs)));
+  session_.connection.probe_leakage = !pushgateway_.empty();
+  FS_ASSIGN_OR_RETURN(const auto session, Session::Open(session_, job_, stop));
+  if (session_.detach) {
+    FS_ASSIGN_OR_RETURN(const v1::Job job, session->Submit());
+    std::cout << (json_ ? ToJson(job) : job.name() + "\n");
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<v1::JobResult> result = session->Run();
+  if (!pushgateway_.empty()) {  // The result counts for more than its metrics.
+    const absl::Status pushed = PushMetrics(pushgateway_, instance_.empty() ? "batch" : instance_);
+    if (!pushed.ok()) std::cerr << "fairseed: no metrics were pushed: " << pushed.message() << "\n";
+  }
+  return result.ok() ? finish(*session, *result) : result.status();
+}
+
+absl::Status JobCommand::CheckOutputs(const std::vector<std::string>& outputs,
+                                      std::vector<std::string> inputs) const {
+  namespace fs = std::filesystem;
+  const GraphFiles& graph = session_.files;
+  for (const std::string& table : {graph.edges, graph.nodes}) {
     FS_ASSIGN_OR_RETURN(const auto files, TableFiles(table));
     inputs.insert(inputs.end(), files.begin(), files.end());
   }
@@ -34,38 +64,32 @@ absl::StatusOr<std::unique_ptr<Session>> JobCommand::Open(std::vector<std::strin
   for (const std::string& output : outputs) {
     std::error_code ignored;
     for (const std::string& input : inputs) {
-      if (fs::equivalent(output, input, ignored)) {
+      if (output == input || fs::equivalent(output, input, ignored)) {
         return absl::InvalidArgumentError(
             absl::StrCat(output, " is an input; write to another file"));
       }
     }
-    const fs::path folder = fs::absolute(output).parent_path();
-    if (fs::equivalent(folder, session_.edges, ignored) ||
-        fs::equivalent(folder, session_.nodes, ignored)) {
+    const auto holds_output = [&](std::string_view table) {
+      return IsS3(output) ? absl::StripSuffix(table, "/") == output.substr(0, output.rfind('/'))
+                          : fs::equivalent(fs::absolute(output).parent_path(), table, ignored);
+    };
+    if (holds_output(graph.edges) || holds_output(graph.nodes)) {
       return absl::InvalidArgumentError(
           absl::StrCat(output, " would become a part of an input; write to another folder"));
     }
     if (!written.insert(fs::weakly_canonical(fs::absolute(output), ignored)).second) {
       return absl::InvalidArgumentError(absl::StrCat(output, " is named for two outputs"));
     }
-    FS_RETURN_IF_ERROR(CheckWritable(output));
+    FS_RETURN_IF_ERROR(IsS3(output) ? CheckBucket(output) : CheckWritable(output));
   }
-  return Session::Open(session_, job_, stop);
+  return absl::OkStatus();
 }
 
 absl::Status JobCommand::Deliver(const Files& files, const google::protobuf::Message& reply,
                                  const Document& document) const {
-  for (const auto& [path, content] : files) FS_RETURN_IF_ERROR(WriteFileAtomically(path, content));
-  std::string text;
-  if (json_) {
-    google::protobuf::json::PrintOptions options;
-    options.add_whitespace = true;
-    options.always_print_fields_with_no_presence = true;
-    FS_RETURN_IF_ERROR(google::protobuf::json::MessageToJsonString(reply, &text, options));
-  } else {
-    text = ToText(document);
-  }
-  std::cout << text;
+  for (const auto& [path, content] : files) FS_RETURN_IF_ERROR(WriteWhole(path, content));
+  if (!json_output_.empty()) FS_RETURN_IF_ERROR(WriteWhole(json_output_, ToJson(reply)));
+  std::cout << (json_ ? ToJson(reply) : ToText(document));
   return absl::OkStatus();
 }
 

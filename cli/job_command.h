@@ -22,11 +22,12 @@ class JobCommand : public Command {
   // --group, --random-seed, --json and --report, for the part of the request that names the graph.
   void DeclareBasics(Flags& flags, google::protobuf::Message& subject);
 
-  // First makes sure that no output, the report among them, is an input or cannot be written.
-  // Empty paths are passed over.
-  absl::StatusOr<std::unique_ptr<Session>> Open(std::vector<std::string> outputs,
-                                                std::vector<std::string> inputs,
-                                                const std::stop_token& stop);
+  // Runs the job, and lets `finish` deliver its result; with --detach it only submits it. First
+  // makes sure that no output, the report among them, is an input or cannot be written. Empty paths
+  // are passed over.
+  absl::Status RunJob(std::vector<std::string> outputs, std::vector<std::string> inputs,
+                      const std::stop_token& stop,
+                      const std::function<absl::Status(Session&, const v1::JobResult&)>& finish);
 
   // Writes the files and the report, and prints the reply; as text, with `more` after it.
   template <typename Reply>
@@ -55,7 +56,13 @@ class JobCommand : public Command {
   absl::Status Deliver(const Files& files, const google::protobuf::Message& reply,
                        const Document& document) const;
 
+  absl::Status CheckOutputs(const std::vector<std::string>& outputs,
+                            std::vector<std::string> inputs) const;
+
   std::string report_;
+  std::string json_output_;
+  std::string pushgateway_;
+  std::string instance_;
 };
 
 }  // namespace fairseed

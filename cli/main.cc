@@ -3,13 +3,14 @@
 #include <iostream>
 #include <string_view>
 
-#include "absl/log/globals.h"
-#include "absl/log/initialize.h"
 #include "cli/commands.h"
 #include "lib/base/guarded.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/rpc/log.h"
 #include "lib/rpc/signals.h"
+#include "lib/storage/location.h"
 #include "services/common/service_main.h"
 #include "services/embedded/embedded.h"
 
@@ -19,17 +20,19 @@ namespace {
 constexpr char kServeDescription[] = "Serve the gRPC API, with all four services in this process";
 
 int RunServe(int argc, const char* const* argv) {
-  std::string device = kDefaultDevice;
-  const auto run = [&](Workspace& workspace, const Serve& serve) {
-    FS_ASSIGN_OR_RETURN(const auto services, Embedded::Start(workspace, device));
-    FS_RETURN_IF_ERROR(services->orchestrator()->ResumeJobs());
-    return serve(services->orchestrator());
+  OrchestratorOptions options;
+  TrainerOptions training;
+  const auto run = [&](const Host& host) {
+    training.probe_leakage = host.metrics;
+    FS_ASSIGN_OR_RETURN(const auto services, Embedded::Start(host.workspace, options, training));
+    return host.serve(services->orchestrator());
   };
   return RunService(argc, argv,
                     {.name = "fairseed serve",
                      .description = kServeDescription,
                      .address = kOrchestratorAddress,
-                     .flags = {{"--device", &device, kDeviceHelp}},
+                     .flags = {options.Flags(), training.Flags()},
+                     .access_file = &options.access_file,
                      .run = run,
                      .example = "fairseed serve --data-dir fairseed-data --listen 127.0.0.1:7450"});
 }
@@ -50,11 +53,18 @@ absl::Status RunCommand(int argc, const char* const* argv) {
        "fairseed score" + town + " --labels language", ScoreCommand()},
       {"generate", "Write a random graph",
        "fairseed generate power-law --people 10000 --output large", GenerateCommand()},
+      {"graphs", "List, describe, upload, import or delete stored graphs",
+       "fairseed graphs upload town --edges examples/town/edges.csv --server 127.0.0.1:7450",
+       GraphsCommand()},
+      {"jobs", "List, describe, watch or cancel jobs", "fairseed jobs --server 127.0.0.1:7450",
+       JobsCommand()},
+      {"token", "Make a bearer token for a server's access file, or revoke it",
+       "fairseed token --access access.json --tenant acme --name nightly --scope admin",
+       TokenCommand()},
       {"serve", kServeDescription}};
   FS_ASSIGN_OR_RETURN(Command* const command, ParseArguments(argc, argv, commands));
   if (command == nullptr) return absl::OkStatus();
-  absl::InitializeLog();
-  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  SilenceLibraries();
   FS_RETURN_IF_ERROR(command->Run(StopOnSignal()));
   return std::cout.flush() ? absl::OkStatus() : absl::UnknownError("cannot write the output");
 }
@@ -65,9 +75,18 @@ int ExitStatus(const absl::Status& status) {
       return 0;
     case absl::StatusCode::kInvalidArgument:
     case absl::StatusCode::kNotFound:
+    case absl::StatusCode::kAlreadyExists:
       return 2;
+    case absl::StatusCode::kUnauthenticated:
+    case absl::StatusCode::kPermissionDenied:
+      return EX_NOPERM;
+    case absl::StatusCode::kResourceExhausted:
+      return kOverloaded.Explains(status) || kQuotaExceeded.Explains(status) ||
+                     kStorageFull.Explains(status)
+                 ? EX_TEMPFAIL
+                 : 1;
     case absl::StatusCode::kUnavailable:
-    case absl::StatusCode::kAborted:
+    case absl::StatusCode::kDeadlineExceeded:
       return EX_TEMPFAIL;
     case absl::StatusCode::kCancelled:
       return 130;
@@ -83,6 +102,7 @@ int main(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "serve")
     return fairseed::RunServe(argc - 1, argv + 1);
   const absl::Status status = fairseed::Guarded([&] { return fairseed::RunCommand(argc, argv); });
+  fairseed::CloseS3();
   if (!status.ok()) {
     std::cerr << "fairseed: " << status.code() << ": " << fairseed::Printable(status.message())
               << "\n";

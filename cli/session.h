@@ -1,4 +1,4 @@
-// One command's use of an orchestrator, embedded or remote: upload a graph, run a job, clean up.
+// One command's use of an orchestrator: upload a graph, run a job, clean up.
 #ifndef FAIRSEED_CLI_SESSION_H_
 #define FAIRSEED_CLI_SESSION_H_
 
@@ -7,10 +7,25 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "cli/session_options.h"
-#include "fairseed/v1/job.pb.h"
+#include "cli/connection.h"
+#include "cli/graph_files.h"
 
 namespace fairseed {
+
+// The flags of every command that runs a job: where its graph comes from, and where it runs.
+struct SessionOptions {
+  GraphFiles files;
+  ConnectionOptions connection;
+  std::string graph;
+  std::string request_id;
+  bool detach = false;
+
+  void Declare(Flags& flags);
+  absl::Status Check() const;
+
+  // Whether the graph stays after the command.
+  bool keeps_graph() const { return !graph.empty() || !connection.data_dir.empty(); }
+};
 
 class Session {
  public:
@@ -20,16 +35,29 @@ class Session {
                                                        v1::JobRequest request,
                                                        const std::stop_token& stop);
   // Erases the graph, and all that was computed from it, unless the options ask to keep it.
-  virtual ~Session() = default;
+  ~Session();
 
-  // Runs the request on the graph. Shows its progress, and cancels it if a stop is requested.
-  virtual absl::StatusOr<v1::JobResult> Run() = 0;
+  absl::StatusOr<v1::Job> Submit();
+  // Submits the request and shows its progress. A stop cancels it, unless the options give it an
+  // id.
+  absl::StatusOr<v1::JobResult> Run();
 
-  virtual absl::StatusOr<std::string> Download(const std::string& artifact) = 0;
-  virtual absl::StatusOr<std::string> Export(const std::string& embedding,
-                                             v1::ExportEmbeddingRequest::Format format) = 0;
-  virtual absl::StatusOr<v1::PredictLinksResponse> PredictLinks(
-      const v1::PredictLinksRequest& request) = 0;
+  absl::StatusOr<std::string> Download(const std::string& artifact);
+  absl::StatusOr<std::string> Export(const std::string& embedding,
+                                     v1::ExportEmbeddingRequest::Format format);
+  absl::StatusOr<v1::PredictLinksResponse> PredictLinks(const v1::PredictLinksRequest& request);
+
+ private:
+  Session(const SessionOptions& options, v1::JobRequest request)
+      : options_(options), request_(std::move(request)) {}
+
+  absl::Status FindGraph();
+
+  const SessionOptions& options_;
+  v1::JobRequest request_;
+  std::unique_ptr<Connection> connection_;
+  std::string name_;
+  bool may_be_stored_ = false;
 };
 
 }  // namespace fairseed

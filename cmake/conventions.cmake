@@ -9,6 +9,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH FAIRSEED_ROOT)
 
+# Most of the time to compile or lint a source goes into the libraries' headers, so a target's
+# sources are taken several at once. Their private names must therefore differ.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # A fused multiply-add rounds differently, so results would depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 add_link_options(LINKER:--as-needed)

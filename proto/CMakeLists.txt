@@ -1,5 +1,6 @@
 # fairseed::proto: the generated code of every contract.
 set(protos
+  fairseed/v1/access.proto
   fairseed/v1/campaign.proto
   fairseed/v1/embedding.proto
   fairseed/v1/embedding_calls.proto
@@ -12,6 +13,8 @@ set(protos
   fairseed/v1/simulator_service.proto
   fairseed/v1/step.proto
   fairseed/v1/trainer_service.proto
+  google/rpc/error_details.proto
+  google/rpc/status.proto
   grpc/health/v1/health.proto)
 set(services ${protos})
 list(FILTER services INCLUDE REGEX "_service.proto$")
@@ -33,3 +36,6 @@ fairseed_library(proto SOURCES ${sources} ${headers} PUBLIC protobuf::libprotobu
 target_include_directories(fairseed_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(fairseed_proto PRIVATE -w)
 fairseed_glue(fairseed_proto)
+# The messages' files all define the same private names.
+list(FILTER sources EXCLUDE REGEX "grpc.pb.cc$")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -6,7 +6,8 @@ lint:
     - COMMENT_RPC
     - COMMENT_SERVICE
   ignore:
-    - grpc  # Its names are fixed by gRPC.
+    - google  # These names are fixed by gRPC.
+    - grpc
   except:
     # The resource conventions at google.aip.dev return the resource itself.
     - RPC_REQUEST_RESPONSE_UNIQUE

@@ -38,7 +38,7 @@ struct LinkFigures {
 
 // Rows by name, in the order of their first use.
 template <typename Row>
-struct Table {
+struct NamedRows {
   std::vector<std::string> names;
   std::map<std::string, Row> rows;
 
@@ -62,7 +62,7 @@ absl::StatusOr<NodeVectors> AddLinks(const LinkSplit& split, const TrainOptions&
   return std::move(trained.vectors);
 }
 
-absl::Status AddReferences(const LinkSplit& split, uint64_t seed, Table<LinkFigures>& table) {
+absl::Status AddReferences(const LinkSplit& split, uint64_t seed, NamedRows<LinkFigures>& table) {
   const NodeVectors noise = RandomVectors(split.training.num_nodes(), 32, seed);
   for (const auto& [name, scorer] : {std::pair("Adamic-Adar", AdamicAdarScorer(split.training)),
                                      std::pair("random vectors", CosineScorer(noise))}) {
@@ -72,7 +72,7 @@ absl::Status AddReferences(const LinkSplit& split, uint64_t seed, Table<LinkFigu
   return absl::OkStatus();
 }
 
-void Print(Table<LinkFigures>& table) {
+void Print(NamedRows<LinkFigures>& table) {
   PrintHeader({"Method", "MAP", "MAP by cosine", "P@10", "P@100", "P@1000"});
   for (const std::string& name : table.names) {
     const LinkFigures& row = table[name];
@@ -98,7 +98,7 @@ struct LeakageFigures {
   }
 };
 
-void Print(Table<LeakageFigures>& table) {
+void Print(NamedRows<LeakageFigures>& table) {
   PrintHeader({"Probed column: embedding", "Linear", "Network", "Neighbors", "Random vectors"});
   for (const std::string& name : table.names) {
     const LeakageFigures& row = table[name];
@@ -112,8 +112,8 @@ void Print(Table<LeakageFigures>& table) {
 
 absl::Status Rice(Bench& bench) {
   FS_ASSIGN_OR_RETURN(const Graph graph, ReadPublicGraph("rice"));
-  Table<LinkFigures> links;
-  Table<LeakageFigures> leakage;
+  NamedRows<LinkFigures> links;
+  NamedRows<LeakageFigures> leakage;
   for (uint64_t seed = 1; seed <= bench.repeats.value_or(10); ++seed) {
     FS_ASSIGN_OR_RETURN(const LinkSplit split, HideLinks(graph, {.random_seed = seed}));
     const std::pair<std::string, TrainOptions> methods[] = {
@@ -152,7 +152,7 @@ absl::Status Rice(Bench& bench) {
 
 absl::Status HepTh(Bench& bench) {
   FS_ASSIGN_OR_RETURN(const Graph graph, ReadPublicGraph("hep-th"));
-  Table<LinkFigures> links;
+  NamedRows<LinkFigures> links;
   for (uint64_t seed = 1; seed <= bench.repeats.value_or(3); ++seed) {
     FS_ASSIGN_OR_RETURN(const LinkSplit split, HideLinks(graph, {.random_seed = seed}));
     for (const Preset preset : {Preset::kAutoencoder, Preset::kElaine}) {
@@ -192,8 +192,8 @@ absl::Status LastFm(Bench& bench) {
 
 absl::Status Enron(Bench& bench) {
   FS_ASSIGN_OR_RETURN(const Graph graph, ReadPublicGraph("enron"));
-  Table<LinkFigures> links;
-  Table<Figure> errors;
+  NamedRows<LinkFigures> links;
+  NamedRows<Figure> errors;
   for (uint64_t seed = 1; seed <= bench.repeats.value_or(5); ++seed) {
     FS_ASSIGN_OR_RETURN(const LinkSplit split, HideLinks(graph, {.random_seed = seed}));
     TrainOptions options = bench.Options(Preset::kElaine, seed);
@@ -232,7 +232,7 @@ absl::Status Validation(Bench& bench) {
       {"kl_weight", &TrainOptions::kl_weight, &Recipe::kl_weight},
       {"l1_weight", &TrainOptions::l1_weight, &Recipe::l1_weight},
       {"l2_weight", &TrainOptions::l2_weight, &Recipe::l2_weight}};
-  Table<std::pair<Figure, Figure>> table;
+  NamedRows<std::pair<Figure, Figure>> table;
   for (uint64_t seed = 1; seed <= bench.repeats.value_or(3); ++seed) {
     FS_ASSIGN_OR_RETURN(const LinkSplit test, HideLinks(graph, {.random_seed = seed}));
     const auto measure = [&](const std::string& name, const TrainOptions& options) -> absl::Status {

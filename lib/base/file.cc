@@ -11,6 +11,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 absl::Status Failure(std::string_view verb, const fs::path& path, int error = errno) {
   const absl::Status status =
       absl::ErrnoToStatus(error, absl::StrCat("cannot ", verb, " ", Printable(path.native())));
+  if (error == ENOSPC || error == EDQUOT) return kStorageFull(status.message());
   return error == EISDIR ? absl::InvalidArgumentError(status.message()) : status;
 }
 
@@ -36,6 +38,13 @@ bool WriteAll(int file, std::string_view content) {
 
 fs::path FolderOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+void SyncFolder(const fs::path& path) {
+  if (const int folder = open(path.c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
 }
 
 }  // namespace
@@ -72,7 +81,7 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, const std::stop_token
   return content;
 }
 
-absl::Status WriteFileAtomically(const fs::path& path, std::string_view content) {
+absl::Status WriteFileAtomically(const fs::path& path, std::string_view content, Readers readers) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (struct stat out{}; exists && fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == old.st_dev &&
@@ -91,7 +100,8 @@ absl::Status WriteFileAtomically(const fs::path& path, std::string_view content)
   if (error) return Failure("write", path, error.value());
   std::random_device entropy;
   const fs::path draft = FolderOf(target) / absl::StrCat(".fairseed-", entropy(), entropy());
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                        readers == Readers::kOwner ? 0600 : 0666);
   if (file < 0) return Failure("write", path);
   const absl::Cleanup discard_draft = [&] {
     close(file);
@@ -101,10 +111,7 @@ absl::Status WriteFileAtomically(const fs::path& path, std::string_view content)
       rename(draft.c_str(), target.c_str()) != 0) {
     return Failure("write", path);
   }
-  if (const int folder = open(FolderOf(target).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
-    fsync(folder);
-    close(folder);
-  }
+  SyncFolder(FolderOf(target));
   return absl::OkStatus();
 }
 
@@ -116,9 +123,17 @@ absl::Status CheckWritable(const fs::path& path) {
 }
 
 absl::Status CreatePrivateFolder(const fs::path& path) {
-  std::error_code error;
-  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
-  return error ? Failure("create", path, error.value()) : absl::OkStatus();
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return absl::OkStatus();
+  if (const fs::path parent = FolderOf(path); parent != path) {
+    FS_RETURN_IF_ERROR(CreatePrivateFolder(parent));
+  }
+  if (mkdir(path.c_str(), 0700) != 0) {
+    const int error = errno;
+    if (!fs::is_directory(path, ignored)) return Failure("create", path, error);
+  }
+  SyncFolder(FolderOf(path));
+  return absl::OkStatus();
 }
 
 }  // namespace fairseed

@@ -22,15 +22,18 @@ absl::Status ReadFileInPieces(const std::filesystem::path& path,
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      const std::stop_token& stop = {});
 
+enum class Readers { kByUmask, kOwner };
+
 // After success the file is on disk. After a failure or a crash, `path` holds what it held
-// before. A file that is replaced keeps its permissions, and a new one follows the umask.
+// before. A file that is replaced keeps its permissions, and a new one is open to `readers`.
 // A pipe, a device, or the file behind standard output is written in place.
-absl::Status WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
+absl::Status WriteFileAtomically(const std::filesystem::path& path, std::string_view content,
+                                 Readers readers = Readers::kByUmask);
 
 // Fails as WriteFileAtomically would for a missing folder or permission, without writing.
 absl::Status CheckWritable(const std::filesystem::path& path);
 
-// Creates the folder and its parents; the folder itself is open to its owner alone.
+// Creates the folder and its parents where they are missing, open to their owner alone.
 absl::Status CreatePrivateFolder(const std::filesystem::path& path);
 
 }  // namespace fairseed

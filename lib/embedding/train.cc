@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <c10/core/CachingDeviceAllocator.h>
 
 #include <algorithm>
 #include <cmath>
@@ -40,6 +41,14 @@ class ScopedThreads {
   int before_;
 };
 
+int64_t GpuBytes(const at::Device& device) {
+  if (!device.is_cuda()) return 0;
+  auto* allocator = dynamic_cast<c10::DeviceAllocator*>(c10::GetAllocator(device.type()));
+  return allocator == nullptr
+             ? 0
+             : allocator->getDeviceStats(device.index()).allocated_bytes[0].current;
+}
+
 absl::Status Diverged(const TrainProgress& progress) {
   return absl::OutOfRangeError(
       absl::StrCat("training diverged: the loss or the vectors are not finite in epoch ",
@@ -67,6 +76,7 @@ class Run {
                           RestoreCheckpoint(control_.resume_from, fingerprint_, network_.State()));
     }
     Clock::time_point saved = Clock::now();
+    Clock::time_point next_look = saved;
     while (step < schedule_.steps()) {
       FS_ASSIGN_OR_RETURN(step, TrainUntilReport(step, stop));
       if (control_.on_progress) control_.on_progress(progress_);
@@ -74,6 +84,12 @@ class Run {
           progress_.phase == TrainPhase::kAutoencoder && schedule_[step].phase != progress_.phase) {
         FS_ASSIGN_OR_RETURN(const EmbeddingModel plain, network_.Export(planner_, stop));
         control_.on_pretrained(plain.vectors);
+      }
+      if (const Clock::time_point now = Clock::now(); control_.on_vectors && now >= next_look) {
+        FS_ASSIGN_OR_RETURN(const EmbeddingModel current, network_.Export(planner_, stop));
+        control_.on_vectors(current.vectors);
+        next_look =
+            now + std::max<Clock::duration>(10 * (Clock::now() - now), std::chrono::seconds(1));
       }
       if (control_.on_checkpoint && step < schedule_.steps() &&
           Clock::now() - saved >= control_.checkpoint_interval) {
@@ -90,6 +106,7 @@ class Run {
         !std::ranges::all_of(Download(network_.Norms()), finite)) {
       return Diverged(progress_);
     }
+    if (control_.on_vectors) control_.on_vectors(model.vectors);
     return model;
   }
 
@@ -125,6 +142,7 @@ class Run {
                  .step = step,
                  .steps = schedule_.steps(),
                  .rows_per_second = static_cast<double>(rows) / elapsed.count()};
+    progress_.gpu_bytes = GpuBytes(sums.device());
     AddLosses(terms, plan);
     if (!std::isfinite(progress_.losses.total)) return Diverged(progress_);
     return step;

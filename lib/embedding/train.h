@@ -4,12 +4,14 @@
 #ifndef FAIRSEED_LIB_EMBEDDING_TRAIN_H_
 #define FAIRSEED_LIB_EMBEDDING_TRAIN_H_
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -37,6 +39,15 @@ struct LossTerms {
   double kl = 0;
   double l1 = 0;
   double l2 = 0;
+
+  std::array<std::pair<const char*, double>, 6> Named() const {
+    return {{{"total", total},
+             {"reconstruction", reconstruction},
+             {"edge_attributes", edge_attributes},
+             {"kl", kl},
+             {"l1", l1},
+             {"l2", l2}}};
+  }
 };
 
 struct CriticDistance {
@@ -54,6 +65,7 @@ struct TrainProgress {
   LossTerms losses;
   std::vector<CriticDistance> critics;  // By attribute name; empty until the critics train.
   double rows_per_second = 0;
+  int64_t gpu_bytes = 0;  // Of all the tensors that this process has on the GPU.
 };
 
 // Callbacks run on the calling thread.
@@ -64,6 +76,9 @@ struct TrainControl {
 
   // With critics: given the vectors as the autoencoder's own phase leaves them.
   std::function<void(const NodeVectors&)> on_pretrained;
+  // Given the vectors so far, as often as takes a tenth of the run's time, and at the end. The
+  // result stays the same.
+  std::function<void(const NodeVectors&)> on_vectors;
 
   // Given the whole state of the run, at the first report after each interval. An error ends the
   // run with that error.

@@ -19,7 +19,7 @@ struct Edge {
   ArcId arc;
 };
 
-struct Mean {
+struct RunningMean {
   double sum = 0;
   size_t count = 0;
 
@@ -92,16 +92,17 @@ absl::StatusOr<EdgeAttributeReport> EvaluateEdgeAttributes(
   FS_ASSIGN_OR_RETURN(const std::vector<EdgeColumn> filled,
                       method(Blanked(graph, columns, hidden)));
 
-  Mean method_error;
-  Mean endpoint_error;
-  Mean column_error;
+  RunningMean method_error;
+  RunningMean endpoint_error;
+  RunningMean column_error;
   for (const EdgeColumn* column : columns) {
-    Mean overall;
-    std::vector<Mean> by_node(graph.num_nodes());
+    RunningMean overall;
+    std::vector<RunningMean> by_node(graph.num_nodes());
     for (const Edge& edge : std::span(edges).subspan(count)) {
       const float value = column->values[edge.arc];
       if (!std::isfinite(value)) continue;
-      for (Mean* mean : {&overall, &by_node[edge.source], &by_node[edge.target]}) mean->Add(value);
+      for (RunningMean* mean : {&overall, &by_node[edge.source], &by_node[edge.target]})
+        mean->Add(value);
     }
     if (overall.count == 0) continue;
     const double mean = overall.Or(0);

@@ -88,11 +88,12 @@ absl::StatusOr<ProbeAucs> CrossValidate(const NodeVectors& vectors, std::span<co
     const uint64_t key = Key(options.random_seed, evaluation::Stream::kProbes, fold + 1);
     FS_ASSIGN_OR_RETURN(const Matrix linear,
                         evaluation::LogisticScores(examples, labels, queries, control));
+    aucs.linear += MeanAuc(linear, truth) / options.folds;
+    if (options.linear_only) continue;
     FS_ASSIGN_OR_RETURN(const Matrix network,
                         evaluation::NetworkScores(examples, labels, queries, key, control));
     FS_ASSIGN_OR_RETURN(const Matrix neighbors,
                         evaluation::NeighborScores(examples, labels, queries, control));
-    aucs.linear += MeanAuc(linear, truth) / options.folds;
     aucs.network += MeanAuc(network, truth) / options.folds;
     aucs.neighbors += MeanAuc(neighbors, truth) / options.folds;
     control.Report("probing", fold + 1, options.folds);
@@ -148,6 +149,7 @@ absl::StatusOr<LeakageReport> EvaluateLeakage(const Graph& graph, const NodeVect
   LeakageReport report{
       .attribute = groups[0].attribute, .people = people.size(), .values = groups.size()};
   FS_ASSIGN_OR_RETURN(report.probes, CrossValidate(vectors, people, values, options, control));
+  if (options.linear_only) return report;
   const NodeVectors noise =
       RandomVectors(vectors.num_nodes(), vectors.dimensions, options.random_seed);
   FS_ASSIGN_OR_RETURN(report.random_vectors,

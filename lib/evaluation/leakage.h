@@ -22,6 +22,7 @@ struct LeakageOptions {
   // all that it has.
   size_t max_people = 5000;
   uint64_t random_seed = kDefaultRandomSeed;
+  bool linear_only = false;  // Quicker; the other figures are then 0.
 };
 
 absl::Status ValidateLeakageOptions(const LeakageOptions& options);

@@ -8,19 +8,19 @@
 namespace fairseed {
 namespace {
 
-constexpr BinaryFormat kFormat{.name = "embedding", .magic = "FSVECTOR", .version = 1};
+constexpr BinaryFormat kVectorsFormat{.name = "embedding", .magic = "FSVECTOR", .version = 1};
 
 }  // namespace
 
 std::string EncodeNodeVectors(const NodeVectors& vectors) {
-  BinaryWriter writer(kFormat, vectors.values.size() * sizeof(float) + 64);
+  BinaryWriter writer(kVectorsFormat, vectors.values.size() * sizeof(float) + 64);
   writer.Write<uint64_t>(vectors.dimensions);
   writer.WriteArray(vectors.values);
   return std::move(writer).Finish();
 }
 
 absl::StatusOr<NodeVectors> DecodeNodeVectors(std::string_view bytes) {
-  FS_ASSIGN_OR_RETURN(BinaryReader reader, BinaryReader::Open(kFormat, bytes));
+  FS_ASSIGN_OR_RETURN(BinaryReader reader, BinaryReader::Open(kVectorsFormat, bytes));
   NodeVectors vectors{.dimensions = reader.Read<uint64_t>(),
                       .values = reader.ReadArray<std::vector<float>>()};
   FS_RETURN_IF_ERROR(

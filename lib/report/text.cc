@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/log/check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "google/protobuf/json/json.h"
 #include "lib/base/text.h"
 
 namespace fairseed {
@@ -69,6 +71,15 @@ std::string ToText(const Document& document) {
     follows_heading = std::holds_alternative<Heading>(block);
   }
   return text;
+}
+
+std::string ToJson(const google::protobuf::Message& message) {
+  google::protobuf::json::PrintOptions options;
+  options.add_whitespace = true;
+  options.always_print_fields_with_no_presence = true;
+  std::string json;
+  CHECK_OK(google::protobuf::json::MessageToJsonString(message, &json, options));
+  return json;
 }
 
 std::string Thousands(int64_t number) {

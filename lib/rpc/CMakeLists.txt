@@ -1,5 +1,9 @@
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(CURL REQUIRED)
+
 fairseed_library(rpc
-  SOURCES call.cc client.cc server.cc signals.cc
-  PUBLIC fairseed::base gRPC::grpc++ absl::log
-  PRIVATE fairseed::proto gRPC::grpc++_reflection)
+  SOURCES call.cc client.cc log.cc metrics.cc server.cc signals.cc status.cc tls.cc
+  PUBLIC fairseed::base gRPC::grpc++
+  PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry CURL::libcurl fairseed::proto
+          gRPC::grpc++_reflection prometheus-cpp::pull prometheus-cpp::push utf8_range::utf8_validity)
 fairseed_glue(fairseed_rpc)

@@ -1,11 +1,11 @@
 #include "lib/rpc/call.h"
 
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
+#include "absl/strings/match.h"
 #include "lib/base/guarded.h"
+#include "lib/base/periodic.h"
+#include "lib/rpc/status.h"
 
 namespace fairseed {
 
@@ -13,19 +13,22 @@ grpc::Status Handle(grpc::ServerContext* context,
                     const std::function<absl::Status(std::stop_token)>& handler) {
   // The synchronous server tells of a cancellation only when asked.
   std::stop_source stop;
-  const std::jthread watcher([&](const std::stop_token& handled) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, handled, std::chrono::milliseconds(20),
-                           [&] { return handled.stop_requested(); })) {
-      if (context->IsCancelled()) stop.request_stop();
-    }
+  const std::jthread watcher = Every(std::chrono::milliseconds(20), [&](const std::stop_token&) {
+    if (context->IsCancelled()) stop.request_stop();
   });
-  const absl::Status status = Guarded([&] { return handler(stop.get_token()); });
-  // The text travels in trailers, which fail above 8 KiB once escaped.
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message().substr(0, 2400))};
+  return ToGrpc(Guarded([&] { return handler(stop.get_token()); }));
+}
+
+std::string_view Header(const grpc::ServerContext& context, const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
+std::string_view BearerToken(const grpc::ServerContext& context) {
+  constexpr std::string_view kScheme = "Bearer ";
+  const std::string_view value = Header(context, "authorization");
+  return absl::StartsWithIgnoreCase(value, kScheme) ? value.substr(kScheme.size()) : "";
 }
 
 }  // namespace fairseed

@@ -4,10 +4,9 @@
 
 #include <functional>
 #include <stop_token>
-#include <utility>
+#include <string_view>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/status.h"
 
@@ -18,15 +17,9 @@ namespace fairseed {
 grpc::Status Handle(grpc::ServerContext* context,
                     const std::function<absl::Status(std::stop_token)>& handler);
 
-// The same for a handler that returns its reply.
-template <typename Reply, typename Handler>
-grpc::Status Handle(grpc::ServerContext* context, Reply* reply, const Handler& handler) {
-  return Handle(context, [&](const std::stop_token& stop) {
-    absl::StatusOr<Reply> result = handler(stop);
-    if (result.ok()) *reply = std::move(*result);
-    return result.status();
-  });
-}
+// Empty if the caller sent none.
+std::string_view Header(const grpc::ServerContext& context, const char* name);
+std::string_view BearerToken(const grpc::ServerContext& context);
 
 }  // namespace fairseed
 

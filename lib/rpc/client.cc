@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "grpcpp/create_channel.h"
-#include "grpcpp/security/credentials.h"
+#include "lib/base/status_macros.h"
 
 namespace fairseed {
 
@@ -12,25 +12,30 @@ grpc::ChannelArguments ChannelDefaults() {
   return arguments;
 }
 
-std::shared_ptr<grpc::Channel> Dial(const std::string& target, bool repeatable) {
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const std::string& target,
+                                                    const DialOptions& options) {
   constexpr std::string_view kRetries = R"(, "methodConfig": [{"name": [{}], "retryPolicy": {
       "maxAttempts": 5, "initialBackoff": "0.2s", "maxBackoff": "2s", "backoffMultiplier": 2,
       "retryableStatusCodes": ["UNAVAILABLE"]}}])";
   grpc::ChannelArguments arguments = ChannelDefaults();
   arguments.SetServiceConfigJSON(absl::StrCat(R"({"loadBalancingConfig": [{"round_robin": {}}])",
-                                              repeatable ? kRetries : "", "}"));
+                                              options.repeatable ? kRetries : "", "}"));
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
-  auto channel = grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 5000);
+  const auto ping = static_cast<int>(options.ping.count());
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, ping);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, ping);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", ping);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  auto credentials = grpc::InsecureChannelCredentials();
+  if (options.tls) {
+    FS_ASSIGN_OR_RETURN(credentials, ClientCredentials(*options.tls));
+    if (!options.server_name.empty()) arguments.SetSslTargetNameOverride(options.server_name);
+  }
+  auto channel = grpc::CreateCustomChannel(target, credentials, arguments);
   channel->GetState(/*try_to_connect=*/true);  // So that the first calls find every replica.
   return channel;
-}
-
-absl::Status FromGrpc(const grpc::Status& status, std::string_view peer) {
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  if (code != absl::StatusCode::kUnavailable) return {code, status.error_message()};
-  return absl::UnavailableError(absl::StrCat(peer, " is unavailable: ", status.error_message()));
 }
 
 }  // namespace fairseed

@@ -2,8 +2,10 @@
 #ifndef FAIRSEED_LIB_RPC_CLIENT_H_
 #define FAIRSEED_LIB_RPC_CLIENT_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -12,6 +14,8 @@
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/support/channel_arguments.h"
+#include "lib/rpc/status.h"
+#include "lib/rpc/tls.h"
 
 namespace fairseed {
 
@@ -20,16 +24,26 @@ inline constexpr int kMaxMessageBytes = 64 << 20;
 // For any channel to a fairseed service.
 grpc::ChannelArguments ChannelDefaults();
 
+struct DialOptions {
+  std::optional<TlsFiles> tls;  // Plain text if not set.
+  std::string server_name;      // What the server's certificate must name; by default its host.
+  bool repeatable = false;      // Whether gRPC tries a call again if no replica took it.
+  // A replica that is silent for about twice this long is given up, with its calls.
+  std::chrono::milliseconds ping = std::chrono::seconds(10);
+};
+
 // A channel to a gRPC target: "host:port", whose name may resolve to many replicas, or a list
-// such as "ipv4:127.0.0.1:7001,127.0.0.1:7002". Calls go to the replicas in turn. If they are
-// `repeatable`, one that finds its replica unavailable is tried again.
-std::shared_ptr<grpc::Channel> Dial(const std::string& target, bool repeatable);
+// such as "ipv4:127.0.0.1:7001,127.0.0.1:7002". Calls go to the replicas in turn.
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const std::string& target,
+                                                    const DialOptions& options = {});
 
 // The context of one call, which is cancelled when `stop` is.
 class ClientCall {
  public:
-  explicit ClientCall(const std::stop_token& stop = {})
-      : on_stop_(stop, [this] { context_.TryCancel(); }) {}
+  explicit ClientCall(const std::stop_token& stop = {}, const std::string& token = {})
+      : on_stop_(stop, [this] { context_.TryCancel(); }) {
+    if (!token.empty()) context_.AddMetadata("authorization", "Bearer " + token);
+  }
 
   grpc::ClientContext* context() { return &context_; }
 
@@ -37,9 +51,6 @@ class ClientCall {
   grpc::ClientContext context_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
-
-// `peer`, such as "the simulator", is named if it could not be reached.
-absl::Status FromGrpc(const grpc::Status& status, std::string_view peer);
 
 }  // namespace fairseed
 

@@ -1,6 +1,7 @@
 #include "lib/rpc/server.h"
 
 #include <mutex>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "grpc/health/v1/health.pb.h"
@@ -9,13 +10,52 @@
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
+#include "grpcpp/support/server_interceptor.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/rpc/client.h"
+#include "lib/rpc/metrics.h"
 
 namespace fairseed {
+namespace {
+
+class Meter final : public grpc::experimental::Interceptor {
+ public:
+  explicit Meter(std::string method) : method_(std::move(method)) {}
+
+  void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
+    if (batch->QueryInterceptionHookPoint(
+            grpc::experimental::InterceptionHookPoints::PRE_SEND_STATUS)) {
+      const auto code = static_cast<absl::StatusCode>(batch->GetSendStatus().error_code());
+      Count(Counted::kCalls, {{"method", method_}, {"code", absl::StatusCodeToString(code)}});
+      Time(Timed::kCall, {{"method", method_}}, start_);
+    }
+    batch->Proceed();
+  }
+
+ private:
+  std::string method_;
+  Server::Clock::time_point start_ = Server::Clock::now();
+};
+
+// Only the contracts' own methods are metered, so that a caller cannot make up series.
+class MeterFactory final : public grpc::experimental::ServerInterceptorFactoryInterface {
+  grpc::experimental::Interceptor* CreateServerInterceptor(
+      grpc::experimental::ServerRpcInfo* info) override {
+    const std::string_view path = info->method() == nullptr ? "" : info->method();
+    if (!path.starts_with("/fairseed.")) return nullptr;
+    std::string name(path.substr(1));
+    std::ranges::replace(name, '/', '.');
+    const auto* method = google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(name);
+    return method == nullptr ? nullptr : new Meter(std::string(method->name()));
+  }
+};
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address,
-                                                      const std::vector<NamedService>& services) {
+                                                      const std::vector<NamedService>& services,
+                                                      const TlsFiles& tls) {
   static std::once_flag once;
   std::call_once(once, [] {
     grpc::EnableDefaultHealthCheckService(true);
@@ -30,11 +70,22 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
 
   grpc::ServerBuilder builder;
   int port = 0;
-  if (!address.empty()) builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+  if (!address.empty()) {
+    FS_ASSIGN_OR_RETURN(const auto credentials, ServerCredentials(tls));
+    builder.AddListeningPort(address, credentials, &port);
+    // Callers look for new replicas only when a connection ends. Its calls go on.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 60'000);
+    // The calls of a caller that has vanished are cancelled.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
+  }
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two servers share one silently.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(1024));
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(512).Resize(size_t{1} << 30));
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> meters;
+  meters.push_back(std::make_unique<MeterFactory>());
+  builder.experimental().SetInterceptorCreators(std::move(meters));
   for (const NamedService& entry : services) builder.RegisterService(entry.service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) {
@@ -45,16 +96,28 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
     server->GetHealthCheckService()->SetServingStatus(entry.name, true);
   }
   return std::unique_ptr<Server>(new Server(
-      std::move(server), address.empty() ? "" : absl::StrCat(address.substr(0, colon + 1), port)));
+      std::move(server), address.empty() ? "" : absl::StrCat(address.substr(0, colon + 1), port),
+      services));
 }
 
 std::shared_ptr<grpc::Channel> Server::InProcessChannel() const {
   return server_->InProcessChannel(ChannelDefaults());
 }
 
+Server::~Server() {
+  for (const NamedService& entry : services_) entry.drain(Clock::now());
+  server_->Shutdown(std::chrono::system_clock::now());
+}
+
+void Server::ReportNotServing() { server_->GetHealthCheckService()->Shutdown(); }
+
 void Server::Drain(std::chrono::seconds grace) {
-  server_->GetHealthCheckService()->Shutdown();
-  server_->Shutdown(std::chrono::system_clock::now() + grace);
+  ReportNotServing();
+  const std::jthread draining([this, deadline = Clock::now() + grace] {
+    for (const NamedService& entry : services_) entry.drain(deadline);
+  });
+  // Interrupted calls get a moment to say why.
+  server_->Shutdown(std::chrono::system_clock::now() + grace + std::chrono::seconds(3));
 }
 
 }  // namespace fairseed

@@ -1,4 +1,14 @@
-fairseed_library(storage
-  SOURCES artifact_store.cc job_store.cc
+find_package(Arrow CONFIG REQUIRED)
+find_package(libpqxx CONFIG REQUIRED)
+
+fairseed_library(artifacts
+  SOURCES artifact_store.cc location.cc s3.cc
   PUBLIC fairseed::base absl::time
-  PRIVATE OpenSSL::Crypto SQLiteCpp)
+  PRIVATE Arrow::arrow_shared OpenSSL::Crypto)
+fairseed_glue(fairseed_artifacts)
+
+fairseed_library(job_store
+  SOURCES graph_table.cc job_table.cc postgres.cc schema.cc sqlite.cc step_table.cc
+  PUBLIC fairseed::artifacts
+  PRIVATE absl::cleanup libpqxx::pqxx SQLiteCpp)
+fairseed_glue(fairseed_job_store)

@@ -2,20 +2,29 @@
 
 #include <openssl/sha.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/file.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
+#include "lib/storage/location.h"
 
 namespace fairseed {
 namespace {
 
 constexpr char kCheckpointSuffix[] = ".checkpoint";
 
-bool IsDigest(std::string_view text) {
-  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+// A local disk's last few MiB are left to the job store, which must record that a job failed.
+absl::Status WriteSparingly(const std::string& path, std::string_view bytes) {
+  std::error_code error;
+  if (!IsS3(path) &&
+      std::filesystem::space(std::filesystem::path(path).parent_path(), error).available <
+          bytes.size() + (8 << 20)) {
+    return kStorageFull("the artifact store's disk is full");
+  }
+  return WriteWhole(path, bytes, Readers::kOwner);
 }
 
 }  // namespace
@@ -27,80 +36,121 @@ std::string Digest(std::string_view bytes) {
   return absl::BytesToHexString(digest);
 }
 
+bool IsDigest(std::string_view text) {
+  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 bool IsResourceId(std::string_view text) {
   return !text.empty() && text.size() <= 63 &&
          text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
 }
 
-absl::StatusOr<ArtifactStore> ArtifactStore::Open(const std::filesystem::path& folder) {
-  FS_RETURN_IF_ERROR(CreatePrivateFolder(folder));
-  return ArtifactStore(folder);
+bool IsLost(const absl::Status& status) {
+  return kArtifactMissing.Explains(status) || absl::IsDataLoss(status);
 }
 
-absl::StatusOr<std::filesystem::path> ArtifactStore::Path(const Scope& scope,
-                                                          std::string_view digest) const {
-  if (!IsResourceId(scope.tenant) || !IsDigest(scope.graph) || !IsDigest(digest)) {
-    return absl::InvalidArgumentError("a tenant or an artifact's digest is not well formed");
+absl::StatusOr<ArtifactStore> ArtifactStore::Open(std::string location) {
+  while (location.size() > 1 && location.ends_with('/') && !location.ends_with("//"))
+    location.pop_back();
+  if (IsS3(location)) {
+    FS_RETURN_IF_ERROR(CheckBucket(location));
+  } else if (location.find("://") != std::string::npos) {
+    return absl::InvalidArgumentError("artifacts go to a folder, or to s3://BUCKET/PREFIX");
+  } else {
+    FS_RETURN_IF_ERROR(CreatePrivateFolder(location));
   }
-  return folder_ / scope.tenant / scope.graph / digest;
+  return ArtifactStore(std::move(location));
 }
 
-absl::StatusOr<std::string> ArtifactStore::Write(const Scope& scope, std::string digest,
-                                                 std::string_view bytes) const {
-  FS_ASSIGN_OR_RETURN(const std::filesystem::path path, Path(scope, digest));
-  // Only the graph makes its folder, so a late writer cannot bring an erased one back.
-  if (digest == scope.graph) FS_RETURN_IF_ERROR(CreatePrivateFolder(path.parent_path()));
-  FS_RETURN_IF_ERROR(WriteFileAtomically(path, bytes));
-  return digest;
+absl::StatusOr<std::string> ArtifactStore::Folder(const Scope& scope) const {
+  if (!IsResourceId(scope.tenant) || !IsDigest(scope.graph)) {
+    return absl::InvalidArgumentError("a tenant or a graph's digest is not well formed");
+  }
+  return absl::StrCat(root_, "/", scope.tenant, "/", scope.graph);
 }
 
-absl::StatusOr<std::string> ArtifactStore::PutGraph(const std::string& tenant,
-                                                    std::string_view bytes) const {
-  const std::string digest = Digest(bytes);
-  return Write({tenant, digest}, digest, bytes);
+absl::StatusOr<std::string> ArtifactStore::Path(const Scope& scope, std::string_view digest) const {
+  FS_ASSIGN_OR_RETURN(const std::string folder, Folder(scope));
+  if (!IsDigest(digest)) return absl::InvalidArgumentError("a digest is not well formed");
+  return absl::StrCat(folder, "/", digest);
+}
+
+absl::Status ArtifactStore::PutGraph(const Scope& scope, std::string_view bytes) const {
+  FS_ASSIGN_OR_RETURN(const std::string folder, Folder(scope));
+  if (!IsS3(folder)) FS_RETURN_IF_ERROR(CreatePrivateFolder(folder));
+  return WriteSparingly(absl::StrCat(folder, "/", scope.graph), bytes);
+}
+
+absl::StatusOr<bool> ArtifactStore::HasGraph(const Scope& scope) const {
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, scope.graph));
+  FS_ASSIGN_OR_RETURN(const Entry entry, Inspect(path));
+  return entry.kind == Entry::Kind::kFile;
+}
+
+// Erase removes the graph first. So either it meets this file, or this meets no graph.
+absl::Status ArtifactStore::WriteBesideGraph(const Scope& scope, const std::string& path,
+                                             std::string_view bytes) const {
+  absl::Status written = WriteSparingly(path, bytes);
+  if (!written.ok() && !absl::IsNotFound(written)) return written;
+  FS_ASSIGN_OR_RETURN(const bool has_graph, HasGraph(scope));
+  if (has_graph) return written;
+  FS_RETURN_IF_ERROR(RemoveFile(path));
+  return kArtifactMissing("the graph is no longer in the store");
 }
 
 absl::StatusOr<std::string> ArtifactStore::Put(const Scope& scope, std::string_view bytes) const {
-  return Write(scope, Digest(bytes), bytes);
+  std::string digest = Digest(bytes);
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, digest));
+  FS_RETURN_IF_ERROR(WriteBesideGraph(scope, path, bytes));
+  return digest;
 }
 
 absl::StatusOr<std::string> ArtifactStore::Get(const Scope& scope, std::string_view digest) const {
-  FS_ASSIGN_OR_RETURN(const std::filesystem::path path, Path(scope, digest));
-  absl::StatusOr<std::string> bytes = ReadFile(path);
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, digest));
+  absl::StatusOr<std::string> bytes = ReadWhole(path);
+  const std::string_view what = digest == scope.graph ? "the graph " : "the artifact ";
   if (absl::IsNotFound(bytes.status())) {
-    return absl::NotFoundError(absl::StrCat("the artifact ", digest,
-                                            " is not in the store; "
-                                            "all services must share one data folder"));
+    return kArtifactMissing(what, digest, " is not in the store, which all services must share");
   }
-  if (bytes.ok() && Digest(*bytes) != digest) {
-    return absl::DataLossError(absl::StrCat("the artifact ", digest, " is damaged"));
-  }
+  if (bytes.ok() && Digest(*bytes) != digest) return kArtifactDamaged(what, digest, " is damaged");
   return bytes;
 }
 
 absl::Status ArtifactStore::PutCheckpoint(const Scope& scope, std::string_view key,
                                           std::string_view bytes) const {
-  FS_ASSIGN_OR_RETURN(std::filesystem::path path, Path(scope, key));
-  return WriteFileAtomically(path += kCheckpointSuffix, bytes);
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, key));
+  return WriteBesideGraph(scope, path + kCheckpointSuffix, bytes);
 }
 
 absl::StatusOr<std::string> ArtifactStore::GetCheckpoint(const Scope& scope,
                                                          std::string_view key) const {
-  FS_ASSIGN_OR_RETURN(std::filesystem::path path, Path(scope, key));
-  return ReadFile(path += kCheckpointSuffix);
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, key));
+  return ReadWhole(path + kCheckpointSuffix);
 }
 
 void ArtifactStore::EraseCheckpoint(const Scope& scope, std::string_view key) const {
-  std::error_code ignored;
-  if (auto path = Path(scope, key); path.ok())
-    std::filesystem::remove(*path += kCheckpointSuffix, ignored);
+  if (const auto path = Path(scope, key); path.ok())
+    RemoveFile(*path + kCheckpointSuffix).IgnoreError();
 }
 
 absl::Status ArtifactStore::Erase(const Scope& scope) const {
-  FS_ASSIGN_OR_RETURN(const std::filesystem::path path, Path(scope, scope.graph));
-  std::error_code error;
-  std::filesystem::remove_all(path.parent_path(), error);
-  return absl::ErrnoToStatus(error.value(), "cannot erase a graph's artifacts");
+  FS_ASSIGN_OR_RETURN(const std::string folder, Folder(scope));
+  FS_RETURN_IF_ERROR(RemoveFile(absl::StrCat(folder, "/", scope.graph)));
+  return RemoveFolder(folder);
+}
+
+absl::Status ArtifactStore::Expire(const Scope& scope, absl::Time cutoff,
+                                   const std::set<std::string>& keep) const {
+  FS_ASSIGN_OR_RETURN(const std::string folder, Folder(scope));
+  FS_ASSIGN_OR_RETURN(const std::vector<Entry> entries, ListFolder(folder));
+  for (const Entry& entry : entries) {
+    const std::string name = entry.location.substr(entry.location.rfind('/') + 1);
+    if (entry.kind == Entry::Kind::kFile && entry.modified < cutoff && name != scope.graph &&
+        !keep.contains(name)) {
+      FS_RETURN_IF_ERROR(RemoveFile(entry.location));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace fairseed

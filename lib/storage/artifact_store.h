@@ -1,19 +1,22 @@
-// Immutable artifacts in a folder, as TENANT/GRAPH/DIGEST. All that is computed from a graph lies
-// beside it, so that it can be erased with it. Any number of threads and processes may share one.
+// Immutable artifacts in a folder or on S3, as TENANT/GRAPH/DIGEST. All that is computed from a
+// graph lies beside it, so that it can be erased with it. Any number of threads and processes may
+// share one.
 #ifndef FAIRSEED_LIB_STORAGE_ARTIFACT_STORE_H_
 #define FAIRSEED_LIB_STORAGE_ARTIFACT_STORE_H_
 
-#include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 namespace fairseed {
 
 // SHA-256, in lower-case hexadecimal.
 std::string Digest(std::string_view bytes);
+bool IsDigest(std::string_view text);
 
 // Whether `text` is 1 to 63 of a-z, 0-9 and "-".
 bool IsResourceId(std::string_view text);
@@ -22,17 +25,25 @@ bool IsResourceId(std::string_view text);
 struct Scope {
   std::string tenant;
   std::string graph;
+
+  auto operator<=>(const Scope&) const = default;
 };
+
+// Whether the error is of an artifact that is missing or damaged.
+bool IsLost(const absl::Status& status);
 
 // Every call refuses, with INVALID_ARGUMENT, a tenant or a digest that is not well formed.
 class ArtifactStore {
  public:
-  // Creates the folder, open to its owner alone, if it is missing.
-  static absl::StatusOr<ArtifactStore> Open(const std::filesystem::path& folder);
+  // Creates a local folder, open to its owner alone, if it is missing. A bucket must exist.
+  static absl::StatusOr<ArtifactStore> Open(std::string location);
 
-  // Return the digest, once the bytes are on disk.
-  absl::StatusOr<std::string> PutGraph(const std::string& tenant, std::string_view bytes) const;
+  // `scope.graph` must be the digest of `bytes`.
+  absl::Status PutGraph(const Scope& scope, std::string_view bytes) const;
+  // Returns the digest, once the bytes are stored. Nothing is stored once the graph is erased.
   absl::StatusOr<std::string> Put(const Scope& scope, std::string_view bytes) const;
+
+  absl::StatusOr<bool> HasGraph(const Scope& scope) const;
 
   // NOT_FOUND if it is missing, DATA_LOSS if its bytes no longer have this digest.
   absl::StatusOr<std::string> Get(const Scope& scope, std::string_view digest) const;
@@ -44,15 +55,19 @@ class ArtifactStore {
   void EraseCheckpoint(const Scope& scope, std::string_view key) const;
 
   absl::Status Erase(const Scope& scope) const;
+  // Erases what was written before `cutoff`, but for the graph and the digests in `keep`.
+  absl::Status Expire(const Scope& scope, absl::Time cutoff,
+                      const std::set<std::string>& keep) const;
 
  private:
-  explicit ArtifactStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit ArtifactStore(std::string root) : root_(std::move(root)) {}
 
-  absl::StatusOr<std::filesystem::path> Path(const Scope& scope, std::string_view digest) const;
-  absl::StatusOr<std::string> Write(const Scope& scope, std::string digest,
-                                    std::string_view bytes) const;
+  absl::StatusOr<std::string> Folder(const Scope& scope) const;
+  absl::StatusOr<std::string> Path(const Scope& scope, std::string_view digest) const;
+  absl::Status WriteBesideGraph(const Scope& scope, const std::string& path,
+                                std::string_view bytes) const;
 
-  std::filesystem::path folder_;
+  std::string root_;
 };
 
 }  // namespace fairseed

@@ -1,6 +1,9 @@
 #include "services/common/cache.h"
 
 #include <algorithm>
+#include <ranges>
+
+#include "lib/rpc/metrics.h"
 
 namespace fairseed {
 
@@ -14,7 +17,9 @@ absl::StatusOr<Cache::Value> Cache::Find(const std::string& key,
   lock.unlock();
 
   const std::scoped_lock making(entry->making);
-  if (entry->value.object != nullptr) return entry->value;
+  const bool hit = entry->value.object != nullptr;
+  Count(Counted::kCacheLookups, {{"cache", "graph"}, {"result", hit ? "hit" : "miss"}});
+  if (hit) return entry->value;
   absl::StatusOr<Value> value = make();
   lock.lock();
   if (value.ok()) entry->value = *value;
@@ -44,6 +49,12 @@ void Cache::Touch(const std::string& key) {
 void Cache::ErasePrefix(std::string_view prefix) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(entries_, [&](const auto& entry) { return entry.first.starts_with(prefix); });
+}
+
+std::vector<std::string> Cache::Keys() {
+  const std::scoped_lock lock(mutex_);
+  const auto keys = std::views::keys(entries_);
+  return {keys.begin(), keys.end()};
 }
 
 }  // namespace fairseed

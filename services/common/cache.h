@@ -10,6 +10,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/status_macros.h"
@@ -36,6 +37,7 @@ class Cache {
   // Counts as a use of `key`, if it is there.
   void Touch(const std::string& key);
   void ErasePrefix(std::string_view prefix);
+  std::vector<std::string> Keys();
 
  private:
   struct Value {

@@ -19,7 +19,7 @@ v1::SimulateResponse::Moments ToProto(const Moments& moments) {
   return message;
 }
 
-Moments FromProto(const v1::SimulateResponse::Moments& message) {
+Moments MomentsOf(const v1::SimulateResponse::Moments& message) {
   return {message.sum(), absl::MakeUint128(message.squares_high(), message.squares_low())};
 }
 
@@ -46,15 +46,6 @@ absl::Status CheckEnums(const google::protobuf::Message& message) {
     }
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<Scope> ScopeOf(const v1::Step& step, int own_version) {
-  if (step.algorithm_version() != own_version) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "a worker has version ", own_version, " of its algorithm and was asked for version ",
-        step.algorithm_version(), "; run all services from one release"));
-  }
-  return Scope{step.tenant(), step.graph()};
 }
 
 std::vector<PeopleFilter> FromProto(
@@ -103,11 +94,11 @@ v1::SimulateResponse ToProto(const Tally& tally) {
 
 Tally FromProto(const v1::SimulateResponse& response, int64_t samples) {
   Tally tally{.samples = samples,
-              .total = FromProto(response.total()),
+              .total = MomentsOf(response.total()),
               .visits = response.visits(),
               .gaps = {response.gaps().begin(), response.gaps().end()},
               .sole_hits = ToVector(response.sole_hits())};
-  for (const auto& group : response.groups()) tally.groups.push_back(FromProto(group));
+  for (const auto& group : response.groups()) tally.groups.push_back(MomentsOf(group));
   return tally;
 }
 

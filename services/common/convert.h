@@ -11,7 +11,6 @@
 #include "fairseed/v1/step.pb.h"
 #include "lib/diffusion/tally.h"
 #include "lib/fairness/estimate.h"
-#include "lib/storage/artifact_store.h"
 
 namespace fairseed {
 
@@ -22,9 +21,6 @@ std::vector<typename Repeated::value_type> ToVector(const Repeated& field) {
 
 // INVALID_ARGUMENT, naming the field, if an enum anywhere in `message` has a number without a name.
 absl::Status CheckEnums(const google::protobuf::Message& message);
-
-// FAILED_PRECONDITION if the step is meant for another version of the worker's algorithm.
-absl::StatusOr<Scope> ScopeOf(const v1::Step& step, int own_version);
 
 std::vector<PeopleFilter> FromProto(
     const google::protobuf::RepeatedPtrField<v1::PeopleFilter>& filters);

@@ -1,45 +1,138 @@
 #include "services/common/service_main.h"
 
-#include <iostream>
+#include <sys/stat.h>
+
+#include <ranges>
 
 #include "CLI/CLI.hpp"
-#include "absl/log/globals.h"
-#include "absl/log/initialize.h"
-#include "absl/log/log.h"
+#include "lib/base/guarded.h"
 #include "lib/base/status_macros.h"
+#include "lib/rpc/log.h"
+#include "lib/rpc/metrics.h"
 #include "lib/rpc/signals.h"
-#include "tbb/global_control.h"
+#include "lib/storage/location.h"
+#include "services/common/resources.h"
 
 namespace fairseed {
 namespace {
 
 struct Settings {
   std::string address;
-  std::string data_dir = "fairseed-data";
+  std::string metrics_address;
+  std::string health_address;
+  WorkspaceOptions workspace;
   int threads = 0;
-  size_t cache_mib = kDefaultCacheMiB;
   int grace_seconds = 25;
+  int calls = 0;
+  TlsFiles tls;
+  bool mesh = false;
+  std::string token_file;
 };
 
-bool IsLoopback(std::string_view address) {
-  return address.starts_with("127.") || address.starts_with("localhost:") ||
-         address.starts_with("[::1]:");
+void Declare(CLI::App& app, const ServiceProgram& program, Settings& settings) {
+  const CLI::Range count(0, 1 << 24);
+  const CLI::Validator given(
+      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
+  app.option_defaults()->always_capture_default();
+  app.get_formatter()->enable_footer_formatting(false);
+  if (!program.example.empty()) app.footer("Example:\n  " + program.example);
+  app.set_version_flag("--version", FAIRSEED_VERSION);
+  const auto text = [&](const std::string& name, std::string& variable, const std::string& help) {
+    app.add_option(name, variable, help)->check(given);
+  };
+  const auto number = [&](const std::string& name, int& variable, const std::string& help) {
+    app.add_option(name, variable, help)->check(count);
+  };
+  text("--listen", settings.address, "host:port; port 0 takes a free one");
+  text("--metrics-listen", settings.metrics_address, "host:port for Prometheus, in plain HTTP");
+  text("--health-listen", settings.health_address,
+       "host:port for gRPC health checks alone, without TLS");
+  text("--data-dir", settings.workspace.data_dir,
+       "The folder for the stores that are not elsewhere");
+  text("--artifacts", settings.workspace.artifacts,
+       "A folder or s3://BUCKET/PREFIX that all the services share");
+  number("--threads", settings.threads,
+         "Threads for sampling; 0 is the container's limit, or all cores");
+  number("--memory-mib", settings.workspace.memory_mib,
+         "Memory to keep within; 0 is the container's limit, or all");
+  number("--cache-mib", settings.workspace.cache_mib,
+         "Memory for recently used graphs; 0 is a third");
+  number("--grace", settings.grace_seconds, "Seconds that work gets to end after SIGTERM");
+  text("--tls-cert", settings.tls.certificate, "This server's certificate chain, in PEM");
+  text("--tls-key", settings.tls.key, "Its key");
+  text("--tls-client-ca", settings.tls.authority,
+       "Admit only callers with a certificate from this authority");
+  app.add_flag("--mesh", settings.mesh,
+               "A service mesh encrypts the traffic, so TLS is not required");
+  if (program.access_file == nullptr) {
+    text("--service-token-file", settings.token_file, "Admit only callers that bear this token");
+    number("--calls", settings.calls, "Calls at once; 0 is the default for this kind of worker");
+  }
+  for (const auto& [name, variable, help] : std::views::join(program.flags)) {
+    CLI::Option* option =
+        std::visit([&](auto* value) { return app.add_option(name, *value, help); }, variable);
+    if (std::holds_alternative<int*>(variable)) {
+      option->check(CLI::Range(1, 1 << 24));
+    } else if (std::holds_alternative<double*>(variable)) {
+      option->check(CLI::Range(1e-9, 1e6));
+    } else {
+      option->check(given);
+    }
+  }
+}
+
+absl::Status CheckExposure(const ServiceProgram& program, const Settings& settings) {
+  if (IsLoopback(settings.address)) return absl::OkStatus();
+  const auto refuse = [&](std::string_view need) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(settings.address, " is beyond loopback, so it needs ", need));
+  };
+  if (settings.tls.certificate.empty() && !settings.mesh) {
+    return refuse("TLS: give --tls-cert and --tls-key, or --mesh if a service mesh encrypts");
+  }
+  if (program.access_file != nullptr) {
+    if (program.access_file->empty()) return refuse("authentication: give --access");
+  } else if (settings.tls.authority.empty() && settings.token_file.empty()) {
+    return refuse("authentication: give --tls-client-ca or --service-token-file");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Serve(const Settings& settings, const Server::NamedService& service,
+                   const std::stop_token& stop) {
+  std::shared_ptr<void> metrics;
+  std::string metrics_address = settings.metrics_address;
+  if (!metrics_address.empty()) {
+    FS_ASSIGN_OR_RETURN(metrics, ServeMetrics(metrics_address));
+  }
+  FS_ASSIGN_OR_RETURN(const auto server, Server::Start(settings.address, {service}, settings.tls));
+  std::unique_ptr<Server> health;
+  if (!settings.health_address.empty()) {
+    FS_ASSIGN_OR_RETURN(health, Server::Start(settings.health_address, {}));
+  }
+  Log("listening", {{"address", server->address()},
+                    {"metrics", metrics_address},
+                    {"health", health ? health->address() : ""},
+                    {"version", FAIRSEED_VERSION}});
+  WaitForStop(stop);
+  if (health) health->ReportNotServing();
+  Log("draining");
+  server->Drain(std::chrono::seconds(settings.grace_seconds));
+  return absl::OkStatus();
 }
 
 absl::Status Run(const ServiceProgram& program, const Settings& settings) {
+  FS_RETURN_IF_ERROR(CheckExposure(program, settings));
   const std::stop_token stop = StopOnSignal();
   const auto threads = LimitThreads(settings.threads);
-  FS_ASSIGN_OR_RETURN(const auto workspace, Workspace::Open(settings.data_dir, settings.cache_mib));
-  return program.run(*workspace, [&](const Server::NamedService& service) {
-    FS_ASSIGN_OR_RETURN(const auto server, Server::Start(settings.address, {service}));
-    LOG_IF(WARNING, !IsLoopback(settings.address))
-        << "calls are neither encrypted nor authenticated; admit only trusted hosts";
-    LOG(INFO) << program.name << " listening on " << server->address();
-    WaitForStop(stop);
-    LOG(INFO) << "draining";
-    server->Drain(std::chrono::seconds(settings.grace_seconds));
-    return absl::OkStatus();
-  });
+  WorkerOptions worker{.calls = settings.calls};
+  if (!settings.token_file.empty()) {
+    FS_ASSIGN_OR_RETURN(worker.token, ReadToken(settings.token_file));
+  }
+  FS_ASSIGN_OR_RETURN(const auto workspace, Workspace::Open(settings.workspace));
+  return program.run(
+      {*workspace, worker, settings.mesh, !settings.metrics_address.empty(),
+       [&](const Server::NamedService& service) { return Serve(settings, service, stop); }});
 }
 
 }  // namespace
@@ -47,43 +140,19 @@ absl::Status Run(const ServiceProgram& program, const Settings& settings) {
 int RunService(int argc, const char* const* argv, const ServiceProgram& program) {
   Settings settings{.address = program.address};
   CLI::App app(program.description, program.name);
-  app.option_defaults()->always_capture_default();
-  app.get_formatter()->enable_footer_formatting(false);
-  if (!program.example.empty()) app.footer("Example:\n  " + program.example);
-  app.set_version_flag("--version", FAIRSEED_VERSION);
-  app.add_option("--listen", settings.address, "host:port; port 0 takes a free one")
-      ->check([](const std::string& address) { return address.empty() ? "it is empty" : ""; });
-  app.add_option("--data-dir", settings.data_dir, "The folder that all the services share");
-  app.add_option("--threads", settings.threads, "Threads for sampling; 0 is all cores")
-      ->check(CLI::Range(0, 4096));
-  app.add_option("--cache-mib", settings.cache_mib, "Memory for recently used graphs")
-      ->check(CLI::Range(1, 1 << 24));
-  app.add_option("--grace", settings.grace_seconds, "Seconds that calls get to end after SIGTERM")
-      ->check(CLI::Range(0, 86400));
-  for (const auto& [name, variable, help] : program.flags) {
-    if (int* const* number = std::get_if<int*>(&variable)) {
-      app.add_option(name, **number, help)->check(CLI::Range(1, 1024));
-    } else {
-      app.add_option(name, *std::get<std::string*>(variable), help);
-    }
-  }
+  Declare(app, program, settings);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  absl::InitializeLog();
-  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfo);
-  const absl::Status status = Run(program, settings);
-  if (!status.ok()) std::cerr << program.name << ": " << status.message() << "\n";
-  return status.ok() ? 0 : 1;
-}
-
-std::shared_ptr<void> LimitThreads(int threads) {
-  if (threads == 0) return nullptr;
-  return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
-                                               threads);
+  umask(077);
+  StartLogging(program.name);
+  const absl::Status status = Guarded([&] { return Run(program, settings); });
+  CloseS3();
+  Log(status.ok() ? "stopped" : "cannot start", {{"cause", status.message()}});
+  return status.ok() ? 0 : absl::IsInvalidArgument(status) ? 2 : 1;
 }
 
 }  // namespace fairseed

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "lib/rpc/server.h"
-#include "services/common/workspace.h"
+#include "services/common/worker.h"
 
 namespace fairseed {
 
@@ -19,31 +19,37 @@ inline constexpr char kTrainerAddress[] = "127.0.0.1:7451";
 inline constexpr char kSelectorAddress[] = "127.0.0.1:7452";
 inline constexpr char kSimulatorAddress[] = "127.0.0.1:7453";
 
-// A flag of one service. The variable holds its default; a number may be 1 to 1,024.
+// A flag of one service. The variable holds its default. An int is at least 1, and a double above
+// 0.
 struct ServiceFlag {
   std::string name;
-  std::variant<std::string*, int*> variable;
+  std::variant<std::string*, std::vector<std::string>*, int*, double*> variable;
   std::string help;
 };
 
-// Listens, and returns once a signal has come and the calls under way have ended.
-using Serve = std::function<absl::Status(const Server::NamedService&)>;
+// What a program is given, once its flags are read and found safe.
+struct Host {
+  Workspace& workspace;
+  WorkerOptions worker;
+  bool mesh = false;
+  bool metrics = false;
+  // Listens, and returns once a signal has come and the calls under way have ended.
+  std::function<absl::Status(const Server::NamedService&)> serve;
+};
 
 struct ServiceProgram {
   std::string name;
   std::string description;
   std::string address;  // The default.
-  std::vector<ServiceFlag> flags;
-  // Makes the service, once the flags are read, and passes it to `serve`.
-  std::function<absl::Status(Workspace& workspace, const Serve& serve)> run;
+  std::vector<std::vector<ServiceFlag>> flags;
+  // The variable of the orchestrator's --access; null for a worker.
+  const std::string* access_file = nullptr;
+  std::function<absl::Status(const Host& host)> run;
   std::string example;
 };
 
 // Returns the exit status.
 int RunService(int argc, const char* const* argv, const ServiceProgram& program);
-
-// Limits the process's parallel work to `threads` while the result lives; 0 means all cores.
-std::shared_ptr<void> LimitThreads(int threads);
 
 }  // namespace fairseed
 

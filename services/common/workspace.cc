@@ -1,17 +1,26 @@
 #include "services/common/workspace.h"
 
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/file.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/periodic.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/graph/codec.h"
+#include "lib/rpc/log.h"
+#include "services/common/resources.h"
 #include "services/common/scenario.h"
 
 namespace fairseed {
 namespace {
 
 std::string Key(const Scope& scope) { return absl::StrCat(scope.tenant, "/", scope.graph, "/"); }
+
+size_t BytesOr(int mib, size_t otherwise) {
+  return mib > 0 ? static_cast<size_t>(mib) << 20 : otherwise;
+}
 
 struct OwnedNetwork {
   std::shared_ptr<const Graph> graph;
@@ -22,11 +31,40 @@ struct OwnedNetwork {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Open(const std::filesystem::path& data_dir,
-                                                           size_t cache_mib) {
-  FS_RETURN_IF_ERROR(CreatePrivateFolder(data_dir));
-  FS_ASSIGN_OR_RETURN(ArtifactStore artifacts, ArtifactStore::Open(data_dir / "artifacts"));
-  return std::unique_ptr<Workspace>(new Workspace(data_dir, std::move(artifacts), cache_mib));
+absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Open(const WorkspaceOptions& options) {
+  FS_ASSIGN_OR_RETURN(
+      ArtifactStore artifacts,
+      ArtifactStore::Open(options.artifacts.empty() ? options.data_dir + "/artifacts"
+                                                    : options.artifacts));
+  return std::unique_ptr<Workspace>(new Workspace(options, std::move(artifacts)));
+}
+
+Workspace::Workspace(const WorkspaceOptions& options, ArtifactStore artifacts)
+    : data_dir_(options.data_dir),
+      artifacts_(std::move(artifacts)),
+      memory_bytes_(BytesOr(options.memory_mib, MemoryLimit())),
+      cache_(BytesOr(options.cache_mib, memory_bytes_ / 3)),
+      memory_(memory_bytes_ / 3 * 2),
+      rechecking_(
+          Every(options.recheck, [this](const std::stop_token& stop) { DropErased(stop); })) {}
+
+// Without an answer from the store any graph may have been erased, so then all are dropped.
+void Workspace::DropErased(const std::stop_token& stop) {
+  std::set<Scope> scopes;
+  for (const std::string& key : cache_.Keys()) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(key, '/');
+    scopes.insert({parts.first, parts.second});
+  }
+  for (const Scope& scope : scopes) {
+    if (stop.stop_requested()) return;
+    const absl::StatusOr<bool> stored = artifacts_.HasGraph(scope);
+    if (stored.value_or(false)) continue;
+    const bool unanswered = !stored.ok() && !absl::IsInvalidArgument(stored.status());
+    cache_.ErasePrefix(unanswered ? "" : Key(scope));
+    Log("dropped from the cache",
+        {{"reason", unanswered ? Reason::Of(stored.status()) : "GRAPH_DELETED"}});
+    if (unanswered) return;
+  }
 }
 
 absl::StatusOr<NodeVectors> Workspace::GetVectors(const Scope& scope, std::string_view digest) {
@@ -80,11 +118,8 @@ absl::StatusOr<std::shared_ptr<const Network>> Workspace::GetNetwork(const Scope
   return std::shared_ptr<const Network>(owned, &owned->network);
 }
 
-absl::StatusOr<std::string> Workspace::PutGraph(const std::string& tenant, Graph graph) {
-  FS_ASSIGN_OR_RETURN(std::string digest, artifacts_.PutGraph(tenant, EncodeGraph(graph)));
-  FS_RETURN_IF_ERROR(
-      cache_.Get<Graph>(Key({tenant, digest}), [&] { return std::move(graph); }).status());
-  return digest;
+void Workspace::Remember(const Scope& scope, Graph graph) {
+  cache_.Get<Graph>(Key(scope), [&] { return std::move(graph); }).IgnoreError();
 }
 
 absl::Status Workspace::Erase(const Scope& scope) {

@@ -2,9 +2,10 @@
 #ifndef FAIRSEED_SERVICES_COMMON_WORKSPACE_H_
 #define FAIRSEED_SERVICES_COMMON_WORKSPACE_H_
 
-#include <filesystem>
+#include <chrono>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "absl/status/statusor.h"
 #include "fairseed/v1/step.pb.h"
@@ -14,18 +15,28 @@
 #include "lib/graph/node_vectors.h"
 #include "lib/storage/artifact_store.h"
 #include "services/common/cache.h"
+#include "services/common/gate.h"
 
 namespace fairseed {
 
-inline constexpr size_t kDefaultCacheMiB = 8192;
+struct WorkspaceOptions {
+  std::string data_dir = "fairseed-data";
+  std::string artifacts;  // A folder, or s3://BUCKET/PREFIX. Empty: in `data_dir`.
+  int memory_mib = 0;     // 0: MemoryLimit().
+  int cache_mib = 0;      // 0: a third of the memory.
+  // How often the cache drops the graphs that the store no longer has.
+  std::chrono::milliseconds recheck = std::chrono::seconds(10);
+};
 
 // Thread-safe. The services of one process share one.
 class Workspace {
  public:
-  static absl::StatusOr<std::unique_ptr<Workspace>> Open(const std::filesystem::path& data_dir,
-                                                         size_t cache_mib);
+  static absl::StatusOr<std::unique_ptr<Workspace>> Open(const WorkspaceOptions& options);
 
-  const std::filesystem::path& data_dir() const { return data_dir_; }
+  const std::string& data_dir() const { return data_dir_; }
+  size_t memory_bytes() const { return memory_bytes_; }
+  // For the bytes that steps and uploads take beside the cache.
+  Gate& memory() { return memory_; }
   const ArtifactStore& artifacts() const { return artifacts_; }
 
   // A stored message; DATA_LOSS if the artifact is none.
@@ -49,17 +60,21 @@ class Workspace {
                                                             const v1::Scenario& scenario,
                                                             Flow flow);
 
-  // Stores a graph and keeps it at hand. Returns its digest.
-  absl::StatusOr<std::string> PutGraph(const std::string& tenant, Graph graph);
+  // Keeps at hand a graph that has just been stored.
+  void Remember(const Scope& scope, Graph graph);
   absl::Status Erase(const Scope& scope);
 
  private:
-  Workspace(std::filesystem::path data_dir, ArtifactStore artifacts, size_t cache_mib)
-      : data_dir_(std::move(data_dir)), artifacts_(std::move(artifacts)), cache_(cache_mib << 20) {}
+  Workspace(const WorkspaceOptions& options, ArtifactStore artifacts);
 
-  std::filesystem::path data_dir_;
+  void DropErased(const std::stop_token& stop);
+
+  std::string data_dir_;
   ArtifactStore artifacts_;
+  size_t memory_bytes_;
   Cache cache_;
+  Gate memory_;
+  std::jthread rechecking_;
 };
 
 }  // namespace fairseed

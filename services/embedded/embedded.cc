@@ -5,14 +5,15 @@
 namespace fairseed {
 
 absl::StatusOr<std::unique_ptr<Embedded>> Embedded::Start(Workspace& workspace,
-                                                          const std::string& device) {
-  std::unique_ptr<Embedded> all(new Embedded(workspace, device));
+                                                          const OrchestratorOptions& options,
+                                                          const TrainerOptions& training) {
+  std::unique_ptr<Embedded> all(new Embedded(workspace, training));
   FS_RETURN_IF_ERROR(all->trainer_.CheckDevice());
   FS_ASSIGN_OR_RETURN(all->workers_,
                       Server::Start("", {&all->trainer_, &all->selector_, &all->simulator_}));
   const auto channel = all->workers_->InProcessChannel();
   FS_ASSIGN_OR_RETURN(all->orchestrator_,
-                      Orchestrator::Start(workspace, {channel, channel, channel}));
+                      Orchestrator::Start(workspace, {channel, channel, channel}, options));
   return all;
 }
 

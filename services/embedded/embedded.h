@@ -17,14 +17,15 @@ namespace fairseed {
 // The caller serves the orchestrator, on a server that ends before this does.
 class Embedded {
  public:
-  static absl::StatusOr<std::unique_ptr<Embedded>> Start(
-      Workspace& workspace, const std::string& device = kDefaultDevice);
+  static absl::StatusOr<std::unique_ptr<Embedded>> Start(Workspace& workspace,
+                                                         const OrchestratorOptions& options,
+                                                         const TrainerOptions& training);
 
   Orchestrator* orchestrator() const { return orchestrator_.get(); }
 
  private:
-  Embedded(Workspace& workspace, const std::string& device)
-      : trainer_(workspace, device), selector_(workspace), simulator_(workspace) {}
+  Embedded(Workspace& workspace, const TrainerOptions& training)
+      : trainer_(workspace, training), selector_(workspace), simulator_(workspace) {}
 
   Trainer trainer_;
   Selector selector_;

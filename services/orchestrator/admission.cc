@@ -9,9 +9,11 @@
 #include "lib/base/text.h"
 #include "lib/graph/codec.h"
 #include "services/common/convert.h"
+#include "services/common/resources.h"
 #include "services/orchestrator/calls.h"
 #include "services/orchestrator/campaign_checks.h"
 #include "services/orchestrator/embedding_calls.h"
+#include "services/orchestrator/job_needs.h"
 #include "services/orchestrator/stored.h"
 
 namespace fairseed {
@@ -44,31 +46,33 @@ absl::Status CheckStoredEmbedding(const std::string& tenant, const Subject& subj
   return absl::OkStatus();
 }
 
-// Returns the description of the call's graph.
 template <typename Request>
-absl::StatusOr<v1::Graph> AdmitCall(const std::string& tenant, Request& call, Catalog& catalog,
-                                    Workspace& workspace) {
+absl::Status AdmitCall(const std::string& tenant, Request& call, size_t worker_memory,
+                       Catalog& catalog, Workspace& workspace, Admitted& admitted) {
   auto& subject = SubjectOf(call);
+  v1::Graph& description = *admitted.record.mutable_graph();
   if (!subject.has_random_seed()) subject.set_random_seed(kDefaultRandomSeed);
+  std::shared_ptr<const Graph> named;
   if (subject.has_inline_graph()) {
     FS_ASSIGN_OR_RETURN(NewGraph imported, ImportInline(subject.inline_graph()));
     subject.clear_inline_graph();
-    FS_RETURN_IF_ERROR(Check(call, imported.graph));
-    FS_RETURN_IF_ERROR(CheckStoredEmbedding(
-        tenant, subject, [&] { return Digest(EncodeGraph(imported.graph)); }, workspace));
-    FS_ASSIGN_OR_RETURN(*imported.description.mutable_digest(),
-                        workspace.PutGraph(tenant, std::move(imported.graph)));
-    return imported.description;
+    admitted.inline_graph = std::move(imported.graph);
+    description = std::move(imported.description);
+  } else if (subject.has_graph()) {
+    FS_ASSIGN_OR_RETURN(description, catalog.Get(tenant, subject.graph()));
+    FS_ASSIGN_OR_RETURN(named, workspace.GetGraph({tenant, description.digest()}));
+    subject.set_graph(absl::StrCat(description.name(), "@", description.version()));
+    description.clear_create_time();
+  } else {
+    return absl::InvalidArgumentError("graph or inline_graph is required");
   }
-  if (!subject.has_graph()) return absl::InvalidArgumentError("graph or inline_graph is required");
-  FS_ASSIGN_OR_RETURN(v1::Graph description, catalog.Get(tenant, subject.graph()));
-  FS_ASSIGN_OR_RETURN(const auto graph, workspace.GetGraph({tenant, description.digest()}));
-  FS_RETURN_IF_ERROR(Check(call, *graph));
-  FS_RETURN_IF_ERROR(
-      CheckStoredEmbedding(tenant, subject, [&] { return description.digest(); }, workspace));
-  subject.set_graph(absl::StrCat(description.name(), "@", description.version()));
-  description.clear_create_time();
-  return description;
+  const Graph& graph = named ? *named : *admitted.inline_graph;
+  FS_RETURN_IF_ERROR(Check(call, graph));
+  const auto digest = [&] { return named ? description.digest() : Digest(EncodeGraph(graph)); };
+  FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, subject, digest, workspace));
+  const JobNeeds needs = NeedsOf(call, graph);
+  admitted.trains = needs.trains;
+  return CheckFits(needs.bytes, worker_memory);
 }
 
 }  // namespace
@@ -78,16 +82,15 @@ absl::Status CheckCall(v1::JobRequest request, const Graph& graph) {
   return VisitCall(request, [&](auto& call, auto) { return Check(call, graph); });
 }
 
-absl::StatusOr<v1::JobRecord> Admit(const std::string& tenant, v1::JobRequest request,
-                                    Catalog& catalog, Workspace& workspace) {
+absl::StatusOr<Admitted> Admit(const std::string& tenant, v1::JobRequest request,
+                               size_t worker_memory, Catalog& catalog, Workspace& workspace) {
   FS_RETURN_IF_ERROR(CheckEnums(request));
-  v1::JobRecord record;
+  Admitted admitted;
   FS_RETURN_IF_ERROR(VisitCall(request, [&](auto& call, auto) {
-    FS_ASSIGN_OR_RETURN(*record.mutable_graph(), AdmitCall(tenant, call, catalog, workspace));
-    return absl::OkStatus();
+    return AdmitCall(tenant, call, worker_memory, catalog, workspace, admitted);
   }));
-  *record.mutable_request() = std::move(request);
-  return record;
+  *admitted.record.mutable_request() = std::move(request);
+  return admitted;
 }
 
 }  // namespace fairseed

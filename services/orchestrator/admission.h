@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_ADMISSION_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_ADMISSION_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -11,12 +12,18 @@
 
 namespace fairseed {
 
-// Whether Admit would accept `request` on this graph.
+// Whether Admit would find `request` valid on this graph.
 absl::Status CheckCall(v1::JobRequest request, const Graph& graph);
 
-// Stores the request's graph if it is inline, and pins its version if it is named.
-absl::StatusOr<v1::JobRecord> Admit(const std::string& tenant, v1::JobRequest request,
-                                    Catalog& catalog, Workspace& workspace);
+struct Admitted {
+  v1::JobRecord record;               // A named graph's version is pinned.
+  std::optional<Graph> inline_graph;  // Not stored yet, so the record lacks its digest.
+  bool trains = false;
+};
+
+// kTooLarge if a step would need more than `worker_memory` bytes.
+absl::StatusOr<Admitted> Admit(const std::string& tenant, v1::JobRequest request,
+                               size_t worker_memory, Catalog& catalog, Workspace& workspace);
 
 }  // namespace fairseed
 

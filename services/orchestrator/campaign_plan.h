@@ -35,6 +35,13 @@ v1::TrainRequest TrainingFor(const v1::EmbeddingOptions& options,
                              uint64_t random_seed, bool fair);
 v1::TrainRequest TrainingFor(const v1::FindFairSeedsRequest& request, v1::Method method);
 
+// Of a call about an embedding.
+template <typename Request>
+v1::TrainRequest TrainingOf(const Request& request) {
+  return TrainingFor(request.embedding(), request.group_attributes(), request.random_seed(),
+                     !request.group_attributes().empty());
+}
+
 // The training that fills in blank topics. It follows from the graph and the columns alone, so that
 // every call on them has the same probabilities.
 v1::TrainRequest TopicTraining(const v1::DiffusionOptions& diffusion);

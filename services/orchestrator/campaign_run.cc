@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/guarded.h"
+#include "lib/base/periodic.h"
 #include "lib/base/status_macros.h"
 #include "lib/report/enum_names.h"
 #include "services/common/convert.h"
@@ -102,10 +103,8 @@ absl::StatusOr<v1::Reach> CampaignRun::ReachAtHalf(const std::vector<NodeId>& se
 
 std::jthread CampaignRun::PrepareGreedy(const Steps& steps) const {
   return std::jthread([run = *this, quiet = steps](const std::stop_token& stop) mutable {
-    std::stop_source either;
-    const std::stop_callback on_end(stop, [&] { either.request_stop(); });
-    const std::stop_callback on_cancel(std::exchange(quiet.stop, either.get_token()),
-                                       [&] { either.request_stop(); });
+    const EitherStop either(stop, quiet.stop);
+    quiet.stop = either.token();
     quiet.on_progress = [](const v1::Progress&) {};
     Guarded([&] {
       FS_ASSIGN_OR_RETURN(const auto greedy,

@@ -5,22 +5,25 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "google/protobuf/util/time_util.h"
+#include "lib/base/periodic.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/graph/codec.h"
+#include "lib/rpc/log.h"
 
 namespace fairseed {
 namespace {
 
-constexpr std::string_view kPrefix = "graphs/";
+constexpr std::string_view kGraphs = "graphs/";
 
-absl::StatusOr<v1::Graph> Describe(const GraphRow& row) {
+absl::StatusOr<v1::Graph> DescribeRow(const GraphRow& row) {
   v1::Graph graph;
   if (!graph.ParseFromString(row.description)) {
     return absl::DataLossError("a graph's record is damaged");
   }
-  graph.set_name(absl::StrCat(kPrefix, row.name));
+  graph.set_name(absl::StrCat(kGraphs, row.name));
   graph.set_version(row.version);
   graph.set_digest(row.digest);
   *graph.mutable_create_time() = ToProto(row.create_time);
@@ -30,8 +33,8 @@ absl::StatusOr<v1::Graph> Describe(const GraphRow& row) {
 }  // namespace
 
 absl::StatusOr<std::string> GraphId(std::string_view name) {
-  if (name.starts_with(kPrefix) && IsResourceId(name.substr(kPrefix.size()))) {
-    return std::string(name.substr(kPrefix.size()));
+  if (name.starts_with(kGraphs) && IsResourceId(name.substr(kGraphs.size()))) {
+    return std::string(name.substr(kGraphs.size()));
   }
   return absl::InvalidArgumentError(absl::StrCat(
       Quoted(name), " is no graph name: it must be graphs/ID, with 1 to 63 of a-z, 0-9 and -"));
@@ -41,18 +44,49 @@ google::protobuf::Timestamp ToProto(absl::Time time) {
   return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(absl::ToUnixMicros(time));
 }
 
-absl::StatusOr<v1::Graph> Catalog::Add(const std::string& tenant, const std::string& id,
+absl::StatusOr<int> PageSize(int requested) {
+  if (requested < 0) return absl::InvalidArgumentError("page_size is negative");
+  return requested == 0 ? 100 : std::min(requested, 1000);
+}
+
+absl::Status Catalog::Store(const Caller& caller, Graph graph,
+                            const std::function<absl::Status(const Scope&, int64_t epoch)>& refer) {
+  const std::string bytes = EncodeGraph(graph);
+  const Scope scope{caller.tenant, Digest(bytes)};
+  const auto attempt = [&] {
+    FS_ASSIGN_OR_RETURN(const int64_t epoch,
+                        table_.Hold(scope, std::ssize(bytes), caller.max_graph_bytes));
+    absl::Status status = workspace_.artifacts().PutGraph(scope, bytes);
+    if (status.ok()) status = refer(scope, epoch);
+    if (!status.ok() && !kGraphDeleted.Explains(status) && table_.Drop(scope).ok())
+      Erase(scope).IgnoreError();
+    return status;
+  };
+  // Another name for the same content may be being deleted.
+  for (int tries = 0; tries < 100; ++tries) {
+    absl::Status status = attempt();
+    if (status.ok()) workspace_.Remember(scope, std::move(graph));
+    if (!kGraphDeleted.Explains(status)) return status;
+    Pause(std::chrono::milliseconds(tries), {});
+  }
+  return kStoreUnavailable("a graph with the same content is being erased; try again later");
+}
+
+absl::StatusOr<v1::Graph> Catalog::Add(const Caller& caller, const std::string& id,
                                        NewGraph graph) {
-  const auto hold = HoldGraphs();
-  FS_ASSIGN_OR_RETURN(const std::string digest,
-                      workspace_.PutGraph(tenant, std::move(graph.graph)));
-  FS_ASSIGN_OR_RETURN(
-      const GraphRow row,
-      store_.AddGraphVersion(tenant, {.name = id,
-                                      .digest = digest,
-                                      .description = graph.description.SerializeAsString(),
-                                      .create_time = absl::Now()}));
-  return Describe(row);
+  GraphRow row{.name = id,
+               .description = graph.description.SerializeAsString(),
+               .temporary = graph.description.temporary()};
+  FS_RETURN_IF_ERROR(Store(caller, std::move(graph.graph), [&](const Scope& scope, int64_t epoch) {
+    row.digest = scope.graph;
+    FS_ASSIGN_OR_RETURN(row, table_.AddVersion(caller.tenant, row, epoch, caller.max_graphs));
+    return absl::OkStatus();
+  }));
+  Log("graph stored", {{"tenant", caller.tenant},
+                       {"by", caller.name},
+                       {"graph", id},
+                       {"version", 1.0 * row.version}});
+  return DescribeRow(row);
 }
 
 absl::StatusOr<v1::Graph> Catalog::Get(const std::string& tenant, std::string_view name) {
@@ -64,51 +98,48 @@ absl::StatusOr<v1::Graph> Catalog::Get(const std::string& tenant, std::string_vi
     return absl::InvalidArgumentError(
         absl::StrCat("the version in ", Quoted(name), " is not a number from 1"));
   }
-  FS_ASSIGN_OR_RETURN(const auto row, store_.FindGraph(tenant, id, version));
+  FS_ASSIGN_OR_RETURN(const auto row, table_.Find(tenant, id, version));
   if (!row) return absl::NotFoundError(absl::StrCat("there is no graph ", Quoted(name)));
-  return Describe(*row);
+  return DescribeRow(*row);
 }
 
 absl::StatusOr<v1::ListGraphsResponse> Catalog::List(const std::string& tenant,
                                                      const v1::ListGraphsRequest& request) {
-  if (request.page_size() < 0) return absl::InvalidArgumentError("page_size is negative");
-  const int size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000);
-  FS_ASSIGN_OR_RETURN(auto rows, store_.ListGraphs(tenant, request.page_token(), size + 1));
+  FS_ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  if (!request.page_token().empty() && !IsResourceId(request.page_token())) {
+    return absl::InvalidArgumentError("page_token is not from an earlier page");
+  }
+  FS_ASSIGN_OR_RETURN(auto rows, table_.List(tenant, request.page_token(), size + 1));
   v1::ListGraphsResponse response;
   if (std::ssize(rows) > size) {
     rows.pop_back();
     response.set_next_page_token(rows.back().name);
   }
   for (const GraphRow& row : rows) {
-    FS_ASSIGN_OR_RETURN(*response.add_graphs(), Describe(row));
+    FS_ASSIGN_OR_RETURN(*response.add_graphs(), DescribeRow(row));
   }
   return response;
 }
 
 absl::Status Catalog::Delete(const std::string& tenant, const v1::DeleteGraphRequest& request) {
   FS_ASSIGN_OR_RETURN(const std::string id, GraphId(request.name()));
-  const std::scoped_lock lock(deleting_);
   FS_RETURN_IF_ERROR(Get(tenant, request.name()).status());
-  FS_ASSIGN_OR_RETURN(const auto unused, store_.DeleteGraph(tenant, id, request.force()));
-  absl::Status status;
-  for (const std::string& digest : unused) status.Update(workspace_.Erase({tenant, digest}));
-  return status;
+  FS_ASSIGN_OR_RETURN(const auto scopes, table_.Delete(tenant, id, request.force()));
+  Log("graph deleted", {{"tenant", tenant}, {"graph", id}});
+  for (const Scope& scope : scopes) Erase(scope).IgnoreError();
+  return absl::OkStatus();
 }
 
-absl::Status Catalog::DeleteTemporary(const std::string& tenant) {
-  v1::ListGraphsRequest page;
-  do {
-    FS_ASSIGN_OR_RETURN(const v1::ListGraphsResponse listed, List(tenant, page));
-    for (const v1::Graph& graph : listed.graphs()) {
-      if (!graph.temporary() || graph.version() > 1) continue;
-      v1::DeleteGraphRequest request;
-      request.set_name(graph.name());
-      request.set_force(true);
-      FS_RETURN_IF_ERROR(Delete(tenant, request));
-    }
-    page.set_page_token(listed.next_page_token());
-  } while (!page.page_token().empty());
-  return absl::OkStatus();
+absl::Status Catalog::Erase(const Scope& scope) {
+  FS_ASSIGN_OR_RETURN(auto erasure, table_.BeginErasure(scope));
+  if (!erasure) return absl::OkStatus();
+  absl::Status status = workspace_.Erase(scope);
+  if (!status.ok()) {
+    erasure->last = false;
+    Log("erasure postponed", {{"tenant", scope.tenant}, {"reason", Reason::Of(status)}});
+  }
+  status.Update(table_.EndErasure(scope, *erasure));
+  return status;
 }
 
 }  // namespace fairseed

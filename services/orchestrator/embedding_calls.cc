@@ -18,12 +18,6 @@ namespace fairseed {
 namespace {
 
 template <typename Request>
-v1::TrainRequest TrainingOf(const Request& request) {
-  return TrainingFor(request.embedding(), request.group_attributes(), request.random_seed(),
-                     !request.group_attributes().empty());
-}
-
-template <typename Request>
 absl::Status CheckShared(Request& request, const Graph& graph) {
   FS_RETURN_IF_ERROR(Respell(*request.mutable_group_attributes(), graph));
   FS_RETURN_IF_ERROR(MakeGroups(graph, ToVector(request.group_attributes())).status());

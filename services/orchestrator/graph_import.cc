@@ -6,22 +6,27 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text.h"
 #include "lib/io/import.h"
 #include "lib/io/limits.h"
+#include "lib/storage/location.h"
 #include "services/common/convert.h"
+#include "services/common/resources.h"
+#include "services/orchestrator/import_locations.h"
 
 namespace fairseed {
 namespace {
 
-absl::StatusOr<ImportOptions> FromProto(const v1::ImportOptions& from) {
+absl::StatusOr<ImportOptions> ImportSettings(const v1::ImportOptions& from) {
   ImportOptions to{.source_column = from.source_column(),
                    .target_column = from.target_column(),
                    .probability_column = from.probability_column(),
                    .id_column = from.id_column(),
                    .skip_edge_lines = from.skip_edge_lines(),
                    .skip_node_lines = from.skip_node_lines(),
-                   .keep = fairseed::FromProto(from.keep()),
+                   .keep = FromProto(from.keep()),
                    .encoding = from.encoding()};
   for (const auto& ranges : from.ranges())
     to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
@@ -47,7 +52,7 @@ absl::StatusOr<ImportOptions> FromProto(const v1::ImportOptions& from) {
   }
 }
 
-v1::ImportSummary ToProto(const ImportSummary& from) {
+v1::ImportSummary SummaryOf(const ImportSummary& from) {
   v1::ImportSummary to;
   to.set_edge_rows(from.edge_rows);
   to.set_self_loops(from.edges.self_loops);
@@ -65,7 +70,7 @@ v1::ImportSummary ToProto(const ImportSummary& from) {
   return to;
 }
 
-NewGraph Describe(ImportedGraph imported, v1::Direction direction) {
+NewGraph WithDescription(ImportedGraph imported, v1::Direction direction) {
   const Graph& graph = imported.graph;
   v1::Graph description;
   if (direction == v1::DIRECTION_ASSUME_UNDIRECTED && imported.stated_direction) {
@@ -81,7 +86,7 @@ NewGraph Describe(ImportedGraph imported, v1::Direction direction) {
     attribute.set_blank_count(std::ranges::count(codes, Attribute::kBlank));
   }
   for (const EdgeColumn& column : graph.edge_columns()) description.add_edge_columns(column.name);
-  *description.mutable_import_summary() = ToProto(imported.summary);
+  *description.mutable_import_summary() = SummaryOf(imported.summary);
   return {std::move(imported.graph), std::move(description)};
 }
 
@@ -120,48 +125,101 @@ absl::StatusOr<std::optional<Table>> NodeTable(const v1::InlineGraph& graph) {
   return MemoryTable("inline_graph.nodes", std::move(columns), std::move(cells));
 }
 
+// The files of one graph as they arrive, with memory set aside for their import.
+class Arrivals {
+ public:
+  explicit Arrivals(Gate& memory) : memory_(memory) {}
+
+  // A new `name` begins another part of the table.
+  absl::Status Add(bool of_edges, std::string_view name, std::string_view data) {
+    std::vector<InputFile>& files = of_edges ? edges_ : nodes_;
+    if (files.empty() || (!name.empty() && name != files.back().name)) {
+      files.push_back({std::string(!name.empty() ? name : of_edges ? "edges" : "nodes")});
+    }
+    bytes_ += data.size();
+    if (bytes_ > kMaxImportBytes || files.size() > kMaxImportFiles) {
+      return absl::InvalidArgumentError(absl::StrCat("a graph's files may take ",
+                                                     kMaxImportBytes >> 30, " GiB, and number ",
+                                                     kMaxImportFiles));
+    }
+    FS_RETURN_IF_ERROR(CheckFits(kGrowth * bytes_, memory_.capacity()));
+    while (tickets_.size() < kGrowth * bytes_ / kTicketBytes) {
+      if (!tickets_.emplace_back(memory_.Take(kTicketBytes))) {
+        return kOverloaded("the server's memory is in use; try again later");
+      }
+    }
+    files.back().bytes += data;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<NewGraph> Import(const v1::ImportOptions& options, const std::stop_token& stop) {
+    FS_ASSIGN_OR_RETURN(const ImportOptions settings, ImportSettings(options));
+    FS_ASSIGN_OR_RETURN(ImportedGraph imported,
+                        ImportFiles(std::move(edges_), std::move(nodes_), settings, {stop}));
+    NewGraph graph = WithDescription(std::move(imported), options.direction());
+    *graph.description.mutable_import_options() = options;
+    return graph;
+  }
+
+ private:
+  static constexpr size_t kGrowth = 4;  // From text to the peak of its import.
+  static constexpr size_t kTicketBytes = 1 << 20;
+
+  Gate& memory_;
+  std::vector<Gate::Ticket> tickets_;
+  std::vector<InputFile> edges_;
+  std::vector<InputFile> nodes_;
+  size_t bytes_ = 0;
+};
+
 }  // namespace
 
 absl::StatusOr<NewGraph> ImportUpload(const v1::ImportOptions& options,
                                       const std::function<bool(v1::UploadGraphRequest*)>& read,
-                                      const std::stop_token& stop) {
-  FS_ASSIGN_OR_RETURN(const ImportOptions settings, FromProto(options));
-  std::vector<InputFile> edges;
-  std::vector<InputFile> nodes;
-  size_t bytes = 0;
+                                      Gate& memory, const std::stop_token& stop) {
+  FS_RETURN_IF_ERROR(ImportSettings(options).status());
+  Arrivals arrivals(memory);
   for (v1::UploadGraphRequest message; read(&message);) {
     if (!message.has_edges() && !message.has_nodes()) {
       return absl::InvalidArgumentError("after its header, an upload has only edges and nodes");
     }
     const auto& piece = message.has_edges() ? message.edges() : message.nodes();
-    std::vector<InputFile>& files = message.has_edges() ? edges : nodes;
-    const std::string_view name = std::string_view(piece.file()).substr(0, 1024);
-    if (files.empty() || (!name.empty() && name != files.back().name)) {
-      files.push_back({std::string(!name.empty()         ? name
-                                   : message.has_edges() ? "edges"
-                                                         : "nodes")});
-    }
-    bytes += piece.data().size();
-    if (bytes > kMaxImportBytes || files.size() > kMaxImportFiles) {
-      return absl::InvalidArgumentError(absl::StrCat("an upload may have ", kMaxImportBytes >> 30,
-                                                     " GiB and ", kMaxImportFiles, " files"));
-    }
-    files.back().bytes += piece.data();
+    FS_RETURN_IF_ERROR(arrivals.Add(message.has_edges(),
+                                    std::string_view(piece.file()).substr(0, 1024), piece.data()));
   }
-  FS_ASSIGN_OR_RETURN(ImportedGraph imported,
-                      ImportFiles(std::move(edges), std::move(nodes), settings, {stop}));
-  NewGraph graph = Describe(std::move(imported), options.direction());
-  *graph.description.mutable_import_options() = options;
-  return graph;
+  return arrivals.Import(options, stop);
+}
+
+absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
+                                      const std::vector<std::string>& allowed, Gate& memory,
+                                      const std::stop_token& stop) {
+  FS_RETURN_IF_ERROR(ImportSettings(request.options()).status());
+  if (request.edges().empty()) return absl::InvalidArgumentError("edges is required");
+  Arrivals arrivals(memory);
+  for (const bool of_edges : {true, false}) {
+    FS_ASSIGN_OR_RETURN(const auto files,
+                        AllowedFiles(of_edges ? request.edges() : request.nodes(), allowed));
+    for (const std::string& file : files) {
+      const std::string name = Printable(file);
+      absl::Status added = arrivals.Add(of_edges, name, "");
+      const auto add = [&](std::string_view data) {
+        if (added.ok()) added = arrivals.Add(of_edges, name, data);
+        return added.ok();
+      };
+      FS_RETURN_IF_ERROR(ReadInPieces(file, add, stop));
+      FS_RETURN_IF_ERROR(added);
+    }
+  }
+  return arrivals.Import(request.options(), stop);
 }
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph) {
   v1::ImportOptions options;
   options.set_direction(graph.direction());
-  FS_ASSIGN_OR_RETURN(const ImportOptions settings, FromProto(options));
+  FS_ASSIGN_OR_RETURN(const ImportOptions settings, ImportSettings(options));
   FS_ASSIGN_OR_RETURN(const std::optional<Table> nodes, NodeTable(graph));
   FS_ASSIGN_OR_RETURN(ImportedGraph imported, ImportTables(EdgeTable(graph), nodes, settings));
-  return Describe(std::move(imported), graph.direction());
+  return WithDescription(std::move(imported), graph.direction());
 }
 
 }  // namespace fairseed

@@ -1,4 +1,4 @@
-// From an upload or an inline graph to a graph and its description.
+// From an upload, files on the server or an inline graph to a graph and its description.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_GRAPH_IMPORT_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_GRAPH_IMPORT_H_
 
@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "fairseed/v1/fairseed_service.pb.h"
 #include "lib/graph/graph.h"
+#include "services/common/gate.h"
 
 namespace fairseed {
 
@@ -20,6 +21,10 @@ struct NewGraph {
 // `read` gives the next message after the header, or false at the end.
 absl::StatusOr<NewGraph> ImportUpload(const v1::ImportOptions& options,
                                       const std::function<bool(v1::UploadGraphRequest*)>& read,
+                                      Gate& memory, const std::stop_token& stop);
+
+absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
+                                      const std::vector<std::string>& allowed, Gate& memory,
                                       const std::stop_token& stop);
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph);

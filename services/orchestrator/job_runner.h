@@ -1,11 +1,10 @@
-// Runs jobs and records them in the job store: a blocking call on its caller's thread, and a
-// submitted one on a thread of the runner's. Thread-safe.
+// Runs jobs under leases: a blocking call on its caller's thread, and the queue's jobs on threads
+// of its own. Thread-safe.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_JOB_RUNNER_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_JOB_RUNNER_H_
 
 #include <condition_variable>
-#include <deque>
-#include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -16,64 +15,79 @@
 
 #include "absl/status/statusor.h"
 #include "fairseed/v1/job.pb.h"
-#include "lib/storage/job_store.h"
-#include "services/orchestrator/catalog.h"
+#include "lib/storage/job_table.h"
+#include "services/common/gate.h"
+#include "services/orchestrator/options.h"
 #include "services/orchestrator/steps.h"
 
 namespace fairseed {
 
+// Logs the job's present state.
+void LogJob(const JobRow& job);
+
 class JobRunner {
  public:
-  // The references must outlive the runner. When it ends, it interrupts the submitted jobs, and
-  // leaves them queued in the store.
-  JobRunner(Workers workers, Workspace& workspace, JobStore& store, Catalog& catalog);
+  // The references must outlive the runner.
+  JobRunner(Workers workers, Workspace& workspace, Database& database, JobTable& table,
+            const OrchestratorOptions& options);
+  ~JobRunner() { Drain(Steps::Clock::now()); }
 
-  // Queues the submitted jobs that an earlier run left unfinished. Its blocking calls, and its
-  // jobs on temporary graphs, have lost their callers, and fail.
-  absl::Status Resume();
+  // Begins to take jobs from the queue.
+  void Start();
+  // Takes no more, and at the deadline interrupts the rest: those of the queue go back to it.
+  void Drain(Steps::Clock::time_point deadline);
 
-  absl::StatusOr<v1::JobResult> Run(const std::string& tenant, v1::JobRequest request,
-                                    const std::stop_token& stop,
-                                    Steps::Clock::time_point time_limit);
-  absl::StatusOr<v1::Job> Submit(const std::string& tenant, v1::JobRequest request);
+  // Runs a job that this orchestrator holds, and releases it. A stop of `left` cancels it.
+  absl::StatusOr<v1::JobResult> Run(
+      JobRow job, const std::stop_token& left = {},
+      Steps::Clock::time_point time_limit = Steps::Clock::time_point::max());
+  // Computes again the lost result of a job that has succeeded, and stores it.
+  absl::Status Restore(const JobRow& job, const std::stop_token& stop);
 
-  // `name` is "jobs/ID".
-  absl::StatusOr<v1::Job> Get(const std::string& tenant, const std::string& name);
-  // Calls `send` now, after changes, and last with the ended job.
-  absl::Status Watch(const std::string& tenant, const std::string& name,
-                     const std::stop_token& stop, const std::function<void(const v1::Job&)>& send);
-  absl::StatusOr<v1::Job> Cancel(const std::string& tenant, const std::string& name,
-                                 const std::stop_token& stop);
+  // To be called when a job has been queued.
+  void Wake();
+  // Renews the leases, and stops the jobs that are no longer ours.
+  void Heartbeat();
+
+  // Newer than the store's, if the job runs here.
+  std::optional<v1::Progress> ProgressOf(const JobRow& job);
+  // Calls `look` until it returns true: now, when the job changes here, and every so often for
+  // changes elsewhere. kDraining once there is nothing more to see on this orchestrator.
+  absl::Status Watch(const std::string& id, const std::stop_token& stop,
+                     const std::function<absl::StatusOr<bool>()>& look);
 
  private:
-  // A job that has not ended. Only the thread that runs it uses `row` and `time_limit`.
-  struct Live {
-    JobRow row;
-    Steps::Clock::time_point time_limit = Steps::Clock::time_point::max();
-    std::stop_source cancel;
-    v1::Progress progress;  // Guarded by mutex_.
-    uint64_t changes = 0;   // Guarded by mutex_.
+  // All is guarded by mutex_.
+  struct Held {
+    JobRow job;  // Only what Renew needs.
+    v1::Progress progress;
+    std::stop_source lost;
   };
 
-  absl::StatusOr<JobRow> Accept(const std::string& tenant, v1::JobRequest request, bool background);
-  std::shared_ptr<Live> Track(JobRow row);
-  void Work(const std::stop_token& shutdown);
-  // A stop of `interrupt` cancels a blocking call, and puts a submitted job back.
-  absl::StatusOr<v1::JobResult> Execute(Live& job, const std::stop_token& interrupt);
-  absl::StatusOr<v1::JobResult> Compute(Live& job, const std::stop_token& stop);
-  absl::Status End(JobRow row, JobState state, const absl::Status& error);
-  absl::StatusOr<JobRow> Find(const std::string& tenant, const std::string& name);
+  void Work(const std::stop_token& draining);
+  void Tend();
+  absl::StatusOr<bool> Release(const JobRow& job);
+  void Notify(const std::string& id);  // Requires mutex_.
 
   const Workers workers_;
   Workspace& workspace_;
-  JobStore& store_;
-  Catalog& catalog_;
+  JobTable& table_;
+  const OrchestratorOptions& options_;
+  const absl::Time since_;
+  StepTable steps_;
+  Flights flights_;
+  Gate training_;
+  std::stop_source draining_;
+  std::stop_source interrupt_;
 
+  std::mutex claiming_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::map<std::string, std::shared_ptr<Live>> live_;  // By id. Guarded by mutex_.
-  std::deque<std::shared_ptr<Live>> queue_;            // Guarded by mutex_.
-  std::vector<std::jthread> threads_;                  // Last, so that they end first.
+  std::list<std::shared_ptr<Held>> held_;       // Guarded by mutex_.
+  std::multimap<std::string, bool*> watchers_;  // By job; set when it changes. Guarded by mutex_.
+  uint64_t wakes_ = 0;                          // Guarded by mutex_.
+  std::jthread tending_;
+  std::vector<std::jthread> threads_;  // Last, so that they end first.
 };
 
 }  // namespace fairseed

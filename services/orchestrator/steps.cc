@@ -1,15 +1,13 @@
 #include "services/orchestrator/steps.h"
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "fairseed/v1/selector_service.grpc.pb.h"
-#include "fairseed/v1/simulator_service.grpc.pb.h"
 #include "fairseed/v1/trainer_service.grpc.pb.h"
 #include "lib/base/status_macros.h"
-#include "lib/rpc/client.h"
+#include "lib/rpc/metrics.h"
 #include "services/common/convert.h"
 #include "services/common/progress_stream.h"
 #include "services/common/versions.h"
@@ -33,31 +31,64 @@ std::string KeyOf(const google::protobuf::Message& request, std::string_view mor
                              request.SerializeAsString()));
 }
 
-bool IsLost(const absl::Status& status) {
-  return absl::IsNotFound(status) || absl::IsDataLoss(status);
+// Nothing if the step is not on record, or its output is lost.
+template <typename Result>
+absl::StatusOr<std::optional<Result>> Recall(const Steps& steps, const std::string& key) {
+  FS_ASSIGN_OR_RETURN(const auto digest, steps.store.Find(steps.scope, key));
+  if (!digest) return std::nullopt;
+  absl::StatusOr<Result> result = steps.workspace.GetMessage<Result>(steps.scope, *digest);
+  if (result.ok()) return *std::move(result);
+  FS_RETURN_IF_ERROR(IsLost(result.status()) ? steps.store.Forget(steps.scope, key)
+                                             : result.status());
+  return std::nullopt;
 }
 
-template <typename Result, typename Compute>
-absl::StatusOr<Result> Memoized(const Steps& steps, const std::string& key,
-                                const Compute& compute) {
-  const ArtifactStore& artifacts = steps.workspace.artifacts();
-  const auto load = [&](const std::string& digest) {
-    return steps.workspace.GetMessage<Result>(steps.scope, digest);
-  };
-  FS_ASSIGN_OR_RETURN(const auto known, steps.store.FindStep(steps.scope, key));
-  if (known) {
-    absl::StatusOr<Result> result = load(*known);
-    if (!IsLost(result.status())) return result;
-    FS_RETURN_IF_ERROR(steps.store.ForgetStep(steps.scope, key));
-  }
-  FS_ASSIGN_OR_RETURN(Result result, compute());
+template <typename Result>
+using Compute = std::function<absl::StatusOr<Result>(const Steps&)>;
+
+template <typename Result>
+absl::StatusOr<Result> ComputeAndRecord(const Steps& steps, const char* kind,
+                                        const std::string& key, const Compute<Result>& compute) {
+  const auto start = Steps::Clock::now();
+  Count(Counted::kCacheLookups, {{"cache", "step"}, {"result", "miss"}});
+  FS_ASSIGN_OR_RETURN(Result result, compute(steps));
+  Time(Timed::kStep, {{"step", kind}}, start);
   if constexpr (requires { result.time_limited(); }) {
     if (result.time_limited()) return result;
   }
   FS_ASSIGN_OR_RETURN(const std::string digest,
-                      artifacts.Put(steps.scope, result.SerializeAsString()));
-  FS_ASSIGN_OR_RETURN(const std::string first, steps.store.RecordStep(steps.scope, key, digest));
-  return load(first);
+                      steps.workspace.artifacts().Put(steps.scope, result.SerializeAsString()));
+  FS_ASSIGN_OR_RETURN(const std::string first, steps.store.Record(steps.scope, key, digest));
+  return first == digest ? result : steps.workspace.GetMessage<Result>(steps.scope, first);
+}
+
+template <typename Result>
+absl::StatusOr<Result> Memoized(const Steps& steps, const char* kind, const std::string& key,
+                                const Compute<Result>& compute) {
+  std::optional<Result> result;
+  const auto work = [&](const std::stop_token& stop, const OnProgress& on_progress) {
+    FS_ASSIGN_OR_RETURN(result, Recall<Result>(steps, key));
+    if (result) {
+      Count(Counted::kCacheLookups, {{"cache", "step"}, {"result", "hit"}});
+      return absl::OkStatus();
+    }
+    Steps shared = steps;
+    shared.stop = stop;
+    shared.on_progress = on_progress;
+    FS_ASSIGN_OR_RETURN(result, ComputeAndRecord(shared, kind, key, compute));
+    return absl::OkStatus();
+  };
+  // A step that can give its best so far keeps half of its time for that.
+  const auto patience = requires { result->time_limited(); } ? steps.Within(0.5).time_limit
+                                                             : Steps::Clock::time_point::max();
+  while (!result) {
+    const absl::Status status =
+        steps.flights.Share(key, steps.stop, steps.on_progress, patience, work);
+    if (steps.stop.stop_requested()) return absl::CancelledError("cancelled");
+    FS_RETURN_IF_ERROR(absl::IsDeadlineExceeded(status) ? work(steps.stop, steps.on_progress)
+                                                        : status);
+  }
+  return *std::move(result);
 }
 
 void Report(const Steps& steps, v1::Progress progress, std::string_view subject) {
@@ -65,58 +96,34 @@ void Report(const Steps& steps, v1::Progress progress, std::string_view subject)
   steps.on_progress(std::move(progress));
 }
 
-// Reads a worker's progress, and then its result.
-template <typename Response>
-auto Follow(const Steps& steps, grpc::ClientReader<Response>& reader, std::string_view worker,
-            std::string_view subject)
-    -> absl::StatusOr<std::decay_t<decltype(Response().result())>> {
+// Reads a worker's progress, and then its result. start(context) begins the call.
+template <typename Response, typename Start>
+auto Follow(const Steps& steps, std::string_view worker, std::string_view subject,
+            const Start& start) -> absl::StatusOr<std::decay_t<decltype(Response().result())>> {
   Response last;
-  for (Response response; reader.Read(&response); last = response) {
-    if (response.has_progress()) Report(steps, response.progress(), subject);
-  }
-  FS_RETURN_IF_ERROR(FromGrpc(reader.Finish(), worker));
+  FS_RETURN_IF_ERROR(Persist({steps.workers, steps.job, steps.stop}, worker, {},
+                             [&](grpc::ClientContext* context) {
+                               const auto reader = start(context);
+                               for (Response response; reader->Read(&response); last = response) {
+                                 if (response.has_progress())
+                                   Report(steps, response.progress(), subject);
+                               }
+                               return reader->Finish();
+                             }));
   if (!last.has_result()) return absl::InternalError(absl::StrCat(worker, " sent no result"));
   return last.result();
 }
 
-absl::StatusOr<Tally> RunShard(const Steps& steps, v1::SimulateRequest request,
-                               const SampleRange& range, const std::stop_token& stop) {
-  request.set_estimator(ToProto(range.flow));
-  request.set_stream(range.stream);
-  request.set_begin(range.begin);
-  request.set_end(range.end);
-  request.set_by_seed(range.by_seed);
-  ClientCall call(stop);
-  v1::SimulateResponse response;
-  FS_RETURN_IF_ERROR(FromGrpc(v1::SimulatorService::NewStub(steps.workers.simulator)
-                                  ->Simulate(call.context(), request, &response),
-                              "the simulator"));
-  return FromProto(response, range.end - range.begin);
-}
-
-absl::StatusOr<Tally> RunShards(const Steps& steps, const v1::SimulateRequest& request,
-                                const SampleRange& range) {
-  const int64_t samples = range.end - range.begin;
-  const int64_t count = std::min<int64_t>(steps.workers.shards, samples);
-  std::stop_source abandon;
-  const std::stop_callback on_stop(steps.stop, [&] { abandon.request_stop(); });
-  std::vector<std::future<absl::StatusOr<Tally>>> shards;
-  for (int64_t i = 0; i < count; ++i) {
-    const SampleRange shard{range.flow, range.stream, range.begin + samples * i / count,
-                            range.begin + samples * (i + 1) / count, range.by_seed};
-    shards.push_back(std::async(std::launch::async, RunShard, std::cref(steps), request, shard,
-                                abandon.get_token()));
+// Fails if any part of it is lost.
+absl::StatusOr<v1::StoredEmbedding> WholeEmbedding(const Steps& steps, const std::string& digest) {
+  FS_ASSIGN_OR_RETURN(auto stored,
+                      steps.workspace.GetMessage<v1::StoredEmbedding>(steps.scope, digest));
+  for (const std::string& part : {stored.vectors(), stored.model(), stored.completed_graph()}) {
+    if (!part.empty())
+      FS_RETURN_IF_ERROR(steps.workspace.artifacts().Get(steps.scope, part).status());
   }
-  Tally sum;
-  for (auto& shard : shards) {
-    const absl::StatusOr<Tally> tally = shard.get();
-    if (!tally.ok()) {
-      abandon.request_stop();
-      return tally.status();
-    }
-    sum += *tally;
-  }
-  return sum;
+  stored.mutable_description()->set_name(EmbeddingName(steps.scope, digest));
+  return stored;
 }
 
 }  // namespace
@@ -130,54 +137,51 @@ Steps Steps::Within(double share) const {
 }
 
 absl::StatusOr<Trained> Steps::Train(v1::TrainRequest request, std::string_view subject) const {
-  Trained trained;
-  std::string name = request.options().stored();
-  if (name.empty()) {
-    *request.mutable_step() = MakeStep(scope, kTrainerVersion);
-    const auto train = [&] {
-      ClientCall call(stop);
-      const auto stub = v1::TrainerService::NewStub(workers.trainer);
-      return Follow(*this, *stub->Train(call.context(), request), "the trainer", subject);
-    };
-    FS_ASSIGN_OR_RETURN(trained.run,
-                        Memoized<v1::TrainResponse::Result>(*this, KeyOf(request), train));
-    name = EmbeddingName(scope, trained.run.embedding());
-    const auto found = FindEmbedding(workspace, scope.tenant, name);
-    if (IsLost(found.ok() ? workspace.artifacts().Get(scope, found->stored.vectors()).status()
-                          : found.status())) {
-      FS_RETURN_IF_ERROR(store.ForgetStep(scope, KeyOf(request)));
-      FS_ASSIGN_OR_RETURN(trained.run,
-                          Memoized<v1::TrainResponse::Result>(*this, KeyOf(request), train));
-      name = EmbeddingName(scope, trained.run.embedding());
-    }
+  if (const std::string& name = request.options().stored(); !name.empty()) {
+    FS_ASSIGN_OR_RETURN(FoundEmbedding found, FindEmbedding(workspace, scope.tenant, name));
+    return Trained{std::move(found.stored)};
   }
-  FS_ASSIGN_OR_RETURN(FoundEmbedding found, FindEmbedding(workspace, scope.tenant, name));
-  trained.stored = std::move(found.stored);
-  return trained;
+  *request.mutable_step() = MakeStep(scope, kTrainerVersion);
+  const auto stub = v1::TrainerService::NewStub(workers.trainer);
+  const auto train = [&](const Steps& steps) {
+    return Follow<v1::TrainResponse>(steps, "the trainer", subject,
+                                     [&](auto* context) { return stub->Train(context, request); });
+  };
+  for (bool again = false;; again = true) {
+    FS_ASSIGN_OR_RETURN(auto run,
+                        Memoized<v1::TrainResponse::Result>(*this, "train", KeyOf(request), train));
+    absl::StatusOr<v1::StoredEmbedding> stored = WholeEmbedding(*this, run.embedding());
+    if (stored.ok()) return Trained{*std::move(stored), std::move(run)};
+    if (again || !IsLost(stored.status())) return stored.status();
+    FS_RETURN_IF_ERROR(store.Forget(scope, KeyOf(request)));
+  }
 }
 
 absl::StatusOr<v1::EmbeddingScores> Steps::Score(v1::ScoreRequest request,
                                                  std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kTrainerVersion);
-  return Memoized<v1::EmbeddingScores>(*this, KeyOf(request), [&] {
-    ClientCall call(stop);
-    const auto stub = v1::TrainerService::NewStub(workers.trainer);
-    return Follow(*this, *stub->Score(call.context(), request), "the trainer", subject);
+  const auto stub = v1::TrainerService::NewStub(workers.trainer);
+  return Memoized<v1::EmbeddingScores>(*this, "score", KeyOf(request), [&](const Steps& steps) {
+    return Follow<v1::ScoreResponse>(steps, "the trainer", subject,
+                                     [&](auto* context) { return stub->Score(context, request); });
   });
 }
 
 absl::StatusOr<v1::SelectResponse::Result> Steps::Select(v1::SelectRequest request,
                                                          std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kSelectorVersion);
-  return Memoized<v1::SelectResponse::Result>(*this, KeyOf(request), [&] {
-    Report(*this, ToProto(Progress{"selecting"}), subject);
-    if (time_limit != Clock::time_point::max()) {
-      request.set_time_limit(std::chrono::duration<double>(time_limit - Clock::now()).count());
-    }
-    ClientCall call(stop);
-    const auto stub = v1::SelectorService::NewStub(workers.selector);
-    return Follow(*this, *stub->Select(call.context(), request), "the selector", subject);
-  });
+  const auto stub = v1::SelectorService::NewStub(workers.selector);
+  return Memoized<v1::SelectResponse::Result>(
+      *this, "select", KeyOf(request), [&](const Steps& steps) {
+        Report(steps, ToProto(Progress{"selecting"}), subject);
+        return Follow<v1::SelectResponse>(steps, "the selector", subject, [&](auto* context) {
+          if (time_limit != Clock::time_point::max()) {
+            request.set_time_limit(
+                std::chrono::duration<double>(time_limit - Clock::now()).count());
+          }
+          return stub->Select(context, request);
+        });
+      });
 }
 
 absl::StatusOr<v1::Reach> Steps::Simulate(v1::SimulateRequest request,
@@ -186,38 +190,37 @@ absl::StatusOr<v1::Reach> Steps::Simulate(v1::SimulateRequest request,
   *request.mutable_step() = MakeStep(scope, kSimulatorVersion);
   const std::string key =
       KeyOf(request, absl::StrCat(random_seed, ":", options.SerializeAsString()));
-  return Memoized<v1::Reach>(*this, key, [&]() -> absl::StatusOr<v1::Reach> {
-    FS_ASSIGN_OR_RETURN(const auto groups, workspace.GetGroups(scope, request.grouping()));
-    const Control control{stop, [&](const Progress& now) { Report(*this, ToProto(now), subject); },
-                          time_limit};
-    control.Report("simulating", 0, 0);
-    const EstimateOptions settings = FromProto(options, random_seed);
-    const Sampler sampler = [&](const SampleRange& range) {
-      return RunShards(*this, request, range);
-    };
-    FS_ASSIGN_OR_RETURN(const Reach reach, EstimateReach(*groups, settings, sampler, control));
-    return ToProto(reach, *groups);
-  });
+  return Memoized<v1::Reach>(
+      *this, "simulate", key, [&](const Steps& steps) -> absl::StatusOr<v1::Reach> {
+        FS_ASSIGN_OR_RETURN(const auto groups, workspace.GetGroups(scope, request.grouping()));
+        const Control control{steps.stop,
+                              [&](const Progress& now) { Report(steps, ToProto(now), subject); },
+                              time_limit};
+        control.Report("simulating", 0, 0);
+        Shards shards({workers, job, steps.stop}, request);
+        FS_ASSIGN_OR_RETURN(const Reach reach,
+                            EstimateReach(*groups, FromProto(options, random_seed),
+                                          std::bind_front(&Shards::Run, &shards), control));
+        return ToProto(reach, *groups);
+      });
 }
 
 absl::StatusOr<std::vector<double>> Steps::Contributions(v1::SimulateRequest request,
                                                          uint64_t random_seed) const {
   *request.mutable_step() = MakeStep(scope, kSimulatorVersion);
   request.set_by_seed(true);
-  const auto estimate = [&]() -> absl::StatusOr<v1::Contributions> {
-    Report(*this, ToProto(Progress{"simulating"}), "each seed");
-    const Sampler sampler = [&](const SampleRange& range) {
-      return RunShards(*this, request, range);
-    };
+  const auto estimate = [&](const Steps& steps) -> absl::StatusOr<v1::Contributions> {
+    Report(steps, ToProto(Progress{"simulating"}), "each seed");
+    Shards shards({workers, job, steps.stop}, request);
     FS_ASSIGN_OR_RETURN(const std::vector<double> shares,
-                        EstimateContributions(random_seed, sampler));
+                        EstimateContributions(random_seed, std::bind_front(&Shards::Run, &shards)));
     v1::Contributions result;
     result.mutable_shares()->Add(shares.begin(), shares.end());
     return result;
   };
-  FS_ASSIGN_OR_RETURN(
-      const auto result,
-      Memoized<v1::Contributions>(*this, KeyOf(request, absl::StrCat(random_seed)), estimate));
+  FS_ASSIGN_OR_RETURN(const auto result,
+                      Memoized<v1::Contributions>(
+                          *this, "simulate", KeyOf(request, absl::StrCat(random_seed)), estimate));
   return ToVector(result.shares());
 }
 

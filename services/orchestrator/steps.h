@@ -1,5 +1,5 @@
 // The steps of one job. Each looks its key up in the job store, and calls a worker only if no
-// earlier job, or earlier attempt at this one, has finished the same step.
+// earlier job, or earlier attempt at this one, has finished the same step or is computing it.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_H_
 
@@ -13,22 +13,12 @@
 #include "fairseed/v1/selector_service.pb.h"
 #include "fairseed/v1/simulator_service.pb.h"
 #include "fairseed/v1/trainer_service.pb.h"
-#include "lib/diffusion/tally.h"
-#include "lib/storage/job_store.h"
+#include "lib/storage/step_table.h"
 #include "services/common/workspace.h"
-
-namespace grpc {
-class Channel;
-}
+#include "services/orchestrator/flights.h"
+#include "services/orchestrator/workers.h"
 
 namespace fairseed {
-
-struct Workers {
-  std::shared_ptr<grpc::Channel> trainer;
-  std::shared_ptr<grpc::Channel> selector;
-  std::shared_ptr<grpc::Channel> simulator;
-  int shards = 1;  // Calls in flight for one simulation; the channel deals them to the replicas.
-};
 
 struct Trained {
   v1::StoredEmbedding stored;     // With its name filled in.
@@ -57,10 +47,12 @@ struct Steps {
 
   const Workers& workers;
   Workspace& workspace;
-  JobStore& store;
+  StepTable& store;
+  Flights& flights;
+  std::string job;
   Scope scope;
   std::stop_token stop;
-  std::function<void(v1::Progress)> on_progress;
+  OnProgress on_progress;
   // A step that this cuts short says so in its result, and is not recorded.
   Clock::time_point time_limit = Clock::time_point::max();
 };

@@ -2,9 +2,9 @@
 #include "services/selector/selector.h"
 
 int main(int argc, char** argv) {
-  const auto run = [](fairseed::Workspace& workspace, const fairseed::Serve& serve) {
-    fairseed::Selector selector(workspace);
-    return serve(&selector);
+  const auto run = [](const fairseed::Host& host) {
+    fairseed::Selector selector(host.workspace, host.worker);
+    return host.serve(&selector);
   };
   return fairseed::RunService(argc, argv,
                               {.name = "fairseed-selector",

@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "lib/base/status_macros.h"
-#include "lib/rpc/call.h"
 #include "lib/selection/baselines.h"
 #include "lib/selection/certificate.h"
 #include "lib/selection/cluster_selection.h"
@@ -12,8 +11,8 @@
 #include "lib/selection/greedy.h"
 #include "services/common/convert.h"
 #include "services/common/progress_stream.h"
+#include "services/common/resources.h"
 #include "services/common/selection_options.h"
-#include "services/common/versions.h"
 
 namespace fairseed {
 namespace {
@@ -150,21 +149,23 @@ absl::StatusOr<Result> Choose(const Task& task) {
 
 grpc::Status Selector::Select(grpc::ServerContext* context, const v1::SelectRequest* request,
                               grpc::ServerWriter<v1::SelectResponse>* writer) {
-  return Handle(context, [&](const std::stop_token& stop) {
-    const Clock::time_point start = Clock::now();
-    FS_ASSIGN_OR_RETURN(const Scope scope, ScopeOf(request->step(), kSelectorVersion));
-    FS_ASSIGN_OR_RETURN(const auto graph, workspace_.GetGraph(scope));
-    FS_ASSIGN_OR_RETURN(const auto groups, workspace_.GetGroups(scope, request->grouping()));
-    FS_ASSIGN_OR_RETURN(SeedRules rules, RulesFor(*graph, request->constraints(), request->k()));
+  const Clock::time_point start = Clock::now();
+  return Take(context, writer, request->step(), "selected", [&](WorkerCall& call) {
+    FS_RETURN_IF_ERROR(call.Reserve(SamplingBytes(*call.graph), kSamplePoolBytes));
+    FS_ASSIGN_OR_RETURN(const auto groups,
+                        call.workspace.GetGroups(call.scope, request->grouping()));
+    FS_ASSIGN_OR_RETURN(SeedRules rules,
+                        RulesFor(*call.graph, request->constraints(), request->k()));
     ProgressStream stream(writer);
-    Control control{stop, [&](const Progress& progress) { stream.Send(ToProto(progress)); }};
+    Control control{call.stop, [&](const Progress& progress) { stream.Send(ToProto(progress)); }};
     if (request->has_time_limit()) {
       control.time_limit = start + duration_cast<Clock::duration>(
                                        std::chrono::duration<double>(request->time_limit()));
     }
     v1::SelectResponse response;
-    FS_ASSIGN_OR_RETURN(*response.mutable_result(), Choose({*request, workspace_, scope, *graph,
-                                                            *groups, std::move(rules), control}));
+    FS_ASSIGN_OR_RETURN(*response.mutable_result(),
+                        Choose({*request, call.workspace, call.scope, *call.graph, *groups,
+                                std::move(rules), control}));
     response.mutable_result()->set_seconds(
         std::chrono::duration<double>(Clock::now() - start).count());
     writer->Write(response);

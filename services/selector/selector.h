@@ -2,21 +2,20 @@
 #define FAIRSEED_SERVICES_SELECTOR_SELECTOR_H_
 
 #include "fairseed/v1/selector_service.grpc.pb.h"
-#include "services/common/workspace.h"
+#include "services/common/versions.h"
+#include "services/common/worker.h"
 
 namespace fairseed {
 
-class Selector final : public v1::SelectorService::Service {
+class Selector final : public v1::SelectorService::Service, public Worker {
  public:
   static constexpr char kName[] = "fairseed.v1.SelectorService";
 
-  explicit Selector(Workspace& workspace) : workspace_(workspace) {}
+  explicit Selector(Workspace& workspace, const WorkerOptions& options = {})
+      : Worker(workspace, kSelectorVersion, options, 8) {}
 
   grpc::Status Select(grpc::ServerContext* context, const v1::SelectRequest* request,
                       grpc::ServerWriter<v1::SelectResponse>* writer) override;
-
- private:
-  Workspace& workspace_;
 };
 
 }  // namespace fairseed

@@ -1,13 +1,10 @@
-#include "absl/log/log.h"
 #include "services/common/service_main.h"
 #include "services/simulator/simulator.h"
 
 int main(int argc, char** argv) {
-  const auto run = [](fairseed::Workspace& workspace, const fairseed::Serve& serve) {
-    fairseed::Simulator simulator(workspace);
-    absl::Status status = serve(&simulator);
-    LOG_IF(INFO, status.ok()) << "ran " << simulator.shards_run() << " shards";
-    return status;
+  const auto run = [](const fairseed::Host& host) {
+    fairseed::Simulator simulator(host.workspace, host.worker);
+    return host.serve(&simulator);
   };
   return fairseed::RunService(argc, argv,
                               {.name = "fairseed-simulator",

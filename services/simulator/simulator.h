@@ -1,28 +1,21 @@
 #ifndef FAIRSEED_SERVICES_SIMULATOR_SIMULATOR_H_
 #define FAIRSEED_SERVICES_SIMULATOR_SIMULATOR_H_
 
-#include <atomic>
-#include <cstdint>
-
 #include "fairseed/v1/simulator_service.grpc.pb.h"
-#include "services/common/workspace.h"
+#include "services/common/versions.h"
+#include "services/common/worker.h"
 
 namespace fairseed {
 
-class Simulator final : public v1::SimulatorService::Service {
+class Simulator final : public v1::SimulatorService::Service, public Worker {
  public:
   static constexpr char kName[] = "fairseed.v1.SimulatorService";
 
-  explicit Simulator(Workspace& workspace) : workspace_(workspace) {}
+  explicit Simulator(Workspace& workspace, const WorkerOptions& options = {})
+      : Worker(workspace, kSimulatorVersion, options, 64) {}
 
   grpc::Status Simulate(grpc::ServerContext* context, const v1::SimulateRequest* request,
-                        v1::SimulateResponse* response) override;
-
-  int64_t shards_run() const { return shards_run_; }
-
- private:
-  Workspace& workspace_;
-  std::atomic<int64_t> shards_run_ = 0;
+                        grpc::ServerWriter<v1::SimulateResponse>* writer) override;
 };
 
 }  // namespace fairseed

@@ -3,16 +3,17 @@
 #include "services/trainer/trainer.h"
 
 int main(int argc, char** argv) {
-  std::string device = fairseed::kDefaultDevice;
-  const auto run = [&](fairseed::Workspace& workspace, const fairseed::Serve& serve) {
-    fairseed::Trainer trainer(workspace, device);
+  fairseed::TrainerOptions options;
+  const auto run = [&](const fairseed::Host& host) {
+    options.probe_leakage = host.metrics;
+    fairseed::Trainer trainer(host.workspace, options, host.worker);
     FS_RETURN_IF_ERROR(trainer.CheckDevice());
-    return serve(&trainer);
+    return host.serve(&trainer);
   };
   return fairseed::RunService(argc, argv,
                               {.name = "fairseed-trainer",
                                .description = "Trains embeddings.",
                                .address = fairseed::kTrainerAddress,
-                               .flags = {{"--device", &device, fairseed::kDeviceHelp}},
+                               .flags = {options.Flags()},
                                .run = run});
 }

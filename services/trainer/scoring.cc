@@ -5,7 +5,6 @@
 #include "lib/evaluation/classification.h"
 #include "lib/evaluation/leakage.h"
 #include "services/common/convert.h"
-#include "services/common/progress_stream.h"
 
 namespace fairseed {
 namespace {
@@ -99,7 +98,7 @@ absl::StatusOr<Scores> EdgeAttributes(const TrainerCall& call, const v1::ScoreRe
 }  // namespace
 
 absl::StatusOr<Scores> ScoreTask(const TrainerCall& call, const v1::ScoreRequest& request) {
-  const Control control{call.stop, [&](const Progress& now) { call.on_progress(ToProto(now)); }};
+  const Control control{call.stop, call.on_scoring};
   switch (request.task()) {
     case v1::EMBEDDING_TASK_LINKS:
       return Links(call, request);

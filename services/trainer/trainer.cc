@@ -1,46 +1,73 @@
 #include "services/trainer/trainer.h"
 
 #include "lib/base/status_macros.h"
-#include "lib/rpc/call.h"
 #include "services/common/convert.h"
+#include "services/common/embedding_options.h"
 #include "services/common/progress_stream.h"
+#include "services/common/resources.h"
 #include "services/common/versions.h"
 #include "services/trainer/scoring.h"
 #include "services/trainer/training.h"
 
 namespace fairseed {
 
-absl::Status Trainer::CheckDevice() const { return ResolveDevice(device_).status(); }
+Trainer::Trainer(Workspace& workspace, const TrainerOptions& options, const WorkerOptions& worker)
+    : Worker(workspace, kTrainerVersion, worker, 2),
+      options_(options),
+      board_(absl::Seconds(options.linger_seconds)) {}
+
+absl::Status Trainer::CheckDevice() const { return ResolveDevice(options_.device).status(); }
 
 template <typename Request, typename Response, typename Work>
 grpc::Status Trainer::Run(grpc::ServerContext* context, const Request& request,
-                          grpc::ServerWriter<Response>* writer, const Work& work) {
-  return Handle(context, [&](const std::stop_token& stop) {
-    FS_ASSIGN_OR_RETURN(const Scope scope, ScopeOf(request.step(), kTrainerVersion));
-    FS_ASSIGN_OR_RETURN(const auto graph, workspace_.GetGraph(scope));
-    ProgressStream stream(writer);
-    const TrainerCall call{workspace_,
-                           scope,
-                           *graph,
-                           device_,
-                           checkpoint_interval_,
-                           stop,
-                           [&](const v1::Progress& progress) { stream.Send(progress); }};
-    Response response;
-    FS_ASSIGN_OR_RETURN(*response.mutable_result(), work(call, request));
-    writer->Write(response);
-    return absl::OkStatus();
-  });
+                          const v1::TrainRequest* training, grpc::ServerWriter<Response>* writer,
+                          const Work& work) {
+  return Take(
+      context, writer, request.step(), training ? "trained" : "scored", [&](WorkerCall& taken) {
+        size_t bytes = SamplingBytes(*taken.graph);
+        std::optional<RunMetrics> metrics;
+        if (training != nullptr) {
+          FS_ASSIGN_OR_RETURN(const TrainOptions options, TrainOptionsFor(*taken.graph, *training));
+          bytes = TrainingBytes(*taken.graph, options);
+        }
+        FS_RETURN_IF_ERROR(taken.Reserve(bytes));
+        if (training != nullptr) metrics.emplace(board_, taken.job);
+        ProgressStream stream(writer);
+        TrainerCall call{taken.workspace,
+                         taken.scope,
+                         *taken.graph,
+                         options_.device,
+                         absl::ToChronoMilliseconds(absl::Seconds(options_.checkpoint_seconds)),
+                         taken.stop,
+                         [&](const TrainProgress& progress) {
+                           if (metrics) metrics->Show(progress);
+                           stream.Send(ToProto(progress));
+                         },
+                         [&](const Progress& progress) { stream.Send(ToProto(progress)); }};
+        if (metrics && options_.probe_leakage && !training->sensitive_attributes().empty()) {
+          call.on_vectors = [&](const NodeVectors& vectors) {
+            metrics->Probe(*taken.graph, vectors, ToVector(training->sensitive_attributes()),
+                           taken.stop);
+          };
+        }
+        auto result = work(call, request);
+        if (metrics) metrics->Finish(result.status());
+        Response response;
+        FS_ASSIGN_OR_RETURN(*response.mutable_result(), std::move(result));
+        writer->Write(response);
+        return absl::OkStatus();
+      });
 }
 
 grpc::Status Trainer::Train(grpc::ServerContext* context, const v1::TrainRequest* request,
                             grpc::ServerWriter<v1::TrainResponse>* writer) {
-  return Run(context, *request, writer, TrainAndStore);
+  return Run(context, *request, request, writer, TrainAndStore);
 }
 
 grpc::Status Trainer::Score(grpc::ServerContext* context, const v1::ScoreRequest* request,
                             grpc::ServerWriter<v1::ScoreResponse>* writer) {
-  return Run(context, *request, writer, ScoreTask);
+  return Run(context, *request, request->has_training() ? &request->training() : nullptr, writer,
+             ScoreTask);
 }
 
 }  // namespace fairseed

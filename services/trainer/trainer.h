@@ -1,30 +1,36 @@
 #ifndef FAIRSEED_SERVICES_TRAINER_TRAINER_H_
 #define FAIRSEED_SERVICES_TRAINER_TRAINER_H_
 
-#include <chrono>
 #include <string>
-#include <utility>
+#include <vector>
 
 #include "fairseed/v1/trainer_service.grpc.pb.h"
-#include "services/common/workspace.h"
+#include "services/common/service_main.h"
+#include "services/common/worker.h"
+#include "services/trainer/run_metrics.h"
 
 namespace fairseed {
 
-inline constexpr char kDefaultDevice[] = "auto";
-inline constexpr char kDeviceHelp[] = "Where to train by default: auto, cpu, cuda or cuda:N";
+struct TrainerOptions {
+  std::vector<ServiceFlag> Flags() {
+    return {{"--device", &device, "Where to train by default: auto, cpu, cuda or cuda:N"},
+            {"--checkpoint", &checkpoint_seconds, "Seconds between checkpoints of a run"},
+            {"--metrics-linger", &linger_seconds, "Seconds that a run's metrics outlast it"}};
+  }
 
-class Trainer final : public v1::TrainerService::Service {
+  std::string device = "auto";
+  double checkpoint_seconds = 60;
+  double linger_seconds = 600;
+  bool probe_leakage = false;  // For the metrics. It takes up to a tenth of a run's time.
+};
+
+class Trainer final : public v1::TrainerService::Service, public Worker {
  public:
   static constexpr char kName[] = "fairseed.v1.TrainerService";
 
-  // `device` is for requests that name none.
-  Trainer(Workspace& workspace, std::string device,
-          std::chrono::milliseconds checkpoint_interval = std::chrono::minutes(1))
-      : workspace_(workspace),
-        device_(std::move(device)),
-        checkpoint_interval_(checkpoint_interval) {}
+  Trainer(Workspace& workspace, const TrainerOptions& options, const WorkerOptions& worker = {});
 
-  // Fails if that device is absent.
+  // Fails if the default device is absent.
   absl::Status CheckDevice() const;
 
   grpc::Status Train(grpc::ServerContext* context, const v1::TrainRequest* request,
@@ -35,11 +41,11 @@ class Trainer final : public v1::TrainerService::Service {
  private:
   template <typename Request, typename Response, typename Work>
   grpc::Status Run(grpc::ServerContext* context, const Request& request,
-                   grpc::ServerWriter<Response>* writer, const Work& work);
+                   const v1::TrainRequest* training, grpc::ServerWriter<Response>* writer,
+                   const Work& work);
 
-  Workspace& workspace_;
-  std::string device_;
-  std::chrono::milliseconds checkpoint_interval_;
+  const TrainerOptions options_;
+  RunBoard board_;
 };
 
 }  // namespace fairseed

@@ -10,7 +10,6 @@
 #include "services/common/embedding_options.h"
 
 namespace fairseed {
-namespace {
 
 v1::Progress ToProto(const TrainProgress& progress) {
   v1::Progress message;
@@ -26,17 +25,15 @@ v1::Progress ToProto(const TrainProgress& progress) {
     term->set_name(name);
     term->set_value(value);
   };
-  fill(training.add_losses(), "total", progress.losses.total);
-  fill(training.add_losses(), "reconstruction", progress.losses.reconstruction);
-  fill(training.add_losses(), "edge_attributes", progress.losses.edge_attributes);
-  fill(training.add_losses(), "kl", progress.losses.kl);
-  fill(training.add_losses(), "l1", progress.losses.l1);
-  fill(training.add_losses(), "l2", progress.losses.l2);
+  for (const auto& [term, value] : progress.losses.Named())
+    fill(training.add_losses(), term, value);
   for (const auto& [attribute, distance] : progress.critics) {
     fill(training.add_critic_distances(), attribute, distance);
   }
   return message;
 }
+
+namespace {
 
 v1::Projection ProjectionOf(const NodeVectors& vectors) {
   v1::Projection projection;
@@ -83,10 +80,7 @@ absl::StatusOr<TrainOptions> TrainerCall::Options(const v1::TrainRequest& reques
   return options;
 }
 
-TrainControl TrainerCall::Following() const {
-  return {.stop = stop,
-          .on_progress = [this](const TrainProgress& now) { on_progress(ToProto(now)); }};
-}
+TrainControl TrainerCall::Following() const { return {.stop = stop, .on_progress = on_progress}; }
 
 absl::StatusOr<v1::TrainResponse::Result> TrainAndStore(const TrainerCall& call,
                                                         const v1::TrainRequest& request) {
@@ -96,21 +90,28 @@ absl::StatusOr<v1::TrainResponse::Result> TrainAndStore(const TrainerCall& call,
   FS_ASSIGN_OR_RETURN(const TrainOptions options, call.Options(request));
 
   v1::TrainResponse::Result result;
-  const std::string checkpoint = artifacts.GetCheckpoint(call.scope, key).value_or("");
+  absl::StatusOr<std::string> saved = artifacts.GetCheckpoint(call.scope, key);
+  if (absl::IsUnavailable(saved.status())) return saved.status();
+  const std::string checkpoint = std::move(saved).value_or("");
   TrainControl control{
       .stop = call.stop,
       .on_progress =
           [&](const TrainProgress& now) {
             v1::Progress progress = ToProto(now);
-            call.on_progress(progress);
+            call.on_progress(now);
             progress.mutable_training()->clear_rows_per_second();
             const int64_t last = result.history().empty() ? 0 : result.history().rbegin()->done();
             if (now.step > last + now.steps / 100) *result.add_history() = progress;
           },
       .on_pretrained =
           [&](const NodeVectors& vectors) { *result.mutable_before() = ProjectionOf(vectors); },
+      .on_vectors = call.on_vectors,
       .on_checkpoint =
-          [&](const std::string& bytes) { return artifacts.PutCheckpoint(call.scope, key, bytes); },
+          [&](const std::string& bytes) {
+            // An outage of the store may well end before the run does.
+            const absl::Status status = artifacts.PutCheckpoint(call.scope, key, bytes);
+            return absl::IsUnavailable(status) ? absl::OkStatus() : status;
+          },
       .checkpoint_interval = call.checkpoint_interval,
       .resume_from = checkpoint};
   absl::StatusOr<TrainedEmbedding> trained = TrainEmbedding(call.graph, options, control);

@@ -22,11 +22,15 @@ struct TrainerCall {
   std::string default_device;
   std::chrono::milliseconds checkpoint_interval;
   std::stop_token stop;
-  std::function<void(const v1::Progress&)> on_progress;
+  std::function<void(const TrainProgress&)> on_progress;
+  std::function<void(const Progress&)> on_scoring;
+  std::function<void(const NodeVectors&)> on_vectors;  // As in TrainControl; may be empty.
 
   absl::StatusOr<TrainOptions> Options(const v1::TrainRequest& request) const;
   TrainControl Following() const;  // Without checkpoints.
 };
+
+v1::Progress ToProto(const TrainProgress& progress);
 
 absl::StatusOr<v1::TrainResponse::Result> TrainAndStore(const TrainerCall& call,
                                                         const v1::TrainRequest& request);

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "absl/time/clock.h"
 #include "tests/services/fixture.h"
 
 namespace fairseed {
@@ -101,13 +100,8 @@ TEST_F(Calls, ADeadlineEndsTheJob) {
     EXPECT_EQ(stub->FindFairSeeds(&context, request, &reply).error_code(),
               grpc::StatusCode::DEADLINE_EXCEEDED);
   }
-  // A graph cannot be deleted while a job on it runs.
-  absl::Status deleted;
-  for (int tries = 0; tries < 500; ++tries, absl::SleepFor(absl::Milliseconds(20))) {
-    deleted = Call(&Stub::DeleteGraph, "name: 'graphs/stars' force: true").status();
-    if (deleted.ok()) break;
-  }
-  EXPECT_THAT(deleted, IsOk());
+  EXPECT_TRUE(Eventually(
+      [&] { return Must(Call(&Stub::ListJobs, "state: STATE_CANCELLED")).jobs_size() == 2; }));
 }
 
 }  // namespace

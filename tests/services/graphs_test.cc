@@ -1,3 +1,5 @@
+#include <future>
+
 #include "tests/services/fixture.h"
 
 namespace fairseed {
@@ -71,6 +73,82 @@ TEST_F(Graphs, ATemporaryOneGoesAtARestartAndOneForARefusedCallIsNotStored) {
               IsOk());
   Restart();
   EXPECT_EQ(CountArtifacts(), 0U);
+}
+
+TEST_F(Graphs, DeletingStopsTheJobsThatRunOnIt) {
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  const std::string find = std::string("graph: 'graphs/g' k: 1") + kEndless;
+  const std::string job =
+      Must(Call(&Stub::SubmitJob, "request { find_fair_seeds {" + find + "} }")).name();
+  auto blocking = std::async([&] { return Call(&Stub::FindFairSeeds, find); });
+  ASSERT_TRUE(Eventually(
+      [&] { return Must(Call(&Stub::ListJobs, "state: STATE_RUNNING")).jobs_size() == 2; }));
+  EXPECT_THAT(Call(&Stub::DeleteGraph, Named("graphs/g")), HasReason(kGraphHasJobs));
+  ASSERT_THAT(Call(&Stub::DeleteGraph, "name: 'graphs/g' force: true"), IsOk());
+  EXPECT_THAT(blocking.get(), HasReason(kGraphDeleted));
+  EXPECT_THAT(Call(&Stub::GetJob, Named(job)), Fails(StatusCode::kNotFound, job));
+  EXPECT_EQ(CountArtifacts(), 0U);
+}
+
+TEST_F(Graphs, NamesForTheSameContentComeAndGoAtOnce) {
+  const auto churn = [&](const std::string& name) {
+    for (int i = 0; i < 25; ++i) {
+      ASSERT_THAT(Upload(name), IsOk());
+      ASSERT_THAT(
+          Call(&Stub::FindFairSeeds,
+               "k: 1 method: METHOD_DEGREE simulation { cascades: 1 } graph: '" + name + "'"),
+          IsOk());
+      ASSERT_THAT(Call(&Stub::DeleteGraph, Named(name) + " force: true"), IsOk());
+    }
+  };
+  std::jthread other(churn, "graphs/a");
+  churn("graphs/b");
+  other.join();
+  EXPECT_EQ(CountArtifacts(), 0U);
+}
+
+TEST_F(Graphs, AllButTheCurrentVersionExpires) {
+  ASSERT_THAT(Upload("graphs/g", "1,2\n", ""), IsOk());
+  ASSERT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), IsOk());
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  const auto before = Must(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"));
+  const size_t artifacts = CountArtifacts();
+  settings.retention_days = 1;
+  Restart();
+  EXPECT_EQ(Must(Call(&Stub::ListJobs, "")).jobs_size(), 2);
+  EXPECT_EQ(CountArtifacts(), artifacts);
+
+  settings.retention_days = 1e-6;
+  Restart();
+  EXPECT_TRUE(Eventually([&] { return CountArtifacts() == 1; }));
+  EXPECT_EQ(Must(Call(&Stub::ListJobs, "")).jobs_size(), 0);
+  EXPECT_THAT(Call(&Stub::GetGraph, Named("graphs/g@1")), Fails(StatusCode::kNotFound, "g@1"));
+  settings.retention_days = 0;
+  Restart();
+  EXPECT_EQ(Must(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1")).SerializeAsString(),
+            before.SerializeAsString());
+}
+
+TEST_F(Graphs, ImportsReadOnlyUnderTheAllowedLocations) {
+  const ScratchDir files;
+  for (const char* folder : {"in", "in/parts", "in/leaky", "inner"})
+    std::filesystem::create_directory(files / folder);
+  files.Write("in/parts/0.csv", kStarEdges);
+  std::filesystem::create_symlink(files.Write("inner/secret.csv", kStarEdges),
+                                  files / "in/leaky/0.csv");
+  const auto import = [&](const std::string& edges) {
+    return Call(&Stub::ImportGraph,
+                "name: 'graphs/g' options { direction: 1 } edges: '" + edges + "'");
+  };
+  EXPECT_THAT(import(files / "in/parts"), HasReason(kLocationNotAllowed));
+  settings.import_locations = {files / "in"};
+  Restart();
+  EXPECT_EQ(Must(import(files / "in/parts")).node_count(), 10);
+  EXPECT_THAT(import(files / "in/absent.csv"), Fails(StatusCode::kNotFound, "absent.csv"));
+  for (const char* outside : {"inner/secret.csv", "inner/absent.csv", "in/../inner/secret.csv",
+                              "in/leaky/0.csv", "in/leaky"}) {
+    EXPECT_THAT(import(files / outside), HasReason(kLocationNotAllowed)) << outside;
+  }
 }
 
 TEST_F(Graphs, DeletingErasesAllThatWasComputed) {

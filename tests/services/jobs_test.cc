@@ -1,4 +1,3 @@
-#include <fstream>
 #include <set>
 
 #include "tests/services/fixture.h"
@@ -10,9 +9,9 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-class Jobs : public ServiceTest {
+class JobApi : public ServiceTest {
  protected:
-  Jobs() : graph(Must(Upload("graphs/stars"))) {}
+  JobApi() : graph(Must(Upload("graphs/stars"))) {}
 
   std::string Submit(const std::string& fields) {
     return Must(Call(&Stub::SubmitJob,
@@ -25,11 +24,7 @@ class Jobs : public ServiceTest {
   const v1::Graph graph;
 };
 
-bool IsSimulating(const v1::Job& job) {
-  return job.progress().activity().starts_with("simulating");
-}
-
-TEST_F(Jobs, AnInterruptedJobResumesAfterItsLastFinishedStep) {
+TEST_F(JobApi, AnInterruptedJobResumesAfterItsLastFinishedStep) {
   const std::string name = Submit(
       "method: METHOD_FAIR_EMBEDDING embedding { epochs: 200 } "
       "simulation { cascades: 1000000000 }");
@@ -44,7 +39,7 @@ TEST_F(Jobs, AnInterruptedJobResumesAfterItsLastFinishedStep) {
   EXPECT_EQ(Must(Call(&Stub::CancelJob, "name: '" + name + "'")).state(), v1::Job::STATE_CANCELLED);
 }
 
-TEST_F(Jobs, QueuedAndRunningJobsCanBeCancelled) {
+TEST_F(JobApi, QueuedAndRunningJobsCanBeCancelled) {
   std::vector<std::string> names(6);
   for (std::string& name : names) name = Submit("simulation { cascades: 1000000000 }");
   EXPECT_EQ(Must(Call(&Stub::GetJob, "name: '" + names.back() + "'")).state(),
@@ -56,15 +51,41 @@ TEST_F(Jobs, QueuedAndRunningJobsCanBeCancelled) {
   EXPECT_THAT(Call(&Stub::GetJob, "name: 'jobs/none'"), Fails(absl::StatusCode::kNotFound, "none"));
 }
 
-TEST_F(Jobs, DamagedResultsOfStepsAreComputedAgain) {
+TEST_F(JobApi, DamagedResultsOfStepsAreComputedAgain) {
   const v1::Job first = Watch(Submit(""));
   ASSERT_EQ(first.state(), v1::Job::STATE_SUCCEEDED);
-  for (const auto& file : std::filesystem::recursive_directory_iterator(dir / "artifacts")) {
-    if (file.is_regular_file() && file.path().filename() != graph.digest()) {
-      std::ofstream(file.path()) << "damaged";
-    }
-  }
+  DamageArtifacts();
   EXPECT_EQ(Watch(Submit("")).result().SerializeAsString(), first.result().SerializeAsString());
+  DamageArtifacts();
+  EXPECT_EQ(Must(Call(&Stub::GetJob, Named(first.name()))).SerializeAsString(),
+            first.SerializeAsString());
+}
+
+TEST_F(JobApi, ARequestIdMakesARetrySafe) {
+  const auto submit = [&](const std::string& k) {
+    return Call(
+        &Stub::SubmitJob,
+        "request_id: 'night-1' request { find_fair_seeds { graph: 'graphs/stars' k: " + k + "} }");
+  };
+  const std::string name = Must(submit("5")).name();
+  ASSERT_THAT(Upload("graphs/stars", "1,2\n", ""), IsOk());  // Too small for that k.
+  Restart();
+  EXPECT_EQ(Must(submit("5")).name(), name);
+  EXPECT_THAT(submit("1"), HasReason(kRequestIdReused));
+  EXPECT_EQ(Watch(name).result().find_fair_seeds().seeds_size(), 5);
+}
+
+TEST_F(JobApi, ListsInPagesFromTheNewest) {
+  const std::vector<std::string> names = {Submit(""), Submit(""), Submit(kEndless)};
+  const auto first = Must(Call(&Stub::ListJobs, "page_size: 2"));
+  Submit("");
+  const auto second = Must(Call(&Stub::ListJobs, "page_token: '" + first.next_page_token() + "'"));
+  ASSERT_EQ(std::pair(first.jobs_size(), second.jobs_size()), std::pair(2, 1));
+  EXPECT_EQ(first.jobs(0).name(), names[2]);
+  EXPECT_EQ(second.jobs(0).name(), names[0]);
+  EXPECT_EQ(second.jobs(0).call(), "find_fair_seeds");
+  EXPECT_EQ(second.next_page_token(), "");
+  EXPECT_THAT(Call(&Stub::ListJobs, "page_token: \"' OR 1=1\""), IsInvalid("page_token"));
 }
 
 }  // namespace

@@ -13,10 +13,12 @@ TEST_F(WorkerContracts, RefuseAnotherVersionOfTheirAlgorithmAndSeedsOutOfRange) 
   auto request = FromText<v1::SimulateRequest>("step { tenant: 'default' } seeds: 9 end: 10");
   request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
   const auto simulate = [&] {
-    v1::SimulateResponse response;
-    return FromGrpc(v1::SimulatorService::NewStub(host->InProcessChannel())
-                        ->Simulate(ClientCall().context(), request, &response),
-                    "");
+    ClientCall call;
+    const auto reader =
+        v1::SimulatorService::NewStub(host->InProcessChannel())->Simulate(call.context(), request);
+    for (v1::SimulateResponse response; reader->Read(&response);) {
+    }
+    return FromGrpc(reader->Finish(), "");
   };
   EXPECT_THAT(simulate(), Fails(absl::StatusCode::kFailedPrecondition, "version"));
   request.mutable_step()->set_algorithm_version(kSimulatorVersion);
@@ -26,7 +28,7 @@ TEST_F(WorkerContracts, RefuseAnotherVersionOfTheirAlgorithmAndSeedsOutOfRange) 
 }
 
 TEST_F(WorkerContracts, TheTrainerStreamsEachPhaseOfAlgorithmOne) {
-  Trainer trainer(*workspace, "cpu");
+  Trainer trainer(*workspace, {.device = "cpu"});
   const auto host = Must(Server::Start("", {&trainer}));
   auto request = FromText<v1::TrainRequest>(
       "step { tenant: 'default' } sensitive_attributes: 'team' "
@@ -53,13 +55,13 @@ TEST_F(WorkerContracts, TheTrainerStreamsEachPhaseOfAlgorithmOne) {
 }
 
 TEST_F(WorkerContracts, InterruptedTrainingGoesOnFromItsCheckpointToTheSameResult) {
-  Trainer trainer(*workspace, "cpu", std::chrono::milliseconds(0));
   auto request = FromText<v1::TrainRequest>(
       "step { tenant: 'default' } sensitive_attributes: 'team' "
       "options { preset: PRESET_ADVERSARIAL pretrain_epochs: 40 critic_epochs: 2 epochs: 300 }");
   request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
   request.mutable_step()->set_algorithm_version(kTrainerVersion);
-  const auto train = [&](const std::string& stop_at) {
+  const auto train = [&](const std::string& stop_at, bool probe = false) {
+    Trainer trainer(*workspace, {.device = "cpu", .checkpoint_seconds = 0, .probe_leakage = probe});
     const auto host = Must(Server::Start("", {&trainer}));
     ClientCall call;
     const auto reader =
@@ -73,13 +75,23 @@ TEST_F(WorkerContracts, InterruptedTrainingGoesOnFromItsCheckpointToTheSameResul
   };
   ASSERT_EQ(train("adversarial").embedding(), "");
   const auto resumed = train("never");
-  const auto whole = train("never");
+  const auto whole = train("never", /*probe=*/true);
   EXPECT_NE(resumed.history(0).training().phase(), "autoencoder");
   EXPECT_EQ(whole.history(0).training().phase(), "autoencoder");
   EXPECT_EQ(resumed.embedding(), whole.embedding());
 }
 
-struct Block {
+TEST_F(WorkerContracts, ACacheDropsAGraphThatAnotherProcessErased) {
+  const Scope scope{"default", Must(Upload("graphs/stars")).digest()};
+  const auto other =
+      Must(Workspace::Open({.data_dir = dir.path(), .recheck = std::chrono::milliseconds(10)}));
+  const std::weak_ptr<const Graph> cached = Must(other->GetGraph(scope));
+  ASSERT_FALSE(cached.expired());
+  ASSERT_THAT(Call(&Stub::DeleteGraph, Named("graphs/stars")), IsOk());
+  EXPECT_TRUE(Eventually([&] { return cached.expired(); }));
+}
+
+struct Sized {
   size_t bytes;
   size_t MemoryBytes() const { return bytes; }
 };
@@ -88,9 +100,9 @@ TEST(Cache, KeepsTheMostRecentlyUsedWithinItsCapacity) {
   Cache cache(100);
   std::string made;
   for (const char key : std::string("abacab")) {
-    const auto block = Must(cache.Get<Block>({key}, [&] {
+    const auto block = Must(cache.Get<Sized>({key}, [&] {
       made += key;
-      return Block{40};
+      return Sized{40};
     }));
     EXPECT_EQ(block->bytes, 40U);
   }

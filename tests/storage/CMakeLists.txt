@@ -1,1 +1,2 @@
-fairseed_test(storage SOURCES storage_test.cc LIBRARIES fairseed::storage SQLiteCpp)
+fairseed_test(storage SOURCES artifacts_test.cc tables_test.cc
+  LIBRARIES fairseed::job_store fairseed::test_servers)

@@ -3,7 +3,7 @@
 #include "fairseed/v1/campaign.pb.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tests/system/process.h"
+#include "tests/support/process.h"
 
 namespace fairseed {
 namespace {

@@ -1,128 +1,171 @@
-// The four binaries as separate processes on loopback, driven by grpcurl.
+// What replicas do for each other, one fault at a time.
+
+#include "tests/support/cluster.h"
 
 #include <csignal>
+#include <fstream>
+#include <future>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "fairseed/v1/fairseed_service.pb.h"
-#include "gmock/gmock.h"
-#include "gtest/gtest.h"
-#include "tests/system/process.h"
+#include "absl/strings/match.h"
+#include "absl/time/clock.h"
 
 namespace fairseed {
 namespace {
 
 using ::testing::HasSubstr;
 
-Outcome Grpcurl(const std::string& address, const std::string& method, const std::string& json) {
-  return RunProgram({FAIRSEED_GRPCURL, "-plaintext", "-d", "@", address, method}, json);
-}
-
-class Cluster : public testing::Test {
+class Replicas : public testing::Test {
  protected:
-  Outcome Call(const std::string& method, const std::string& json) const {
-    return Grpcurl(orchestrator.address, "fairseed.v1.FairSeedService/" + method, json);
+  void SetUp() override {
+    if (!HasStores()) GTEST_SKIP() << kNoStores;
   }
 
-  void UploadTown() const {
-    const auto piece = [](const std::string& table, const std::string& file) {
-      return absl::StrCat("{\"", table, R"(": {"data": ")", absl::Base64Escape(Contents(file)),
-                          "\"}}");
-    };
-    const auto graph = ReplyOf<v1::Graph>(Call(
-        "UploadGraph",
-        R"({"header": {"name": "graphs/town", "options": {"direction": "DIRECTION_UNDIRECTED"}}})" +
-            piece("edges", TownFiles()[1]) + piece("nodes", TownFiles()[3])));
-    ASSERT_EQ(graph.node_count(), 300);
+  void Start(int replicas, std::map<std::string, Arguments> flags = {}) {
+    cluster.emplace(replicas, std::move(flags));
+    client = cluster->Connect();
+    CHECK_OK(client.UploadTown());
+  }
+  std::string Submit(const std::string& fields) const {
+    return Must(client.Call(
+                    &Stub::SubmitJob,
+                    "request { find_fair_seeds { graph: 'graphs/town' k: 2 " + fields + " } }"))
+        .name();
+  }
+  Replica& First(const std::string& kind) { return cluster->services[kind][0]; }
+  bool Logged(const std::string& text) const {
+    return Eventually([&] { return absl::StrContains(cluster->Logs(), text); });
   }
 
-  const ScratchDir data;
-  Service trainer{{"fairseed-trainer"}, data};
-  Service selector{{"fairseed-selector"}, data};
-  Service first{{"fairseed-simulator"}, data};
-  Service second{{"fairseed-simulator"}, data};
-  Service orchestrator{
-      {"fairseed-orchestrator", "--trainer", trainer.address, "--selector", selector.address,
-       "--simulator", "ipv4:" + first.address + "," + second.address},
-      data};
+  std::optional<Cluster> cluster;
+  Client client;
 };
 
-// All that a reply says of seeds and reach.
-std::string Figures(const v1::FindFairSeedsResponse& reply) {
-  v1::FindFairSeedsResponse figures = reply;
-  figures.clear_assumptions();
-  figures.clear_graph();
-  figures.clear_request();
-  figures.clear_report();
-  std::string json;
-  CHECK_OK(google::protobuf::json::MessageToJsonString(figures, &json));
-  return json;
-}
-
-v1::FindFairSeedsResponse FindByCli(const Arguments& more) {
-  return ReplyOf<v1::FindFairSeedsResponse>(
-      RunProgram(Arguments{"fairseed", "find", "--group", "age,language", "-k", "8", "--json"} +
-                 TownFiles() + more));
-}
-
-TEST_F(Cluster, GivesWhatTheEmbeddedCliGivesOnOneThread) {
-  UploadTown();
-  const auto remote = ReplyOf<v1::FindFairSeedsResponse>(Call("FindFairSeeds", R"({
-      "graph": "graphs/town", "k": 8, "groupAttributes": ["age", "language"],
-      "diffusion": {"probability": 0.04}, "compareWith": ["METHOD_FAIR_EMBEDDING"]})"));
-  ASSERT_EQ(remote.seeds_size(), 8);
-  EXPECT_EQ(Figures(remote), Figures(FindByCli({"--probability", "0.04", "--compare-with",
-                                                "fair-embedding", "--threads", "1"})));
-
-  for (Service* service : {&orchestrator, &trainer, &selector, &first, &second}) {
-    EXPECT_THAT(Grpcurl(service->address, "grpc.health.v1.Health/Check", "{}").out,
-                HasSubstr("\"SERVING\""));
-    service->process.Signal(SIGTERM);
-    const Outcome end = service->process.Wait();
-    EXPECT_EQ(end.status, 0);
-    if (service == &first || service == &second) {
-      EXPECT_THAT(end.err, testing::ContainsRegex("ran [1-9][0-9]* shards"));
-    }
-  }
-}
-
-TEST_F(Cluster, OutlivesASimulatorAndKeepsNothingOfAOneOffCommand) {
-  first.process.Signal(SIGKILL);
-  EXPECT_EQ(Figures(FindByCli({"--model", "lt", "--server", orchestrator.address})),
-            Figures(FindByCli({"--model", "lt"})));
-  EXPECT_TRUE(std::filesystem::is_empty(data / "artifacts/default"));
-}
-
-TEST_F(Cluster, ARepeatedCallNeedsNoWorker) {
-  UploadTown();
-  const auto find = [&](const std::string& k) {
-    return Call("FindFairSeeds", R"({"graph": "graphs/town", "method": "METHOD_NORMAL_EMBEDDING",
-                                     "embedding": {"epochs": 3}, "k": )" +
-                                     k + "}");
+TEST_F(Replicas, AJobThatKeepsCrashingWorkersFailsAndOneThatWaitsForThemDoesNot) {
+  Start(1, {{"orchestrator", {"--attempts", "1"}},
+            {"trainer", {"--grace", "0", "--checkpoint", "0.05"}}});
+  const std::string name = Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 1000000 }");
+  int64_t done = 50;
+  const auto advance = [&] {
+    const v1::Job job =
+        client.Watch(name, [&](const v1::Job& now) { return now.progress().done() > done + 50; });
+    done = job.progress().done();
+    return job;
   };
-  const Outcome before = find("4");
-  ASSERT_EQ(before.status, 0) << before.err;
-  trainer.process.Signal(SIGKILL);
-  EXPECT_EQ(find("5").status, 0);
-  for (Service* worker : {&selector, &first, &second}) worker->process.Signal(SIGKILL);
-  EXPECT_EQ(find("4").out, before.out);
-  EXPECT_THAT(find("6").err, HasSubstr("the selector is unavailable"));
+  advance();
+  EXPECT_EQ(First("trainer").Stop(SIGTERM), 0);
+  const auto waits = [](const v1::Job& job) { return job.state() == v1::Job::STATE_QUEUED; };
+  EXPECT_THAT(client.Watch(name, waits).progress().activity(),
+              HasSubstr("the trainer is unavailable"));
+  First("trainer").Start();
+  const auto trains = [](const v1::Job& job) { return job.progress().done() > 0; };
+  const v1::Job resumed = client.Watch(name, trains);
+  EXPECT_EQ(resumed.attempts(), 1);
+  EXPECT_GT(resumed.progress().done(), 50) << "it did not go on from its checkpoint";
+
+  v1::Job job = advance();
+  for (int crashes = 0; crashes < 9 && !job.has_end_time(); ++crashes, job = advance()) {
+    First("trainer").Stop(SIGKILL);
+    First("trainer").Start();
+  }
+  EXPECT_EQ(job.error().reason(), "ATTEMPTS_EXHAUSTED");
 }
 
-TEST(Serve, FinishesTheCallsUnderWayAfterSigterm) {
+TEST_F(Replicas, AnyOrchestratorCancelsOrDeletesAndTheWorkersStop) {
+  Start(2);
+  const std::string cancelled =
+      Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 1000000 }");
+  const std::string deleted = Submit(kEndless);
+  client.Watch(cancelled, [](const v1::Job& job) { return job.progress().done() > 0; });
+  client.Watch(deleted, IsSimulating);
+  const auto bystander = [&](const std::string& name) {
+    const bool first_runs_it =
+        absl::StrContains(First("orchestrator").Log(), "running\",\"job\":\"" + name.substr(5));
+    return cluster->Connect(&cluster->services["orchestrator"][first_runs_it ? 1 : 0]);
+  };
+  EXPECT_EQ(Must(bystander(cancelled).Call(&Stub::CancelJob, Named(cancelled))).state(),
+            v1::Job::STATE_CANCELLED);
+  EXPECT_TRUE(Logged(R"(trainer","event":"step ended early","job":")" + cancelled.substr(5)));
+
+  ASSERT_GT(cluster->minio.CountObjects("store"), 1U);
+  ASSERT_THAT(bystander(deleted).Call(&Stub::DeleteGraph, "name: 'graphs/town' force: true"),
+              IsOk());
+  EXPECT_TRUE(Logged(R"("job given up","job":")" + deleted.substr(5)));
+  EXPECT_TRUE(Logged(R"(simulator","event":"dropped from the cache")"));
+  EXPECT_EQ(cluster->minio.CountObjects("store"), 0U);
+  EXPECT_EQ(cluster->postgres.Query(
+                "SELECT 1 FROM jobs UNION SELECT 1 FROM graphs UNION SELECT 1 FROM steps"),
+            "");
+  EXPECT_FALSE(std::filesystem::exists(cluster->dir / "unused"));
+}
+
+TEST_F(Replicas, AStalledShardIsRedoneElsewhereAndADrainedOrchestratorCostsNoAttempt) {
+  Start(2, {{"orchestrator", {"--lease", "2", "--grace", "0"}}});
+  const std::string name = Submit(kEndless);
+  const int64_t done =
+      client
+          .Watch(name,
+                 [](const v1::Job& job) { return IsSimulating(job) && job.progress().done() > 0; })
+          .progress()
+          .done();
+  First("simulator").process->Signal(SIGSTOP);
+  EXPECT_TRUE(IsSimulating(
+      client.Watch(name, [&](const v1::Job& job) { return job.progress().done() > 16 * done; })));
+  for (Replica& orchestrator : cluster->services["orchestrator"]) {
+    EXPECT_EQ(orchestrator.Stop(SIGTERM), 0);
+    orchestrator.Start();
+  }
+  EXPECT_EQ(cluster->Connect().Watch(name, IsSimulating).attempts(), 1);
+}
+
+TEST_F(Replicas, SixtyFourCallersGetRightAnswersOrAreRefused) {
+  Start(1);
+  std::stop_source stop;
+  auto running = std::async(RunLoad, client, 64, stop.get_token());
+  absl::SleepFor(absl::Seconds(3));
+  stop.request_stop();
+  const LoadOutcome load = running.get();
+  EXPECT_THAT(load.errors, testing::IsEmpty());
+  EXPECT_GT(load.refusals, 0);
+  EXPECT_GE(load.answers.size(), 8U);
   const ScratchDir data;
-  Service server({"fairseed", "serve"}, data);
-  EXPECT_THAT(
-      RunProgram({"fairseed-selector", "--listen", server.address, "--data-dir", data.path()}).err,
-      HasSubstr("cannot listen"));
-  Process client(Arguments{"fairseed", "find", "-k", "3", "--method", "greedy", "--cascades",
-                           "400000", "--graph", "town", "--server", server.address} +
-                     TownFiles(),
-                 "", /*terminal=*/true);
-  client.AwaitLog("simulating");
-  server.process.Signal(SIGTERM);
-  EXPECT_THAT(client.Wait().out, HasSubstr("Seeds by greedy"));
-  EXPECT_EQ(server.process.Wait().status, 0);
+  const Service calm({"fairseed", "serve"}, data);
+  const Client reference(calm.address);
+  ASSERT_THAT(reference.UploadTown(), IsOk());
+  for (const auto& [seed, answer] : load.answers)
+    EXPECT_EQ(answer, Must(FindInTown(reference, seed)));
+}
+
+TEST(FullDisk, FailsTheJobAndHarmsNothingStored) {
+  const ScratchDir data;
+  const Arguments on_small_disk = {Tool("unshare"),
+                                   "--map-root-user",
+                                   "--mount",
+                                   "sh",
+                                   "-c",
+                                   R"(mount -t tmpfs -o size=24m small "$0" && exec "$@")",
+                                   data.path()};
+  if (RunProgram(on_small_disk + Arguments{"true"}).status != 0)
+    GTEST_SKIP() << "this user cannot mount a tmpfs";
+  Service server(on_small_disk + Arguments{FAIRSEED_BIN "fairseed", "serve"}, data);
+  const Client client(server.address);
+  ASSERT_THAT(client.UploadTown(), IsOk());
+  const std::string before = Must(FindInTown(client, 1));
+  const std::string name =
+      Must(client.Call(
+               &Stub::SubmitJob,
+               "request { train_embedding { graph: 'graphs/town' embedding { epochs: 400 } } }"))
+          .name();
+  const std::string filler = absl::StrCat("/proc/", server.process.pid(), "/root", data / "filler");
+  std::ofstream(filler) << std::string(24 << 20, 'x');
+
+  EXPECT_EQ(client.Watch(name).error().reason(), "STORAGE_FULL");
+  std::ofstream(filler, std::ios::app) << std::string(24 << 20, 'x');
+  EXPECT_THAT(client.Upload("graphs/town"), HasReason(kStorageFull));
+  EXPECT_THAT(FindInTown(client, 2), HasReason(kStorageFull));
+  EXPECT_EQ(Must(client.Call(&Stub::GetGraph, Named("graphs/town"))).version(), 1);
+  std::filesystem::remove(filler);
+  EXPECT_EQ(Must(FindInTown(client, 1)), before);
+  EXPECT_THAT(FindInTown(client, 2), IsOk());
 }
 
 }  // namespace

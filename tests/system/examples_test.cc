@@ -6,7 +6,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tests/system/process.h"
+#include "tests/support/process.h"
 
 namespace fairseed {
 namespace {

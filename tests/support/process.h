@@ -1,9 +1,10 @@
 // Runs the built programs as a user would.
-#ifndef FAIRSEED_TESTS_SYSTEM_PROCESS_H_
-#define FAIRSEED_TESTS_SYSTEM_PROCESS_H_
+#ifndef FAIRSEED_TESTS_SUPPORT_PROCESS_H_
+#define FAIRSEED_TESTS_SUPPORT_PROCESS_H_
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,15 @@ Arguments operator+(Arguments first, const Arguments& second);
 // --edges and --nodes of the example that the project ships.
 Arguments TownFiles();
 
+// The path of a program in $FAIRSEED_TOOLS, or else on the PATH; empty if there is none.
+std::string Tool(const std::string& name);
+
+// Whether `condition` came true, within a time that only a failure reaches.
+bool Eventually(const std::function<bool()>& condition);
+
+// A field of the log's first line for this event.
+std::string LoggedField(const std::string& log, const std::string& event, const std::string& field);
+
 struct Outcome {
   int status = -1;  // 128 + the signal, if one ended it.
   std::string out;
@@ -28,7 +38,8 @@ struct Outcome {
 // A child with a temporary folder of its own. If it still runs at the end, it is killed.
 class Process {
  public:
-  // A program without a path is one of build/bin. With `terminal`, standard error is one.
+  // A program without a path is one of build/bin; NAME=VALUE before it sets a variable.
+  // With `terminal`, standard error is one.
   explicit Process(Arguments arguments, const std::string& input = "", bool terminal = false);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -38,11 +49,13 @@ class Process {
   std::string AwaitLog(const std::string& text);
   void Signal(int signal) const;
   Outcome Wait();
+  std::string Log();
+  pid_t pid() const { return pid_; }
 
   const ScratchDir& temporary() const { return temporary_; }
 
  private:
-  bool ReadErrors();
+  bool ReadErrors();  // False if nothing more can come.
 
   ScratchDir streams_;
   ScratchDir temporary_;
@@ -55,7 +68,12 @@ class Process {
 struct Service {
   Service(const Arguments& arguments, const ScratchDir& data)
       : process(arguments + Arguments{"--listen", "127.0.0.1:0", "--data-dir", data.path()}),
-        address(process.AwaitLog("listening on ")) {}
+        address(Listening("address")) {}
+
+  std::string Listening(const std::string& field) {
+    process.AwaitLog("\"listening\"");
+    return LoggedField(process.Log(), "listening", field);
+  }
 
   Process process;
   std::string address;
@@ -63,6 +81,13 @@ struct Service {
 
 inline Outcome RunProgram(const Arguments& arguments, const std::string& input = "") {
   return Process(arguments, input).Wait();
+}
+
+// What a program printed, which must have succeeded.
+inline std::string Succeed(const Arguments& arguments, const std::string& input = "") {
+  const Outcome outcome = RunProgram(arguments, input);
+  CHECK_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  return outcome.out;
 }
 
 // The reply that a program printed, which must have succeeded.
@@ -76,4 +101,4 @@ Message ReplyOf(const Outcome& outcome) {
 
 }  // namespace fairseed
 
-#endif  // FAIRSEED_TESTS_SYSTEM_PROCESS_H_
+#endif  // FAIRSEED_TESTS_SUPPORT_PROCESS_H_

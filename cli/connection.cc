@@ -1,0 +1,134 @@
+#include "cli/connection.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/progress_display.h"
+#include "lib/base/periodic.h"
+#include "lib/base/reason.h"
+#include "lib/base/status_macros.h"
+#include "lib/rpc/signals.h"
+#include "services/common/resources.h"
+#include "services/embedded/embedded.h"
+
+namespace fairseed {
+
+void ConnectionOptions::Declare(Flags& flags) {
+  flags.Heading("Where it runs");
+  flags.Text("--server", "ADDRESS", server, "A running orchestrator (default: in this process)");
+  flags.Text("--token-file", "FILE", token_file,
+             "The server's token (default: the variable FAIRSEED_TOKEN)");
+  flags.Text("--tls-ca", "FILE", tls.authority,
+             "Use TLS and trust this authority (default beyond loopback: the system's)");
+  flags.Text("--tls-cert", "FILE", tls.certificate, "A certificate, if the server asks for one");
+  flags.Text("--tls-key", "FILE", tls.key, "Its key");
+  flags.Switch("--mesh", plaintext, "A service mesh encrypts the traffic, so use no TLS");
+  flags.Text("--data-dir", "FOLDER", data_dir, "Keep graphs and results here, and reuse them");
+  flags.Number("--threads", threads, "Threads for sampling (default: all cores)");
+  flags.Exclude("--server", "--data-dir");
+  flags.Exclude("--mesh", "--tls-ca");
+}
+
+// In the order in which each needs the one before.
+struct Connection::Local {
+  struct TemporaryFolder {
+    std::string path;
+
+    ~TemporaryFolder() {
+      std::error_code ignored;
+      if (!path.empty()) std::filesystem::remove_all(path, ignored);
+    }
+  };
+
+  TemporaryFolder temporary;
+  std::shared_ptr<void> threads;
+  std::unique_ptr<Workspace> workspace;
+  std::unique_ptr<Embedded> services;
+  std::unique_ptr<Server> server;
+};
+
+Connection::Connection(std::stop_token stop) : stop_(std::move(stop)) {}
+Connection::~Connection() = default;
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const ConnectionOptions& options,
+                                                             const std::stop_token& stop) {
+  if (options.threads < 0) return absl::InvalidArgumentError("--threads is negative");
+  std::unique_ptr<Connection> connection(new Connection(stop));
+  FS_RETURN_IF_ERROR(options.server.empty() ? connection->Embed(options)
+                                            : connection->Dial(options));
+  return connection;
+}
+
+absl::Status Connection::Dial(const ConnectionOptions& options) {
+  if (const char* token = secure_getenv("FAIRSEED_TOKEN");
+      !options.token_file.empty() || (token != nullptr && *token != 0)) {
+    FS_ASSIGN_OR_RETURN(
+        token_, options.token_file.empty() ? CheckToken(token) : ReadToken(options.token_file));
+  }
+  DialOptions dial;
+  if (!options.tls.empty() || (!options.plaintext && !IsLoopback(options.server)))
+    dial.tls = options.tls;
+  FS_ASSIGN_OR_RETURN(const auto channel, fairseed::Dial(options.server, dial));
+  stub_ = v1::FairSeedService::NewStub(channel);
+  return absl::OkStatus();
+}
+
+absl::Status Connection::Embed(const ConnectionOptions& options) {
+  local_ = std::make_unique<Local>();
+  std::string data_dir = options.data_dir;
+  if (data_dir.empty()) {
+    data_dir = std::filesystem::temp_directory_path() / "fairseed-XXXXXX";
+    if (mkdtemp(data_dir.data()) == nullptr)
+      return absl::ErrnoToStatus(errno, "cannot create a temporary folder");
+    local_->temporary.path = data_dir;
+  }
+  local_->threads = LimitThreads(options.threads);
+  FS_ASSIGN_OR_RETURN(local_->workspace, Workspace::Open({.data_dir = data_dir}));
+  FS_ASSIGN_OR_RETURN(local_->services,
+                      Embedded::Start(*local_->workspace, {.job_threads = 1, .one_command = true},
+                                      {.probe_leakage = options.probe_leakage}));
+  FS_ASSIGN_OR_RETURN(local_->server, Server::Start("", {local_->services->orchestrator()}));
+  stub_ = v1::FairSeedService::NewStub(local_->server->InProcessChannel());
+  return absl::OkStatus();
+}
+
+absl::Status Connection::Invoke(
+    Manner manner, const std::function<grpc::Status(grpc::ClientContext*)>& call) const {
+  if (manner == Manner::kStoppable) return FromGrpc(call(Begin().context()), kPeer);
+  ClientCall firm({}, token_);
+  const std::jthread timer([&](const std::stop_token& ended) {
+    WaitForStop(EitherStop(stop_, ended).token());
+    if (Pause(std::chrono::seconds(20), ended)) firm.context()->TryCancel();
+  });
+  return FromGrpc(call(firm.context()), kPeer);
+}
+
+absl::StatusOr<v1::Job> Connection::Await(const std::string& name) const {
+  v1::WatchJobRequest request;
+  request.set_name(name);
+  ProgressDisplay display;
+  v1::Job job;
+  auto heard = std::chrono::steady_clock::now();
+  for (bool ever = false;;) {
+    ClientCall call = Begin();
+    const auto reader = stub_->WatchJob(call.context(), request);
+    bool answered = false;
+    for (; reader->Read(&job); ever = answered = true) display.Show(job.progress());
+    const absl::Status status = FromGrpc(reader->Finish(), kPeer);
+    if (status.ok()) return job;
+    const auto now = std::chrono::steady_clock::now();
+    if (answered) heard = now;
+    const bool may_pass = absl::IsUnavailable(status) || absl::IsResourceExhausted(status);
+    if (!may_pass || now - heard > std::chrono::seconds(ever ? 60 : 3) ||
+        !Pause(std::chrono::milliseconds(500), stop_)) {
+      return stop_.stop_requested() ? absl::CancelledError("interrupted") : status;
+    }
+  }
+}
+
+absl::Status ErrorOf(const v1::Job& job) {
+  return Reason{static_cast<absl::StatusCode>(job.error().code()),
+                job.error().reason()}(job.error().message());
+}
+
+}  // namespace fairseed

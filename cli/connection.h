@@ -1,0 +1,82 @@
+// A command's way to an orchestrator: one in this process, or a running one.
+#ifndef FAIRSEED_CLI_CONNECTION_H_
+#define FAIRSEED_CLI_CONNECTION_H_
+
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/flags.h"
+#include "fairseed/v1/fairseed_service.grpc.pb.h"
+#include "lib/rpc/client.h"
+
+namespace fairseed {
+
+using Stub = v1::FairSeedService::Stub;
+
+struct ConnectionOptions {
+  std::string server;
+  std::string data_dir;
+  std::string token_file;
+  TlsFiles tls;
+  bool plaintext = false;
+  int threads = 0;
+  bool probe_leakage = false;
+
+  void Declare(Flags& flags);
+  // Whether anything can outlast the command.
+  bool is_lasting() const { return !server.empty() || !data_dir.empty(); }
+};
+
+class Connection {
+ public:
+  static constexpr char kPeer[] = "the server";
+
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const ConnectionOptions& options,
+                                                          const std::stop_token& stop);
+  ~Connection();
+
+  Stub& stub() const { return *stub_; }
+  const std::stop_token& stop() const { return stop_; }
+  ClientCall Begin() const { return ClientCall(stop_, token_); }
+
+  // A call that must not be abandoned halfway, or that cleans up after a stop, is kFirm. It has 20
+  // seconds once a stop is requested.
+  enum class Manner { kStoppable, kFirm };
+  template <typename Request, typename Reply>
+  absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                          Reply*),
+                             const Request& request, Manner manner = Manner::kStoppable) const {
+    Reply reply;
+    const absl::Status status = Invoke(manner, [&](grpc::ClientContext* context) {
+      return (*stub_.*method)(context, request, &reply);
+    });
+    if (!status.ok()) return status;
+    return reply;
+  }
+
+  // Shows the job's progress, and returns it once it has ended. It outlasts a minute's outage.
+  absl::StatusOr<v1::Job> Await(const std::string& name) const;
+
+ private:
+  struct Local;
+
+  explicit Connection(std::stop_token stop);
+  absl::Status Dial(const ConnectionOptions& options);
+  absl::Status Embed(const ConnectionOptions& options);
+  absl::Status Invoke(Manner manner,
+                      const std::function<grpc::Status(grpc::ClientContext*)>& call) const;
+
+  std::stop_token stop_;
+  std::string token_;
+  std::unique_ptr<Local> local_;
+  std::unique_ptr<Stub> stub_;
+};
+
+// The error of a job that has failed or been cancelled; else OK.
+absl::Status ErrorOf(const v1::Job& job);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_CLI_CONNECTION_H_

@@ -1,0 +1,223 @@
+// `graphs` and `jobs`: what a server or a data folder holds.
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+#include "cli/commands.h"
+#include "cli/graph_files.h"
+#include "lib/base/status_macros.h"
+#include "lib/report/describe.h"
+#include "lib/report/enum_names.h"
+#include "lib/report/text.h"
+#include "services/orchestrator/replies.h"
+
+namespace fairseed {
+namespace {
+
+std::string When(const google::protobuf::Timestamp& time) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixSeconds(time.seconds()),
+                          absl::UTCTimeZone());
+}
+
+template <typename Graphs>
+TextTable GraphRows(const Graphs& graphs) {
+  TextTable table{{{"Graph", "Version", "People", "Edges", "Stored (UTC)"}}};
+  for (const v1::Graph& graph : graphs) {
+    table.rows.push_back({graph.name(), absl::StrCat(graph.version()),
+                          Thousands(graph.node_count()), Thousands(graph.edge_count()),
+                          When(graph.create_time())});
+  }
+  return table;
+}
+
+Document AboutGraph(const v1::Graph& graph) {
+  Document document = {GraphRows(std::array{graph})};
+  TextTable attributes{{{"Attribute", "Values", "Blank"}}};
+  for (const auto& attribute : graph.attributes()) {
+    attributes.rows.push_back(
+        {attribute.name(), Thousands(attribute.value_count()), Thousands(attribute.blank_count())});
+  }
+  if (!graph.attributes().empty()) document.emplace_back(attributes);
+  if (graph.direction() == v1::DIRECTION_ASSUME_UNDIRECTED) {
+    document.emplace_back(
+        Paragraph{"The edges are assumed to be undirected; --direction says otherwise."});
+  }
+  for (const std::string& warning : ImportWarnings(graph))
+    document.emplace_back(Paragraph{warning});
+  return document;
+}
+
+template <typename Jobs>
+TextTable JobRows(const Jobs& jobs) {
+  TextTable table{{{"Job", "State", "Call", "Graph", "Accepted (UTC)"}}};
+  for (const v1::Job& job : jobs) {
+    table.rows.push_back({job.name(), EnumName(job.state()), job.call(),
+                          job.graph().empty() ? "inline" : job.graph(), When(job.create_time())});
+  }
+  return table;
+}
+
+Document AboutJob(const v1::Job& job) {
+  Document document = {JobRows(std::array{job})};
+  const auto add = [&](const Document& more) {
+    document.insert(document.end(), more.begin(), more.end());
+  };
+  if (!job.progress().activity().empty())
+    add({Paragraph{"It is " + job.progress().activity() + "."}});
+  if (job.has_error())
+    add({Paragraph{absl::StrCat(job.error().reason(), ": ", job.error().message())}});
+  const v1::JobResult& result = job.result();
+  if (result.has_find_fair_seeds()) add(Describe(result.find_fair_seeds()));
+  if (result.has_evaluate_seeds()) add(Describe(result.evaluate_seeds()));
+  if (result.has_compare_methods()) add(Describe(result.compare_methods()));
+  if (result.has_train_embedding()) add(Describe(result.train_embedding()));
+  if (result.has_evaluate_embedding()) add(Describe(result.evaluate_embedding()));
+  return document;
+}
+
+class StoreCommand : public Command {
+ public:
+  absl::Status Run(const std::stop_token& stop) final {
+    if (!where_.is_lasting()) return absl::InvalidArgumentError("give --server or --data-dir");
+    if (name_.empty() != (action_ == "list")) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(action_, name_.empty() ? " needs a name" : " takes no name"));
+    }
+    if (!where_.data_dir.empty() && action_ != "upload" &&
+        !std::filesystem::exists(where_.data_dir + "/jobs.sqlite")) {
+      return absl::NotFoundError(absl::StrCat(where_.data_dir, " is no data folder"));
+    }
+    FS_ASSIGN_OR_RETURN(const auto connection, Connection::Open(where_, stop));
+    return Act(*connection);
+  }
+
+ protected:
+  void DeclareActions(Flags& flags, const std::vector<std::string>& actions) {
+    const auto take = [this, actions](const std::string& action) {
+      return std::ranges::count(actions, action_ = action) > 0;
+    };
+    flags.Custom("action", absl::StrJoin(actions, "|"), Flags::Values::kOne, take, "Default: list");
+    flags.Text("name", "NAME", name_, "Which one");
+    flags.Switch("--json", json_, "Print the reply as JSON, and nothing else");
+  }
+
+  virtual absl::Status Act(const Connection& connection) = 0;
+
+  template <typename Reply, typename About>
+  absl::Status Print(const absl::StatusOr<Reply>& reply, const About& about) const {
+    if (reply.ok()) std::cout << (json_ ? ToJson(*reply) : ToText({about(*reply)}));
+    return reply.status();
+  }
+
+  ConnectionOptions where_;
+  std::string action_ = "list";
+  std::string name_;
+  bool json_ = false;
+};
+
+class ManageGraphs final : public StoreCommand {
+  void Declare(Flags& flags) override {
+    DeclareActions(flags, {"list", "get", "upload", "import", "delete"});
+    flags.Switch("--force", force_, "Delete the graph's jobs and their results too");
+    files_.Declare(flags);
+    where_.Declare(flags);
+  }
+
+  absl::Status Act(const Connection& connection) override {
+    const std::string name = FullName("graphs/", name_);
+    if (files_.edges.empty() == (action_ == "upload" || action_ == "import")) {
+      return absl::InvalidArgumentError(
+          "upload and import need --edges, and the other actions take none");
+    }
+    if (action_ == "upload") {
+      v1::UploadGraphRequest::Header header;
+      header.set_name(name);
+      bool may_be_stored = false;
+      return Print(files_.Upload(connection, header, may_be_stored), AboutGraph);
+    }
+    if (action_ == "import") {
+      v1::ImportGraphRequest request;
+      request.set_name(name);
+      *request.mutable_options() = files_.Options();
+      request.set_edges(files_.edges);
+      request.set_nodes(files_.nodes);
+      return Print(connection.Call(&Stub::ImportGraph, request), AboutGraph);
+    }
+    if (action_ == "get") {
+      v1::GetGraphRequest request;
+      request.set_name(name);
+      return Print(connection.Call(&Stub::GetGraph, request), AboutGraph);
+    }
+    if (action_ == "delete") {
+      v1::DeleteGraphRequest request;
+      request.set_name(name);
+      request.set_force(force_);
+      return Print(connection.Call(&Stub::DeleteGraph, request),
+                   [&](auto&) { return Paragraph{"Deleted " + name + "."}; });
+    }
+    v1::ListGraphsRequest request;
+    v1::ListGraphsResponse all;
+    do {
+      FS_ASSIGN_OR_RETURN(const auto page, connection.Call(&Stub::ListGraphs, request));
+      all.mutable_graphs()->MergeFrom(page.graphs());
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return Print(absl::StatusOr<v1::ListGraphsResponse>(all),
+                 [](auto& list) { return GraphRows(list.graphs()); });
+  }
+
+  GraphFiles files_;
+  bool force_ = false;
+};
+
+class ManageJobs final : public StoreCommand {
+  void Declare(Flags& flags) override {
+    DeclareActions(flags, {"list", "get", "watch", "cancel"});
+    flags.Field("--state", list_, "state", "List only these");
+    flags.Field("--limit", list_, "page_size",
+                "List this many, from the newest (default: 100; at most 1,000)");
+    flags.Field("--page", list_, "page_token", "Go on after an earlier list");
+    where_.Declare(flags);
+  }
+
+  absl::Status Act(const Connection& connection) override {
+    const std::string name = FullName("jobs/", name_);
+    if (action_ == "watch" && !where_.server.empty()) {
+      const absl::StatusOr<v1::Job> job = connection.Await(name);
+      FS_RETURN_IF_ERROR(Print(job, AboutJob));
+      return ErrorOf(*job);
+    }
+    if (action_ == "watch")
+      return absl::InvalidArgumentError("only a server runs queued jobs; give --server");
+    if (action_ == "get") {
+      v1::GetJobRequest request;
+      request.set_name(name);
+      return Print(connection.Call(&Stub::GetJob, request), AboutJob);
+    }
+    if (action_ == "cancel") {
+      v1::CancelJobRequest request;
+      request.set_name(name);
+      return Print(connection.Call(&Stub::CancelJob, request),
+                   [](auto& job) { return JobRows(std::array{job}); });
+    }
+    return Print(connection.Call(&Stub::ListJobs, list_), [](const v1::ListJobsResponse& page) {
+      Document document = {JobRows(page.jobs())};
+      if (!page.next_page_token().empty())
+        document.emplace_back(Paragraph{"For more, add --page " + page.next_page_token()});
+      return document;
+    });
+  }
+
+  v1::ListJobsRequest list_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> GraphsCommand() { return std::make_unique<ManageGraphs>(); }
+std::unique_ptr<Command> JobsCommand() { return std::make_unique<ManageJobs>(); }
+
+}  // namespace fairseed

@@ -1,0 +1,226 @@
+#include "lib/storage/graph_table.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/reason.h"
+
+namespace fairseed {
+namespace {
+
+// The states of a scope, as they are stored.
+constexpr int64_t kStored = 0;
+constexpr int64_t kErasing = 1;
+constexpr int64_t kErased = 2;
+
+constexpr int64_t kHoldMicros = 3'600'000'000;
+constexpr int64_t kErasureMicros = 120'000'000;  // From the start of one erasure to the next.
+
+// Of a row of `scopes`, at the time $1.
+constexpr char kDue[] =
+    "due_micros <= $1 "
+    "AND NOT EXISTS (SELECT 1 FROM graphs WHERE tenant = scopes.tenant AND digest = scopes.graph) "
+    "AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = scopes.tenant AND graph = scopes.graph)";
+
+// Of a row of `graphs`. Its parenthesis is left open for more conditions.
+constexpr char kReplaced[] =
+    "EXISTS (SELECT 1 FROM graphs newer WHERE newer.tenant = graphs.tenant "
+    "AND newer.name = graphs.name AND newer.version > graphs.version";
+
+constexpr char kSelectGraphs[] =
+    "SELECT name, version, digest, description, create_micros, temporary FROM graphs ";
+
+GraphRow ToGraph(const Row& row) {
+  return {row[0], static_cast<int>(row.Number(1)),     row[2],
+          row[3], absl::FromUnixMicros(row.Number(4)), row.Number(5) != 0};
+}
+
+std::optional<GraphRow> SelectGraph(Sql& sql, const std::string& tenant, const std::string& name,
+                                    int version) {
+  const auto rows = sql.Run(absl::StrCat(kSelectGraphs,
+                                         "WHERE tenant = $1 AND name = $2 AND (version = $3 OR $3 "
+                                         "= 0) ORDER BY version DESC LIMIT 1"),
+                            {tenant, name, version});
+  return rows.empty() ? std::nullopt : std::optional(ToGraph(rows[0]));
+}
+
+std::vector<Scope> ToScopes(const std::vector<Row>& rows) {
+  std::vector<Scope> scopes(rows.size());
+  std::ranges::transform(rows, scopes.begin(),
+                         [](const Row& row) { return Scope{row[0], row[1]}; });
+  return scopes;
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> GraphTable::Hold(const Scope& scope, int64_t bytes, int64_t max_bytes) {
+  return database_.Get<int64_t>([&](Sql& sql) -> absl::StatusOr<int64_t> {
+    sql.Lock(scope.tenant);
+    const int64_t now = sql.Now();
+    const auto known =
+        sql.Run("SELECT state, due_micros FROM scopes WHERE tenant = $1 AND graph = $2",
+                {scope.tenant, scope.graph});
+    if (!known.empty() && known[0].Number(0) == kErasing && known[0].Number(1) > now) {
+      return kGraphDeleted("a graph with the same content is being erased; try again");
+    }
+    if ((known.empty() || known[0].Number(0) != kStored) &&
+        bytes >
+            max_bytes -
+                sql.Count(
+                    "SELECT coalesce(sum(bytes), 0) FROM scopes WHERE tenant = $1 AND state = $2",
+                    {scope.tenant, kStored})) {
+      return kQuotaExceeded("the tenant's graphs may take ", max_bytes >> 20, " MiB; delete some");
+    }
+    return sql.Count(
+        "INSERT INTO scopes VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (tenant, graph) "
+        "DO UPDATE SET bytes = $3, state = $4, due_micros = $6 RETURNING epoch",
+        {scope.tenant, scope.graph, bytes, kStored, now, now + kHoldMicros});
+  });
+}
+
+absl::Status GraphTable::Drop(const Scope& scope) {
+  return database_.Transact([&](Sql& sql) {
+    sql.Run("UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND graph = $2 AND state = $3",
+            {scope.tenant, scope.graph, kStored});
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GraphTable::CheckHeld(Sql& sql, const Scope& scope, int64_t epoch) {
+  const int64_t held = sql.Count(
+      "SELECT count(*) FROM scopes WHERE tenant = $1 AND graph = $2 AND epoch = $3 AND state = $4",
+      {scope.tenant, scope.graph, epoch, kStored});
+  return held > 0 ? absl::OkStatus() : kGraphDeleted("the graph was erased while it was stored");
+}
+
+absl::StatusOr<GraphRow> GraphTable::AddVersion(const std::string& tenant, const GraphRow& graph,
+                                                int64_t epoch, int64_t max_names) {
+  return database_.Get<GraphRow>([&](Sql& sql) -> absl::StatusOr<GraphRow> {
+    sql.Lock(tenant);
+    FS_RETURN_IF_ERROR(CheckHeld(sql, {tenant, graph.digest}, epoch));
+    const std::optional<GraphRow> current = SelectGraph(sql, tenant, graph.name, 0);
+    if (current && current->digest == graph.digest && current->description == graph.description) {
+      return *current;
+    }
+    if (!current && sql.Count("SELECT count(DISTINCT name) FROM graphs WHERE tenant = $1",
+                              {tenant}) >= max_names) {
+      return kQuotaExceeded("the tenant may have ", max_names, " graphs; delete some");
+    }
+    sql.Run("INSERT INTO graphs VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            {tenant, graph.name, current ? current->version + 1 : 1, graph.digest,
+             Blob{graph.description}, sql.Now(), graph.temporary && !current ? 1 : 0});
+    return *SelectGraph(sql, tenant, graph.name, 0);
+  });
+}
+
+absl::StatusOr<std::optional<GraphRow>> GraphTable::Find(const std::string& tenant,
+                                                         const std::string& name, int version) {
+  return database_.Get<std::optional<GraphRow>>(
+      [&](Sql& sql) { return SelectGraph(sql, tenant, name, version); });
+}
+
+absl::StatusOr<std::vector<GraphRow>> GraphTable::List(const std::string& tenant,
+                                                       const std::string& after, int limit) {
+  return database_.Get<std::vector<GraphRow>>([&](Sql& sql) {
+    const auto rows =
+        sql.Run(absl::StrCat(kSelectGraphs, "WHERE tenant = $1 AND name > $2 AND NOT ", kReplaced,
+                             ") ORDER BY name LIMIT $3"),
+                {tenant, after, limit});
+    std::vector<GraphRow> graphs(rows.size());
+    std::ranges::transform(rows, graphs.begin(), ToGraph);
+    return graphs;
+  });
+}
+
+absl::StatusOr<std::vector<Scope>> GraphTable::Delete(const std::string& tenant,
+                                                      const std::string& name, bool force) {
+  return database_.Get<std::vector<Scope>>([&](Sql& sql) -> absl::StatusOr<std::vector<Scope>> {
+    sql.Lock(tenant);
+    const auto run = [&](const char* statement) { return sql.Run(statement, {tenant, name}); };
+    if (!force &&
+        !run("SELECT 1 FROM jobs WHERE tenant = $1 AND graph_name = $2 LIMIT 1").empty()) {
+      return kGraphHasJobs(
+          "this graph has jobs, whose results would go with it; set force to delete them too");
+    }
+    const auto scopes = run(
+        "UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND state = 0 AND graph IN ("
+        "SELECT digest FROM graphs WHERE tenant = $1 AND name = $2 UNION "
+        "SELECT graph FROM jobs WHERE tenant = $1 AND graph_name = $2) RETURNING tenant, graph");
+    run("DELETE FROM jobs WHERE tenant = $1 AND graph_name = $2");
+    run("DELETE FROM graphs WHERE tenant = $1 AND name = $2");
+    return ToScopes(scopes);
+  });
+}
+
+absl::Status GraphTable::ExpireVersions(absl::Time cutoff) {
+  return database_.Transact([&](Sql& sql) {
+    const int64_t micros = absl::ToUnixMicros(cutoff);
+    sql.Run(absl::StrCat("DELETE FROM graphs WHERE ", kReplaced, " AND newer.create_micros < $1)"),
+            {micros});
+    // No hold outlasts the retention.
+    sql.Run("UPDATE scopes SET due_micros = 0 WHERE state = $1 AND due_micros BETWEEN 1 AND $2",
+            {kStored, micros + kHoldMicros});
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<std::vector<std::pair<std::string, std::string>>> GraphTable::Abandoned(
+    absl::Time cutoff) {
+  using Names = std::vector<std::pair<std::string, std::string>>;
+  return database_.Get<Names>([&](Sql& sql) {
+    Names names;
+    for (const Row& row :
+         sql.Run(absl::StrCat("SELECT tenant, name FROM graphs WHERE temporary = 1 AND "
+                              "create_micros < $1 AND NOT ",
+                              kReplaced,
+                              ") AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = graphs.tenant "
+                              "AND graph_name = graphs.name AND (state = 2 OR end_micros >= $1 OR "
+                              "create_micros >= $1))"),
+                 {absl::ToUnixMicros(cutoff)})) {
+      names.emplace_back(row[0], row[1]);
+    }
+    return names;
+  });
+}
+
+absl::StatusOr<std::vector<Scope>> GraphTable::Stored() {
+  return database_.Get<std::vector<Scope>>([&](Sql& sql) {
+    return ToScopes(sql.Run("SELECT tenant, graph FROM scopes WHERE state = $1", {kStored}));
+  });
+}
+
+absl::StatusOr<std::vector<Scope>> GraphTable::DueForErasure() {
+  return database_.Get<std::vector<Scope>>([&](Sql& sql) {
+    return ToScopes(
+        sql.Run(absl::StrCat("SELECT tenant, graph FROM scopes WHERE ", kDue), {sql.Now()}));
+  });
+}
+
+absl::StatusOr<std::optional<GraphTable::Erasure>> GraphTable::BeginErasure(const Scope& scope) {
+  return database_.Get<std::optional<Erasure>>([&](Sql& sql) -> std::optional<Erasure> {
+    sql.Lock(scope.tenant);
+    const int64_t now = sql.Now();
+    const auto due = sql.Run(
+        absl::StrCat("SELECT state FROM scopes WHERE tenant = $2 AND graph = $3 AND ", kDue),
+        {now, scope.tenant, scope.graph});
+    if (due.empty()) return std::nullopt;
+    sql.Run(
+        "UPDATE scopes SET state = $3, epoch = $4, due_micros = $5 WHERE tenant = $1 AND graph = "
+        "$2",
+        {scope.tenant, scope.graph, kErasing, now, now + kErasureMicros});
+    sql.Run("DELETE FROM steps WHERE tenant = $1 AND graph = $2", {scope.tenant, scope.graph});
+    return Erasure{now, due[0].Number(0) == kErased};
+  });
+}
+
+absl::Status GraphTable::EndErasure(const Scope& scope, const Erasure& erasure) {
+  return database_.Transact([&](Sql& sql) {
+    const std::string change =
+        erasure.last ? "DELETE FROM scopes" : absl::StrCat("UPDATE scopes SET state = ", kErased);
+    sql.Run(change + " WHERE tenant = $1 AND graph = $2 AND epoch = $3 AND state = $4",
+            {scope.tenant, scope.graph, erasure.epoch, kErasing});
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace fairseed

@@ -1,0 +1,82 @@
+// Graph names with their versions, and the life of each scope in the artifact store.
+//
+// No transaction spans both stores, so a scope's row goes first and leaves last:
+//
+//   Hold, write the graph, refer to it by a version or a job   ...   no one refers to it,
+//   BeginErasure, erase, EndErasure;   later once more, for what a late writer left.
+//
+// Each erasure changes the scope's epoch, and a reference with an older epoch is refused. So a
+// crash at any point leaves neither a name without its files, nor files that nothing will erase.
+#ifndef FAIRSEED_LIB_STORAGE_GRAPH_TABLE_H_
+#define FAIRSEED_LIB_STORAGE_GRAPH_TABLE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "lib/storage/artifact_store.h"
+#include "lib/storage/database.h"
+
+namespace fairseed {
+
+struct GraphRow {
+  std::string name;
+  int version = 0;
+  std::string digest;
+  std::string description;  // Opaque to the store.
+  absl::Time create_time;
+  bool temporary = false;
+};
+
+class GraphTable {
+ public:
+  explicit GraphTable(Database& database) : database_(database) {}
+
+  // Keeps the scope for an hour, and returns its epoch. kGraphDeleted while it is being erased, and
+  // kQuotaExceeded if the tenant's graphs would take more than `max_bytes`.
+  absl::StatusOr<int64_t> Hold(const Scope& scope, int64_t bytes, int64_t max_bytes);
+  // Ends a hold early.
+  absl::Status Drop(const Scope& scope);
+  // For the transaction that adds a reference, with the tenant locked. kGraphDeleted if not.
+  static absl::Status CheckHeld(Sql& sql, const Scope& scope, int64_t epoch);
+
+  // Makes `graph` the name's next version, unless the current one has its digest and description.
+  absl::StatusOr<GraphRow> AddVersion(const std::string& tenant, const GraphRow& graph,
+                                      int64_t epoch, int64_t max_names);
+  // Version 0 is the current one.
+  absl::StatusOr<std::optional<GraphRow>> Find(const std::string& tenant, const std::string& name,
+                                               int version);
+  // Current versions, for the first `limit` names above `after`.
+  absl::StatusOr<std::vector<GraphRow>> List(const std::string& tenant, const std::string& after,
+                                             int limit);
+  // Removes a name with its versions and jobs, and returns their scopes, to be erased.
+  // kGraphHasJobs if there are jobs and `force` is false.
+  absl::StatusOr<std::vector<Scope>> Delete(const std::string& tenant, const std::string& name,
+                                            bool force);
+
+  // Removes the versions that a newer one replaced before `cutoff`.
+  absl::Status ExpireVersions(absl::Time cutoff);
+  // Tenants and names of the temporary graphs that have had no upload and no job since `cutoff`.
+  absl::StatusOr<std::vector<std::pair<std::string, std::string>>> Abandoned(absl::Time cutoff);
+
+  absl::StatusOr<std::vector<Scope>> Stored();
+  absl::StatusOr<std::vector<Scope>> DueForErasure();
+
+  struct Erasure {
+    int64_t epoch = 0;
+    bool last = false;
+  };
+  // Nothing if the scope is not due, or is in use again.
+  absl::StatusOr<std::optional<Erasure>> BeginErasure(const Scope& scope);
+  absl::Status EndErasure(const Scope& scope, const Erasure& erasure);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_STORAGE_GRAPH_TABLE_H_

@@ -1,0 +1,117 @@
+#include "lib/storage/location.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/text.h"
+#include "lib/storage/s3.h"
+
+namespace fairseed {
+namespace {
+
+absl::Status UnlessMissing(std::error_code error, std::string_view what,
+                           const std::string& location) {
+  if (!error || error.value() == ENOENT) return absl::OkStatus();
+  return absl::ErrnoToStatus(error.value(), absl::StrCat(what, Printable(location)));
+}
+
+}  // namespace
+
+absl::StatusOr<Entry> Inspect(const std::string& location) {
+  if (IsS3(location)) return s3::Inspect(location);
+  struct stat file{};
+  if (stat(location.c_str(), &file) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) return Entry{location};
+    return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", Printable(location)));
+  }
+  return Entry{location,
+               S_ISREG(file.st_mode)   ? Entry::Kind::kFile
+               : S_ISDIR(file.st_mode) ? Entry::Kind::kFolder
+                                       : Entry::Kind::kOther,
+               static_cast<size_t>(file.st_size), absl::TimeFromTimespec(file.st_mtim)};
+}
+
+absl::StatusOr<std::vector<Entry>> ListFolder(const std::string& location) {
+  if (IsS3(location)) return s3::List(location);
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (const auto& item : std::filesystem::directory_iterator(location, error)) {
+    FS_ASSIGN_OR_RETURN(entries.emplace_back(), Inspect(item.path()));
+  }
+  FS_RETURN_IF_ERROR(UnlessMissing(error, "cannot list ", location));
+  return entries;
+}
+
+absl::Status ReadInPieces(const std::string& location,
+                          const std::function<bool(std::string_view)>& consume,
+                          const std::stop_token& stop) {
+  return IsS3(location) ? s3::Read(location, consume, stop)
+                        : ReadFileInPieces(location, consume, stop);
+}
+
+absl::StatusOr<std::string> ReadWhole(const std::string& location, const std::stop_token& stop) {
+  if (!IsS3(location)) return ReadFile(location, stop);
+  std::string content;
+  const auto append = [&](std::string_view piece) {
+    content += piece;
+    return true;
+  };
+  FS_RETURN_IF_ERROR(s3::Read(location, append, stop));
+  return content;
+}
+
+absl::Status WriteWhole(const std::string& location, std::string_view content, Readers readers) {
+  return IsS3(location) ? s3::Write(location, content)
+                        : WriteFileAtomically(location, content, readers);
+}
+
+absl::Status CheckBucket(const std::string& location) {
+  const std::string bucket = location.substr(0, location.find('/', kS3Scheme.size()));
+  FS_ASSIGN_OR_RETURN(const Entry entry, Inspect(bucket));
+  if (entry.kind != Entry::Kind::kMissing) return absl::OkStatus();
+  return absl::NotFoundError(
+      absl::StrCat("there is no bucket ", Printable(bucket), "; create it first"));
+}
+
+absl::Status RemoveFile(const std::string& location) {
+  if (IsS3(location)) return s3::RemoveFile(location);
+  std::error_code error;
+  std::filesystem::remove(location, error);
+  return UnlessMissing(error, "cannot remove ", location);
+}
+
+absl::Status RemoveFolder(const std::string& location) {
+  if (IsS3(location)) return s3::RemoveFolder(location);
+  std::error_code error;
+  std::filesystem::remove_all(location, error);
+  return UnlessMissing(error, "cannot remove ", location);
+}
+
+absl::StatusOr<std::vector<std::string>> TableFiles(const std::string& location) {
+  if (location.empty()) return std::vector<std::string>();
+  FS_ASSIGN_OR_RETURN(const Entry table, Inspect(location));
+  if (table.kind != Entry::Kind::kFolder) return std::vector{location};
+  FS_ASSIGN_OR_RETURN(const std::vector<Entry> entries, ListFolder(location));
+  std::vector<std::string> files;
+  for (const Entry& entry : entries) {
+    // Warehouses leave markers and checksums beside the parts.
+    const std::string name = entry.location.substr(entry.location.rfind('/') + 1);
+    if (name.starts_with('.') || name.starts_with('_') || name.ends_with(".crc")) continue;
+    if (entry.kind == Entry::Kind::kFolder) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          Printable(entry.location), " is a folder; a table's parts must lie side by side"));
+    }
+    files.push_back(entry.location);
+  }
+  if (files.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(Printable(location), " is an empty folder"));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace fairseed

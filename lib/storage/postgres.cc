@@ -1,0 +1,182 @@
+// The job store in PostgreSQL, through a small pool of connections.
+
+#include <map>
+#include <mutex>
+#include <pqxx/pqxx>
+#include <semaphore>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/reason.h"
+#include "lib/storage/database.h"
+#include "lib/storage/schema.h"
+
+namespace fairseed {
+namespace {
+
+class PostgresSql final : public Sql {
+ public:
+  explicit PostgresSql(pqxx::connection& connection) : work_(connection) {}
+
+  pqxx::work& work() { return work_; }
+
+  std::vector<Row> Run(const std::string& statement, std::initializer_list<Value> values) override {
+    constexpr pqxx::oid kBytea = 17;
+    pqxx::params parameters;
+    for (const Value& value : values) {
+      if (const auto* number = std::get_if<int64_t>(&value)) {
+        parameters.append(*number);
+      } else if (const auto* text = std::get_if<std::string_view>(&value)) {
+        parameters.append(std::string(*text));
+      } else {
+        const std::string_view bytes = std::get<Blob>(value).bytes;
+        parameters.append(pqxx::binary_cast(bytes.empty() ? std::string_view("") : bytes));
+      }
+    }
+    const pqxx::result result = work_.exec(statement, parameters);
+    std::vector<Row> rows;
+    for (const auto& found : result) {
+      Row& row = rows.emplace_back();
+      for (const auto& field : found) {
+        if (field.type() == kBytea) {
+          const auto bytes = field.as<pqxx::bytes>();
+          row.cells.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        } else {
+          row.cells.emplace_back(field.view());
+        }
+      }
+    }
+    return rows;
+  }
+
+  void Lock(std::string_view name) override {
+    Run("SELECT pg_advisory_xact_lock(hashtextextended('fairseed/' || $1, 0))", {name});
+  }
+  std::string_view SkipLocked() const override { return " FOR UPDATE SKIP LOCKED"; }
+  int64_t Now() override {
+    return Count("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint");
+  }
+
+ private:
+  pqxx::work work_;
+};
+
+class Postgres final : public Database {
+ public:
+  explicit Postgres(std::string url) : url_(std::move(url)) {}
+
+  // Throws.
+  absl::Status Migrate() {
+    const auto connection = Connect();
+    PostgresSql sql(*connection);
+    sql.work().exec("SET LOCAL statement_timeout = 0");
+    sql.Lock("the schema");
+    sql.work().exec("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
+    int64_t version = sql.Count("SELECT coalesce(max(version), 0) FROM migrations");
+    FS_ASSIGN_OR_RETURN(const auto scripts, MigrationsFrom(version));
+    for (const std::string_view script : scripts) {
+      sql.work().exec(absl::StrReplaceAll(script, {{"BLOB", "BYTEA"},
+                                                   {"INTEGER", "BIGINT"},
+                                                   {"TEXT", "TEXT COLLATE \"C\""},
+                                                   {" WITHOUT ROWID", ""}}));
+      sql.Run("INSERT INTO migrations VALUES ($1)", {++version});
+    }
+    sql.work().commit();
+    return absl::OkStatus();
+  }
+
+  bool shared() const override { return true; }
+
+  absl::Status Transact(const std::function<absl::Status(Sql&)>& body) override {
+    if (!free_.try_acquire_for(std::chrono::seconds(5))) {
+      return kStoreUnavailable("the job store does not answer");
+    }
+    const absl::Cleanup release = [&] { free_.release(); };
+    for (int attempt = 1;; ++attempt) {
+      // The server's own words may quote a row, so only its code is passed on.
+      try {
+        return Attempt(body);
+      } catch (const pqxx::in_doubt_error&) {
+        return kStoreUnavailable("the job store was lost during a write");
+      } catch (const pqxx::failure& error) {
+        const std::string code(error.sqlstate());
+        if (code == "53100") return kStorageFull("the job store's disk is full");
+        if (!MayPass(code)) {
+          return absl::InternalError(absl::StrCat("the job store failed with SQLSTATE ", code));
+        }
+        if (attempt == 2) return kStoreUnavailable("the job store is unavailable");
+        const std::scoped_lock lock(mutex_);
+        if (!code.starts_with("40")) idle_.clear();  // After a restart, all are stale.
+      }
+    }
+  }
+
+ private:
+  // A lost connection, a standby, a deadlock, a lack of resources, a shutdown or a time-out.
+  static bool MayPass(std::string_view code) {
+    const std::string_view kind = code.substr(0, 2);
+    return kind.empty() || kind == "08" || kind == "25" || kind == "40" || kind == "53" ||
+           kind == "57";
+  }
+
+  std::unique_ptr<pqxx::connection> Connect() const {
+    const std::map<std::string, std::string> patience = {{"connect_timeout", "5"},
+                                                         {"tcp_user_timeout", "15000"},
+                                                         {"keepalives_idle", "10"},
+                                                         {"keepalives_interval", "2"},
+                                                         {"fallback_application_name", "fairseed"}};
+    auto connection = std::make_unique<pqxx::connection>(url_, patience);
+    // A replica that hangs inside a transaction must not hold its locks for long.
+    pqxx::nontransaction(*connection)
+        .exec(
+            "SET idle_in_transaction_session_timeout = '5s'; SET statement_timeout = '30s';"
+            "SET default_transaction_isolation = 'read committed'");
+    return connection;
+  }
+
+  absl::Status Attempt(const std::function<absl::Status(Sql&)>& body) {
+    std::unique_ptr<pqxx::connection> connection;
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      connection = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    if (connection == nullptr) connection = Connect();
+    absl::Status status;
+    {
+      PostgresSql sql(*connection);
+      status = body(sql);
+      if (status.ok()) sql.work().commit();
+    }
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(connection));
+    return status;
+  }
+
+  const std::string url_;
+  std::counting_semaphore<> free_{8};
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<pqxx::connection>> idle_;  // Guarded by mutex_.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> Database::OpenPostgres(const std::string& url) {
+  if (!url.starts_with("postgresql://") && !url.starts_with("postgres://")) {
+    return absl::InvalidArgumentError("the database must be given as postgresql://USER@HOST/NAME");
+  }
+  try {
+    auto database = std::make_unique<Postgres>(url);
+    FS_RETURN_IF_ERROR(database->Migrate());
+    return database;
+  } catch (const pqxx::failure& error) {
+    // libpq quotes a URL that it cannot parse, with any password in it.
+    if (absl::StrContains(error.what(), "URI") || absl::StrContains(error.what(), "percent")) {
+      return absl::InvalidArgumentError("the database's URL is not well formed");
+    }
+    return kStoreUnavailable("cannot open the job store: ", error.what());
+  }
+}
+
+}  // namespace fairseed

@@ -1,0 +1,63 @@
+#include "services/common/resources.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <string>
+
+#include "lib/base/reason.h"
+#include "lib/embedding/recipe.h"
+#include "tbb/global_control.h"
+#include "tbb/info.h"
+
+namespace fairseed {
+namespace {
+
+// The numbers in a file of cgroup v2 or v1; 0 if it is missing, or says "max".
+std::pair<int64_t, int64_t> ControlGroup(const std::string& file) {
+  std::pair<int64_t, int64_t> numbers;
+  std::ifstream("/sys/fs/cgroup/" + file) >> numbers.first >> numbers.second;
+  return numbers;
+}
+
+}  // namespace
+
+size_t MemoryLimit() {
+  auto bytes = static_cast<int64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const char* file : {"memory.max", "memory/memory.limit_in_bytes"}) {
+    if (const int64_t limit = ControlGroup(file).first; limit > 0) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+std::shared_ptr<void> LimitThreads(int threads) {
+  if (threads == 0) {
+    auto [quota, period] = ControlGroup("cpu.max");
+    if (quota <= 0) {
+      quota = ControlGroup("cpu/cpu.cfs_quota_us").first;
+      period = ControlGroup("cpu/cpu.cfs_period_us").first;
+    }
+    if (quota <= 0 || period <= 0) return nullptr;
+    threads = std::min<int>((quota + period - 1) / period, tbb::info::default_concurrency());
+  }
+  return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
+                                               threads);
+}
+
+size_t SamplingBytes(const Graph& graph) {
+  return graph.MemoryBytes() + 8 * graph.num_arcs() + 64 * graph.num_nodes();
+}
+
+size_t TrainingBytes(const Graph& graph, const TrainOptions& options) {
+  const GraphSize size{graph.num_nodes(), graph.num_edges(), graph.edge_columns().size()};
+  return graph.MemoryBytes() + EstimateTrainingBytes(options, size, /*checkpoints=*/true);
+}
+
+absl::Status CheckFits(size_t bytes, size_t limit) {
+  if (bytes <= limit) return absl::OkStatus();
+  return kTooLarge("this needs about ", (bytes >> 20) + 1, " MiB of memory, and a service has ",
+                   limit >> 20);
+}
+
+}  // namespace fairseed

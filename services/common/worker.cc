@@ -1,0 +1,75 @@
+#include "services/common/worker.h"
+
+#include <algorithm>
+
+#include "lib/base/guarded.h"
+#include "lib/base/periodic.h"
+#include "lib/base/reason.h"
+#include "lib/rpc/call.h"
+#include "lib/rpc/log.h"
+#include "services/common/resources.h"
+
+namespace fairseed {
+
+absl::Status WorkerCall::Reserve(size_t least, size_t more) {
+  FS_RETURN_IF_ERROR(CheckFits(least, workspace.memory_bytes()));
+  memory = workspace.memory().Take(least + std::min(more, workspace.memory_bytes() / 4));
+  return memory ? absl::OkStatus() : kOverloaded("the worker's memory is in use");
+}
+
+Worker::Worker(Workspace& workspace, int version, const WorkerOptions& options, int default_calls)
+    : workspace_(workspace),
+      version_(version),
+      token_digest_(options.token.empty() ? "" : Digest(options.token)),
+      calls_(options.calls > 0 ? options.calls : default_calls) {}
+
+void Worker::Drain(std::chrono::steady_clock::time_point deadline) {
+  calls_.AwaitIdle(deadline);
+  interrupt_.request_stop();
+}
+
+absl::Status Worker::Admit(const grpc::ServerContext& context, const v1::Step& step) const {
+  if (!token_digest_.empty() && Digest(BearerToken(context)) != token_digest_) {
+    return kTokenInvalid("the service token is wrong");
+  }
+  if (step.algorithm_version() == version_) return absl::OkStatus();
+  return kVersionMismatch("a worker has version ", version_,
+                          " of its algorithm and was asked for version ", step.algorithm_version(),
+                          "; run all services from one release");
+}
+
+grpc::Status Worker::Take(grpc::ServerContext* context,
+                          grpc::internal::ServerStreamingInterface* stream, const v1::Step& step,
+                          std::string_view event,
+                          const std::function<absl::Status(WorkerCall&)>& work) {
+  return Handle(context, [&](const std::stop_token& left) {
+    const auto start = std::chrono::steady_clock::now();
+    const Gate::Ticket ticket = calls_.Take();
+    const EitherStop stop(left, interrupt_.get_token());
+    WorkerCall call{workspace_,
+                    std::string(Header(*context, kJobHeader)),
+                    {step.tenant(), step.graph()},
+                    nullptr,
+                    stop.token()};
+    if (!IsResourceId(call.job)) call.job.clear();
+    absl::Status status = Guarded([&] {
+      FS_RETURN_IF_ERROR(Admit(*context, step));
+      if (!ticket) return kOverloaded("the worker is busy");
+      context->AddInitialMetadata(kTakenHeader, "yes");
+      stream->SendInitialMetadata();
+      FS_ASSIGN_OR_RETURN(call.graph, workspace_.GetGraph(call.scope));
+      return work(call);
+    });
+    if (!status.ok() && interrupt_.stop_requested())
+      status = kDraining("the worker is shutting down");
+    if (status.ok() && !event.empty()) {
+      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+      Log(event, {{"job", call.job}, {"seconds", time.count()}});
+    } else if (!status.ok() && !kOverloaded.Explains(status)) {
+      Log("step ended early", {{"job", call.job}, {"reason", Reason::Of(status)}});
+    }
+    return status;
+  });
+}
+
+}  // namespace fairseed

@@ -1,0 +1,60 @@
+// Calls to the workers, which go on while replicas come and go.
+#ifndef FAIRSEED_SERVICES_ORCHESTRATOR_WORKERS_H_
+#define FAIRSEED_SERVICES_ORCHESTRATOR_WORKERS_H_
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "fairseed/v1/simulator_service.pb.h"
+#include "lib/diffusion/tally.h"
+#include "lib/rpc/client.h"
+
+namespace fairseed {
+
+struct Workers {
+  std::shared_ptr<grpc::Channel> trainer;
+  std::shared_ptr<grpc::Channel> selector;
+  std::shared_ptr<grpc::Channel> simulator;
+  int shards = 1;  // Calls in flight for one simulation; the channel deals them to the replicas.
+  std::string token;
+  std::chrono::milliseconds stall{0};  // A shard that takes longer is tried again. 0: never.
+};
+
+// On whose behalf.
+struct Errand {
+  const Workers& workers;
+  const std::string& job;
+  std::stop_token stop;
+};
+
+// Makes `call` until a replica of `worker` finishes or refuses it. It waits for as long as they are
+// busy or draining. kWorkerLost after three were lost in the middle of it, and kWorkerUnavailable
+// if none can be reached. `stall` is the first try's deadline, and doubles; 0 is none.
+absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono::milliseconds stall,
+                     const std::function<grpc::Status(grpc::ClientContext*)>& call);
+
+// Runs the ranges of one simulation on the replicas. `request` gives all but the range.
+class Shards {
+ public:
+  Shards(Errand errand, v1::SimulateRequest request)
+      : errand_(std::move(errand)), request_(std::move(request)) {}
+
+  absl::StatusOr<Tally> Run(const SampleRange& range);
+
+ private:
+  absl::StatusOr<Tally> RunInPieces(SampleRange range, const std::stop_token& stop);
+
+  const Errand errand_;
+  const v1::SimulateRequest request_;
+  // How many samples take about a second, so that a slow call is a stalled one.
+  std::atomic<int64_t> piece_ = INT64_MAX;
+};
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_SERVICES_ORCHESTRATOR_WORKERS_H_

@@ -1,0 +1,108 @@
+#include "services/trainer/run_metrics.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "lib/base/periodic.h"
+#include "lib/evaluation/leakage.h"
+#include "lib/rpc/metrics.h"
+#include "lib/rpc/status.h"
+
+namespace fairseed {
+namespace {
+
+constexpr size_t kMaxEndedRuns = 32;
+constexpr int kMaxAttributes = 8;
+
+Labels OfAttribute(const std::string& run, std::string_view attribute) {
+  return {{"run", run}, {"attribute", std::string(FitForWire(attribute.substr(0, 64)))}};
+}
+
+}  // namespace
+
+RunBoard::RunBoard(absl::Duration linger)
+    : linger_(linger),
+      tidying_(Every(std::chrono::seconds(1), [this](const std::stop_token&) { Tidy(); })) {
+  // Prometheus sees no increase in a counter that first appears as 1.
+  for (const char* outcome : {"succeeded", "interrupted", "diverged", "failed"}) {
+    Count(Counted::kTrainingRuns, {{"outcome", outcome}}, 0);
+  }
+}
+
+std::string RunBoard::Begin(const std::string& job) {
+  const std::scoped_lock lock(mutex_);
+  std::string run = job;
+  for (int number = 2; std::ranges::count(shown_, run, &Shown::run) > 0; ++number) {
+    run = absl::StrCat(job, "-", number);
+  }
+  shown_.push_back({run});
+  return run;
+}
+
+void RunBoard::End(const std::string& run) {
+  std::unique_lock lock(mutex_);
+  std::ranges::find(shown_, run, &Shown::run)->end = absl::Now();
+  lock.unlock();
+  Tidy();
+}
+
+void RunBoard::Tidy() {
+  const std::scoped_lock lock(mutex_);
+  std::ranges::sort(shown_, {}, &Shown::end);
+  while (!shown_.empty() &&
+         (shown_[0].end + linger_ < absl::Now() ||
+          (shown_.size() > kMaxEndedRuns && shown_[kMaxEndedRuns].end != absl::InfiniteFuture()))) {
+    ForgetGauges("run", shown_[0].run);
+    shown_.pop_front();
+  }
+}
+
+RunMetrics::RunMetrics(RunBoard& board, const std::string& job)
+    : board_(board), run_(board.Begin(job)) {
+  SetGauge(Gauged::kTrainingRunning, {{"run", run_}}, 1);
+}
+
+RunMetrics::~RunMetrics() {
+  SetGauge(Gauged::kTrainingRunning, {{"run", run_}}, 0);
+  Count(Counted::kTrainingRuns, {{"outcome", outcome_}});
+  board_.End(run_);
+}
+
+void RunMetrics::Finish(const absl::Status& status) {
+  if (status.ok()) outcome_ = "succeeded";
+  if (absl::IsCancelled(status)) outcome_ = "interrupted";
+  if (absl::IsOutOfRange(status)) outcome_ = "diverged";
+}
+
+void RunMetrics::Show(const TrainProgress& progress) const {
+  const Labels run = {{"run", run_}};
+  SetGauge(Gauged::kTrainingLastReport, run,
+           absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
+  SetGauge(Gauged::kTrainingPhase, run, static_cast<int>(progress.phase));
+  if (progress.steps == 0) return;
+  SetGauge(Gauged::kTrainingEpoch, run, progress.epoch);
+  SetGauge(Gauged::kTrainingProgress, run, static_cast<double>(progress.step) / progress.steps);
+  SetGauge(Gauged::kTrainingRows, run, progress.rows_per_second);
+  if (progress.gpu_bytes > 0) SetGauge(Gauged::kTrainingGpuMemory, run, progress.gpu_bytes);
+  for (const auto& [term, value] : progress.losses.Named()) {
+    SetGauge(Gauged::kTrainingLoss, {{"run", run_}, {"term", term}}, value);
+  }
+  for (const auto& [attribute, distance] : progress.critics | std::views::take(kMaxAttributes)) {
+    SetGauge(Gauged::kTrainingCriticDistance, OfAttribute(run_, attribute), distance);
+  }
+}
+
+void RunMetrics::Probe(const Graph& graph, const NodeVectors& vectors,
+                       const std::vector<std::string>& attributes,
+                       const std::stop_token& stop) const {
+  for (const std::string& attribute : attributes | std::views::take(kMaxAttributes)) {
+    const auto report = EvaluateLeakage(
+        graph, vectors, attribute, {.folds = 3, .max_people = 1000, .linear_only = true}, {stop});
+    if (report.ok())
+      SetGauge(Gauged::kTrainingLeakage, OfAttribute(run_, attribute), report->probes.linear);
+  }
+}
+
+}  // namespace fairseed

@@ -1,0 +1,121 @@
+// Overload, memory, and the sharing of work.
+
+#include <atomic>
+
+#include "lib/base/periodic.h"
+#include "tests/services/fixture.h"
+
+namespace fairseed {
+namespace {
+
+constexpr char kEndlessTraining[] = "graph: 'graphs/stars' embedding { epochs: 1000000 } ";
+
+class Limits : public StarsTest {
+ protected:
+  // Makes a call that goes on until the result is destroyed.
+  template <typename Request, typename Reply>
+  std::jthread Occupy(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
+                      const std::string& request) {
+    const int before = Running();
+    std::jthread caller([this, method, request](const std::stop_token& stop) {
+      Reply reply;
+      (*stub.*method)(Begin(stop).context(), FromText<Request>(request), &reply);
+    });
+    CHECK(Eventually([&] { return Running() > before; }));
+    return caller;
+  }
+
+  int Running() { return Must(Call(&Stub::ListJobs, "state: STATE_RUNNING")).jobs_size(); }
+};
+
+TEST_F(Limits, OverloadIsRefusedAndTrainingLeavesRoomForShortCalls) {
+  settings.calls = 2;
+  Restart();
+  const std::jthread training = Occupy(&Stub::TrainEmbedding, kEndlessTraining);
+  EXPECT_THAT(Call(&Stub::TrainEmbedding, kEndlessTraining), HasReason(kOverloaded));
+  EXPECT_THAT(Find("k: 1"), IsOk());
+  std::jthread simulation =
+      Occupy(&Stub::FindFairSeeds, std::string("graph: 'graphs/stars' k: 1") + kEndless);
+  EXPECT_THAT(Find("k: 1"), HasReason(kOverloaded));
+  simulation = {};
+  EXPECT_TRUE(Eventually([&] { return Find("k: 1").ok(); }));
+}
+
+TEST_F(Limits, TheQueueIsBoundedAndShortJobsPassTraining) {
+  settings.job_threads = 2;
+  settings.queue = 4;
+  Restart();
+  const auto train = [&](int seed) {
+    return Call(&Stub::SubmitJob, absl::StrCat("request { train_embedding {", kEndlessTraining,
+                                               "random_seed: ", seed, "} }"));
+  };
+  for (int seed = 0; seed < 3; ++seed) ASSERT_THAT(train(seed), IsOk());
+  const auto find =
+      Must(Call(&Stub::SubmitJob, "request { find_fair_seeds { graph: 'graphs/stars' k: 1 } }"));
+  EXPECT_EQ(Watch(find.name()).state(), v1::Job::STATE_SUCCEEDED);
+  EXPECT_THAT(train(3), IsOk());
+  EXPECT_THAT(train(4), HasReason(kOverloaded));
+}
+
+TEST_F(Limits, AJobThatCannotFitIsRefusedBeforeItStarts) {
+  settings.worker_memory_mib = 1;
+  Restart();
+  EXPECT_THAT(Call(&Stub::SubmitJob,
+                   "request { train_embedding { graph: 'graphs/stars' embedding { hidden_layers: "
+                   "[2000, 2000] } } }"),
+              HasReason(kTooLarge));
+  EXPECT_EQ(Must(Call(&Stub::ListJobs, "")).jobs_size(), 0);
+  EXPECT_THAT(Find("k: 1"), IsOk());
+}
+
+TEST_F(Limits, IdenticalCallsShareOneRunThatOutlivesItsFirstCaller) {
+  // The trainer takes two runs at once, so a third call shows progress only if it shares one.
+  std::vector<std::string> names(2);
+  std::jthread first = Occupy(&Stub::TrainEmbedding, kEndlessTraining);
+  const auto steps_done = [&](const std::string& name, int64_t least) {
+    return Watch(name, [&](const v1::Job& job) { return job.progress().done() > least; })
+        .progress()
+        .done();
+  };
+  int64_t done = 0;
+  for (std::string& name : names) {
+    name = Must(Call(&Stub::SubmitJob,
+                     absl::StrCat("request { train_embedding {", kEndlessTraining, "} }")))
+               .name();
+    done = steps_done(name, 0);
+  }
+  first = {};
+  ASSERT_THAT(Call(&Stub::CancelJob, Named(names[0])), IsOk());
+  EXPECT_GT(steps_done(names[1], done + 100), done + 100);
+}
+
+TEST(SharedWork, StopsOnlyWhenTheLastCallerLeaves) {
+  Flights flights;
+  std::atomic<int> runs = 0;
+  std::atomic<int> heard = 0;
+  std::atomic<bool> stopped = false;
+  const auto call = [&](const OnProgress& on_progress, const std::stop_token& stop) {
+    const auto work = [&](const std::stop_token& abandoned, const OnProgress& tell) {
+      ++runs;
+      while (Pause(std::chrono::milliseconds(1), abandoned)) tell({});
+      stopped = true;
+      return absl::CancelledError();
+    };
+    EXPECT_TRUE(absl::IsCancelled(
+        flights.Share("key", stop, on_progress, Steps::Clock::time_point::max(), work)));
+  };
+  std::jthread leader([&](const std::stop_token& stop) { call([](auto&&) {}, stop); });
+  ASSERT_TRUE(Eventually([&] { return runs == 1; }));
+  std::jthread follower([&](const std::stop_token& stop) { call([&](auto&&) { ++heard; }, stop); });
+  ASSERT_TRUE(Eventually([&] { return heard > 0; }));
+  leader.request_stop();
+  heard = 0;
+  EXPECT_TRUE(Eventually([&] { return heard > 5; }));
+  EXPECT_FALSE(stopped);
+  follower = {};
+  leader.join();
+  EXPECT_EQ(runs, 1);
+}
+
+}  // namespace
+}  // namespace fairseed

@@ -1,0 +1,174 @@
+// One suite for SQLite and for PostgreSQL.
+
+#include <future>
+
+#include "absl/time/clock.h"
+#include "lib/storage/graph_table.h"
+#include "lib/storage/job_table.h"
+#include "lib/storage/step_table.h"
+#include "tests/support/client.h"
+#include "tests/support/servers.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+class Tables : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "postgres") {
+      if (!HasStores()) GTEST_SKIP() << kNoStores;
+      postgres.emplace();
+    }
+    database = Must(Open());
+  }
+
+  absl::StatusOr<std::unique_ptr<Database>> Open() const {
+    return postgres ? Database::OpenPostgres(postgres->url())
+                    : Database::OpenSqlite(dir / "jobs.db");
+  }
+  GraphTable Graphs() const { return GraphTable(*database); }
+  JobTable Jobs(absl::Duration lease = absl::Hours(1)) const { return {*database, lease}; }
+
+  int Upload(const std::string& name, const std::string& digest,
+             const std::string& tenant = "t") const {
+    const int64_t epoch = Must(Graphs().Hold({tenant, digest}, 1, 100));
+    return Must(Graphs().AddVersion(tenant, {.name = name, .digest = digest}, epoch, 100)).version;
+  }
+  JobRow Submit(const std::string& id, const std::string& tenant = "t", bool trains = false) const {
+    Upload("a", "x", tenant);
+    return Must(Jobs().Add({.id = id,
+                            .scope = {tenant, "x"},
+                            .graph_name = "a",
+                            .record = record,
+                            .background = true,
+                            .trains = trains},
+                           0, {}));
+  }
+
+  const std::string record = std::string("a-private-id\0\xff'", 15);
+  const ScratchDir dir;
+  std::optional<PostgresServer> postgres;
+  std::unique_ptr<Database> database;
+};
+INSTANTIATE_TEST_SUITE_P(In, Tables, testing::Values("sqlite", "postgres"),
+                         [](auto& test) { return test.param; });
+
+TEST_P(Tables, ANameSwitchesToItsNewVersionAndTheFirstWriteOfAStepWins) {
+  EXPECT_EQ(Upload("a", "x"), 1);
+  EXPECT_EQ(Upload("a", "x"), 1);
+  EXPECT_EQ(Upload("a", "y"), 2);
+  EXPECT_EQ(Must(Graphs().Find("t", "a", 0))->digest, "y");
+  EXPECT_EQ(Must(Graphs().Find("t", "a", 1))->digest, "x");
+  EXPECT_FALSE(Must(Graphs().Find("other", "a", 0)));
+  EXPECT_EQ(Must(Graphs().List("t", "", 9)).size(), 1U);
+
+  StepTable steps(*database);
+  EXPECT_EQ(Must(steps.Record({"t", "x"}, "key", "first")), "first");
+  EXPECT_EQ(Must(steps.Record({"t", "x"}, "key", "second")), "first");
+  EXPECT_FALSE(Must(steps.Find({"other", "x"}, "key")));
+}
+
+TEST_P(Tables, AHolderThatLostItsLeaseIsFencedOutAndAttemptsAreBounded) {
+  Submit("j");
+  JobRow first = *Must(Jobs(absl::ZeroDuration()).Claim(true));
+  EXPECT_EQ(first.record, record);
+  EXPECT_FALSE(Must(Jobs().Claim(true)));
+  EXPECT_EQ(Must(Jobs().Reap(2)).at(0).state, JobState::kQueued);
+  JobRow second = *Must(Jobs(absl::ZeroDuration()).Claim(true));
+  EXPECT_THAT(Must(Jobs().Renew(std::array{first, second})), ElementsAre(false, true));
+  EXPECT_THAT(Must(Jobs().Reap(2)), IsEmpty());
+  first.state = JobState::kSucceeded;
+  EXPECT_FALSE(Must(Jobs().Release(first)));
+
+  ASSERT_EQ(Must(Jobs().Reap(2, /*all=*/true)).size(), 1U);
+  second.state = JobState::kSucceeded;
+  EXPECT_FALSE(Must(Jobs().Release(second)));
+  EXPECT_FALSE(Must(Jobs().Cancel("t", "j")));
+  EXPECT_THAT(Must(Jobs().Find("t", "j"))->error, HasReason(kAttemptsExhausted));
+}
+
+TEST_P(Tables, EachJobIsClaimedOnceAndTenantsTakeTurns) {
+  for (int i = 0; i < 40; ++i) Submit(absl::StrCat(i));
+  Submit("training", "late", /*trains=*/true);
+  Submit("short", "late");
+  EXPECT_EQ(Must(Jobs().Claim(true))->id, "0");
+  EXPECT_EQ(Must(Jobs().Claim(false))->id, "short");
+  const auto take_all = [&] {
+    std::multiset<std::string> ids;
+    while (const auto job = Must(Jobs().Claim(true))) ids.insert(job->id);
+    return ids;
+  };
+  std::array rivals = {std::async(take_all), std::async(take_all), std::async(take_all)};
+  std::multiset<std::string> ids;
+  for (auto& rival : rivals) ids.merge(rival.get());
+  EXPECT_EQ(ids.size(), 40U);
+  EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 40U);
+}
+
+TEST_P(Tables, DeletingSparesWhatAnotherNameUsesAndFencesAnUploadThatItOvertook) {
+  Submit("j");
+  Upload("a", "y");
+  Upload("b", "y");
+  const int64_t overtaken = Must(Graphs().Hold({"t", "x"}, 1, 100));
+  EXPECT_THAT(Graphs().Delete("t", "a", false), HasReason(kGraphHasJobs));
+  EXPECT_EQ(Must(Graphs().Delete("t", "a", true)).size(), 2U);
+  EXPECT_FALSE(Must(Jobs().Find("t", "j")));
+  EXPECT_THAT(Must(Graphs().DueForErasure()), ElementsAre(Scope{"t", "x"}));
+  EXPECT_FALSE(Must(Graphs().BeginErasure({"t", "y"})));
+
+  const auto erasure = *Must(Graphs().BeginErasure({"t", "x"}));
+  EXPECT_THAT(Graphs().Hold({"t", "x"}, 1, 100), HasReason(kGraphDeleted));
+  ASSERT_THAT(Graphs().EndErasure({"t", "x"}, erasure), IsOk());
+  EXPECT_EQ(Upload("again", "x"), 1);
+  EXPECT_THAT(Graphs().AddVersion("t", {.name = "c", .digest = "x"}, overtaken, 100),
+              HasReason(kGraphDeleted));
+  for (const auto& file : std::filesystem::directory_iterator(dir.path())) {
+    EXPECT_EQ(Contents(file).find(record), std::string::npos) << file;
+  }
+}
+
+TEST_P(Tables, OnlyEndedJobsAndReplacedVersionsExpire) {
+  Submit("waiting");
+  Submit("ended");
+  ASSERT_TRUE(Must(Jobs().Cancel("t", "ended")));
+  Upload("a", "y");
+  for (const absl::Duration shift : {-absl::Hours(1), absl::Hours(1)}) {
+    EXPECT_EQ(Must(Jobs().List({.tenant = "t"}, 9)).size(), 2U);
+    EXPECT_TRUE(Must(Graphs().Find("t", "a", 1)));
+    ASSERT_THAT(Jobs().Expire(absl::Now() + shift), IsOk());
+    ASSERT_THAT(Graphs().ExpireVersions(absl::Now() + shift), IsOk());
+    ASSERT_THAT(StepTable(*database).Expire(absl::Now() + shift), IsOk());
+  }
+  EXPECT_EQ(Must(Jobs().List({.tenant = "t"}, 9)).at(0).id, "waiting");
+  EXPECT_FALSE(Must(Graphs().Find("t", "a", 1)));
+  EXPECT_EQ(Must(Graphs().Find("t", "a", 0))->version, 2);
+  EXPECT_THAT(Must(Graphs().DueForErasure()), IsEmpty());  // The waiting job needs its version.
+  EXPECT_THAT(Must(Graphs().Abandoned(absl::Now())), IsEmpty());
+}
+
+TEST_P(Tables, SurviveARestartAndRefuseANewerSchema) {
+  Submit("j");
+  if (postgres) {
+    postgres->Crash();
+    EXPECT_THAT(Jobs().Find("t", "j"), HasReason(kStoreUnavailable));
+    postgres->Start();
+  } else {
+    EXPECT_THAT(Open(), Fails(absl::StatusCode::kFailedPrecondition, "another"));
+    database.reset();
+    database = Must(Open());
+  }
+  EXPECT_TRUE(Must(Jobs().Find("t", "j")));
+  ASSERT_THAT(database->Transact([&](Sql& sql) {
+    sql.Run(postgres ? "INSERT INTO migrations VALUES (99)" : "PRAGMA user_version = 99");
+    return absl::OkStatus();
+  }),
+              IsOk());
+  database.reset();
+  EXPECT_THAT(Open(), Fails(absl::StatusCode::kFailedPrecondition, "version 99"));
+}
+
+}  // namespace
+}  // namespace fairseed

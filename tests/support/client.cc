@@ -1,0 +1,53 @@
+#include "tests/support/client.h"
+
+#include <algorithm>
+
+#include "tests/support/process.h"
+
+namespace fairseed {
+
+absl::StatusOr<v1::Graph> Client::Upload(const std::string& name, const std::string& edges,
+                                         const std::string& nodes) const {
+  ClientCall call = Begin();
+  v1::Graph graph;
+  const auto writer = stub->UploadGraph(call.context(), &graph);
+  auto message = FromText<v1::UploadGraphRequest>(
+      "header { name: '" + name + "' options { direction: DIRECTION_INFLUENCES } }");
+  writer->Write(message);
+  const size_t piece = edges.size() < 1000 ? 7 : 1 << 16;
+  for (size_t at = 0; at <= std::max(edges.size(), nodes.size()); at += piece) {
+    if (at <= edges.size()) {
+      message.mutable_edges()->set_data(edges.substr(at, piece));
+      writer->Write(message);
+    }
+    if (at < nodes.size()) {
+      message.mutable_nodes()->set_data(nodes.substr(at, piece));
+      writer->Write(message);
+    }
+  }
+  writer->WritesDone();
+  FS_RETURN_IF_ERROR(FromGrpc(writer->Finish(), "the server"));
+  return graph;
+}
+
+v1::Job Client::Watch(const std::string& name,
+                      const std::function<bool(const v1::Job&)>& done) const {
+  v1::WatchJobRequest request;
+  request.set_name(name);
+  ClientCall call = Begin();
+  const auto reader = stub->WatchJob(call.context(), request);
+  v1::Job job;
+  while (reader->Read(&job) && !(done && done(job))) {
+  }
+  call.context()->TryCancel();
+  for (v1::Job unread; reader->Read(&unread);) {
+  }
+  reader->Finish();
+  return job;
+}
+
+absl::StatusOr<v1::Graph> Client::UploadTown() const {
+  return Upload("graphs/town", Contents(TownFiles()[1]), Contents(TownFiles()[3]));
+}
+
+}  // namespace fairseed

@@ -1,0 +1,130 @@
+// The four binaries as separate processes on loopback, driven by grpcurl.
+
+#include <csignal>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "fairseed/v1/fairseed_service.pb.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/support/process.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::HasSubstr;
+
+Outcome Grpcurl(const std::string& address, const std::string& method, const std::string& json) {
+  return RunProgram({FAIRSEED_GRPCURL, "-plaintext", "-d", "@", address, method}, json);
+}
+
+class Services : public testing::Test {
+ protected:
+  Outcome Call(const std::string& method, const std::string& json) const {
+    return Grpcurl(orchestrator.address, "fairseed.v1.FairSeedService/" + method, json);
+  }
+
+  void UploadTown() const {
+    const auto piece = [](const std::string& table, const std::string& file) {
+      return absl::StrCat("{\"", table, R"(": {"data": ")", absl::Base64Escape(Contents(file)),
+                          "\"}}");
+    };
+    const auto graph = ReplyOf<v1::Graph>(Call(
+        "UploadGraph",
+        R"({"header": {"name": "graphs/town", "options": {"direction": "DIRECTION_UNDIRECTED"}}})" +
+            piece("edges", TownFiles()[1]) + piece("nodes", TownFiles()[3])));
+    ASSERT_EQ(graph.node_count(), 300);
+  }
+
+  const ScratchDir data;
+  Service trainer{{"fairseed-trainer"}, data};
+  Service selector{{"fairseed-selector"}, data};
+  Service first{{"fairseed-simulator"}, data};
+  Service second{{"fairseed-simulator"}, data};
+  Service orchestrator{
+      {"fairseed-orchestrator", "--trainer", trainer.address, "--selector", selector.address,
+       "--simulator", "ipv4:" + first.address + "," + second.address},
+      data};
+};
+
+// All that a reply says of seeds and reach.
+std::string SeedsAndReach(const v1::FindFairSeedsResponse& reply) {
+  v1::FindFairSeedsResponse figures = reply;
+  figures.clear_assumptions();
+  figures.clear_graph();
+  figures.clear_request();
+  figures.clear_report();
+  std::string json;
+  CHECK_OK(google::protobuf::json::MessageToJsonString(figures, &json));
+  return json;
+}
+
+v1::FindFairSeedsResponse FindByCli(const Arguments& more) {
+  return ReplyOf<v1::FindFairSeedsResponse>(
+      RunProgram(Arguments{"fairseed", "find", "--group", "age,language", "-k", "8", "--json"} +
+                 TownFiles() + more));
+}
+
+TEST_F(Services, GivesWhatTheEmbeddedCliGivesOnOneThread) {
+  UploadTown();
+  const auto remote = ReplyOf<v1::FindFairSeedsResponse>(Call("FindFairSeeds", R"({
+      "graph": "graphs/town", "k": 8, "groupAttributes": ["age", "language"],
+      "diffusion": {"probability": 0.04}, "compareWith": ["METHOD_FAIR_EMBEDDING"]})"));
+  ASSERT_EQ(remote.seeds_size(), 8);
+  EXPECT_EQ(SeedsAndReach(remote),
+            SeedsAndReach(FindByCli(
+                {"--probability", "0.04", "--compare-with", "fair-embedding", "--threads", "1"})));
+
+  for (Service* service : {&orchestrator, &trainer, &selector, &first, &second}) {
+    EXPECT_THAT(Grpcurl(service->address, "grpc.health.v1.Health/Check", "{}").out,
+                HasSubstr("\"SERVING\""));
+    service->process.Signal(SIGTERM);
+    const Outcome end = service->process.Wait();
+    EXPECT_EQ(end.status, 0);
+    if (service == &first || service == &second) {
+      EXPECT_THAT(end.err, HasSubstr("\"simulated\""));
+    }
+  }
+}
+
+TEST_F(Services, OutlivesASimulatorAndKeepsNothingOfAOneOffCommand) {
+  first.process.Signal(SIGKILL);
+  EXPECT_EQ(SeedsAndReach(FindByCli({"--model", "lt", "--server", orchestrator.address})),
+            SeedsAndReach(FindByCli({"--model", "lt"})));
+  EXPECT_TRUE(std::filesystem::is_empty(data / "artifacts/default"));
+}
+
+TEST_F(Services, ARepeatedCallNeedsNoWorker) {
+  UploadTown();
+  const auto find = [&](const std::string& k) {
+    return Call("FindFairSeeds", R"({"graph": "graphs/town", "method": "METHOD_NORMAL_EMBEDDING",
+                                     "embedding": {"epochs": 3}, "k": )" +
+                                     k + "}");
+  };
+  const Outcome before = find("4");
+  ASSERT_EQ(before.status, 0) << before.err;
+  trainer.process.Signal(SIGKILL);
+  EXPECT_EQ(find("5").status, 0);
+  for (Service* worker : {&selector, &first, &second}) worker->process.Signal(SIGKILL);
+  EXPECT_EQ(find("4").out, before.out);
+  EXPECT_THAT(find("6").err, HasSubstr("the selector is unavailable"));
+}
+
+TEST(Serve, FinishesTheCallsUnderWayAfterSigterm) {
+  const ScratchDir data;
+  Service server({"fairseed", "serve"}, data);
+  EXPECT_THAT(
+      RunProgram({"fairseed-selector", "--listen", server.address, "--data-dir", data.path()}).err,
+      HasSubstr("cannot listen"));
+  Process client(Arguments{"fairseed", "find", "-k", "3", "--method", "greedy", "--cascades",
+                           "400000", "--graph", "town", "--server", server.address} +
+                     TownFiles(),
+                 "", /*terminal=*/true);
+  client.AwaitLog("simulating");
+  server.process.Signal(SIGTERM);
+  EXPECT_THAT(client.Wait().out, HasSubstr("Seeds by greedy"));
+  EXPECT_EQ(server.process.Wait().status, 0);
+}
+
+}  // namespace
+}  // namespace fairseed

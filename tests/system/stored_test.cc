@@ -1,0 +1,58 @@
+// The stores in tests/stored were written by earlier versions. Every later one must open them.
+
+#include "tests/support/client.h"
+#include "tests/support/servers.h"
+
+namespace fairseed {
+namespace {
+
+class Stored : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(By, Stored, testing::Values("sqlite_1", "sqlite_2", "postgres_2"),
+                         [](auto& test) { return test.param; });
+
+TEST_P(Stored, OpensWhole) {
+  const ScratchDir data;
+  const std::string folder = FAIRSEED_ROOT "tests/stored/";
+  for (const std::string& part : {std::string("common"), GetParam()}) {
+    std::filesystem::copy(folder + part, data.path(), std::filesystem::copy_options::recursive);
+  }
+  Arguments command = {"fairseed", "serve"};
+  std::optional<PostgresServer> postgres;
+  if (GetParam().starts_with("postgres")) {
+    if (!HasStores()) GTEST_SKIP() << kNoStores;
+    postgres.emplace().Query(Contents(data / "jobs.sql"));
+    command = command + Arguments{"--database", postgres->url()};
+  }
+  const Service server(command, data);
+  const Client client(server.address);
+  EXPECT_EQ(Must(client.Call(&Stub::GetGraph, Named("graphs/stars@1"))).node_count(), 2);
+  EXPECT_EQ(Must(client.Call(&Stub::GetGraph, Named("graphs/stars"))).node_count(), 10);
+
+  const auto jobs = Must(client.Call(&Stub::ListJobs, "")).jobs();
+  ASSERT_EQ(jobs.size(), 3);
+  const auto found =
+      Must(client.Call(&Stub::GetJob, Named(jobs[2].name()))).result().find_fair_seeds();
+  EXPECT_THAT(Ids(found), testing::ElementsAre("big", "small"));
+  EXPECT_THAT(Must(client.Fetch(&Stub::DownloadArtifact, Named(found.report()))),
+              testing::HasSubstr("2 seeds"));
+
+  const std::string embedding = Must(client.Call(&Stub::GetJob, Named(jobs[1].name())))
+                                    .result()
+                                    .train_embedding()
+                                    .embedding()
+                                    .name();
+  EXPECT_THAT(Must(client.Fetch(&Stub::ExportEmbedding, Named(embedding))),
+              testing::HasSubstr("\nlone,"));
+  EXPECT_EQ(
+      Must(client.Call(&Stub::PredictLinks, "ids: 'big' count: 2 embedding: '" + embedding + "'"))
+          .links_size(),
+      2);
+
+  // The last job was running when its server was killed.
+  EXPECT_TRUE(IsSimulating(client.Watch(jobs[0].name(), IsSimulating)));
+  ASSERT_THAT(client.Call(&Stub::DeleteGraph, "name: 'graphs/stars' force: true"), IsOk());
+  EXPECT_TRUE(std::filesystem::is_empty(data / "artifacts/default"));
+}
+
+}  // namespace
+}  // namespace fairseed
