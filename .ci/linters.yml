@@ -6,3 +6,4 @@ dependencies:
   - clang-22=22.1
   - buf=1.66
   - shellcheck=0.11
+  - actionlint=1.7

@@ -10,3 +10,7 @@ dependencies:
   - kubernetes-client=1.34
   - kubernetes-helm=4.2
   - docker-compose=5
+  - python=3.13
+  - pyyaml=6
+  - jsonschema=4
+  - nodejs=24

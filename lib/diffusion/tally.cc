@@ -5,12 +5,11 @@
 #include <iterator>
 #include <utility>
 
+#include "lib/base/parallel.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
 #include "lib/diffusion/walker.h"
-#include "tbb/blocked_range.h"
 #include "tbb/enumerable_thread_specific.h"
-#include "tbb/parallel_for.h"
 
 namespace fairseed {
 namespace {
@@ -130,9 +129,9 @@ absl::StatusOr<Tally> RunSamples(const Network& network, const Groups& groups,
   for (const NodeId seed : seeds) is_seed[seed] = true;
   tbb::enumerable_thread_specific<Counter> counters(
       [&] { return Counter(network, groups, seeds, range.by_seed); });
-  tbb::parallel_for(tbb::blocked_range<int64_t>(range.begin, range.end), [&](const auto& part) {
+  ParallelRanges(range.end - range.begin, [&](int64_t begin, int64_t end) {
     Counter& counter = counters.local();
-    for (int64_t i = part.begin(); i < part.end() && !control.stopped(); ++i) {
+    for (int64_t i = range.begin + begin; i < range.begin + end && !control.stopped(); ++i) {
       if (range.flow == Flow::kForward) {
         counter.Cascade(SubKey(range.stream, i));
       } else {

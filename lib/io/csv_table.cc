@@ -7,11 +7,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/io/csv_layout.h"
 #include "lib/io/csv_records.h"
-#include "tbb/task_group.h"
 
 namespace fairseed {
 namespace {
@@ -71,10 +71,11 @@ absl::Status ReadBody(const Table& table, const CsvLayout& layout, const Table::
   while (next.ok() && next->rows.size() > 0) {
     const Block block = std::exchange(*next, {});
     if (scanner.at_end()) return consume(block.rows);
-    tbb::task_group parsing;
-    parsing.run([&] { next = NextBlock(table, layout, scanner); });
-    const absl::Status consumed = consume(block.rows);
-    parsing.wait();
+    absl::Status consumed;
+    ParallelFor(2, [&](size_t task) {
+      if (task == 0) consumed = consume(block.rows);
+      if (task == 1) next = NextBlock(table, layout, scanner);
+    });
     FS_RETURN_IF_ERROR(consumed);
   }
   return next.status();

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/base/parallel.h"
 #include "tbb/enumerable_thread_specific.h"
-#include "tbb/parallel_for.h"
 
 namespace fairseed {
 namespace {
@@ -75,7 +75,7 @@ std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const Nod
   if (!chosen[0]) {
     std::vector<std::vector<NodeId>> best(pool.groups().size());
     tbb::enumerable_thread_specific<Ranker> rankers([&] { return Ranker(pool, quota); });
-    tbb::parallel_for(size_t{0}, best.size(), [&](size_t group) {
+    ParallelFor(best.size(), [&](size_t group) {
       rankers.local().AddBest(group, /*per_cost=*/false, best[group]);
       if (rules.has_budget()) rankers.local().AddBest(group, /*per_cost=*/true, best[group]);
     });

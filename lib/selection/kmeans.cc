@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "Eigen/Core"
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
-#include "tbb/parallel_for.h"
 
 namespace fairseed {
 namespace {
@@ -27,7 +27,7 @@ Assignment Assign(const NodeVectors& vectors, std::span<const NodeId> points, co
                   const Control& control) {
   Assignment result{.centers = std::vector<Eigen::Index>(points.size())};
   std::vector<float> distances(points.size());
-  tbb::parallel_for(size_t{0}, points.size(), [&](size_t i) {
+  ParallelFor(points.size(), [&](size_t i) {
     if (control.stopped()) return;
     distances[i] = (centers.rowwise() - AsRow(vectors[points[i]]))
                        .rowwise()

@@ -5,11 +5,11 @@
 #include <iterator>
 #include <numeric>
 
+#include "lib/base/parallel.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
 #include "lib/diffusion/walker.h"
 #include "tbb/enumerable_thread_specific.h"
-#include "tbb/parallel_for.h"
 
 namespace fairseed {
 namespace {
@@ -53,7 +53,7 @@ absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
     std::vector<NodeId> nodes;
   };
   tbb::enumerable_thread_specific<Worker> workers([&] { return Worker{Walker(network_), {}}; });
-  tbb::parallel_for(size_t{0}, ranges.size(), [&](size_t index) {
+  ParallelFor(ranges.size(), [&](size_t index) {
     auto& [walker, nodes] = workers.local();
     SampleBlock& block = blocks[index];
     const Group& group = groups_[block.group];
@@ -97,7 +97,8 @@ std::vector<Hits> SamplePool::CountHits(std::span<const NodeId> seeds, size_t fi
   std::vector<bool> is_seed(groups_.num_nodes());
   for (const NodeId seed : seeds) is_seed[seed] = true;
   std::vector<int64_t> by_block(blocks_.size());
-  tbb::parallel_for(first_block, blocks_.size(), [&](size_t index) {
+  ParallelFor(blocks_.size() - first_block, [&](size_t offset) {
+    const size_t index = first_block + offset;
     int64_t hits = 0;
     for (size_t i = 0; i < blocks_[index].size(); ++i) {
       hits += std::ranges::any_of(blocks_[index][i], [&](NodeId node) { return is_seed[node]; });

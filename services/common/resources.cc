@@ -45,6 +45,10 @@ std::shared_ptr<void> LimitThreads(int threads) {
                                                threads);
 }
 
+size_t ThreadLimit() {
+  return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+}
+
 size_t SamplingBytes(const Graph& graph) {
   return graph.MemoryBytes() + 8 * graph.num_arcs() + 64 * graph.num_nodes();
 }

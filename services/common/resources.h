@@ -17,6 +17,7 @@ size_t MemoryLimit();
 // Limits the process's parallel work to `threads` while the result lives. 0 means the container's
 // CPU limit, rounded up, or else all cores.
 std::shared_ptr<void> LimitThreads(int threads);
+size_t ThreadLimit();
 
 // Bytes, with the graph's own. A selection also has its samples, of up to kSamplePoolBytes.
 size_t SamplingBytes(const Graph& graph);

@@ -98,8 +98,8 @@ absl::Status CheckExposure(const ServiceProgram& program, const Settings& settin
   return absl::OkStatus();
 }
 
-absl::Status Serve(const Settings& settings, const Server::NamedService& service,
-                   const std::stop_token& stop) {
+absl::Status Serve(const Settings& settings, const Workspace& workspace,
+                   const Server::NamedService& service, const std::stop_token& stop) {
   std::shared_ptr<void> metrics;
   std::string metrics_address = settings.metrics_address;
   if (!metrics_address.empty()) {
@@ -113,7 +113,9 @@ absl::Status Serve(const Settings& settings, const Server::NamedService& service
   Log("listening", {{"address", server->address()},
                     {"metrics", metrics_address},
                     {"health", health ? health->address() : ""},
-                    {"version", FAIRSEED_VERSION}});
+                    {"version", FAIRSEED_VERSION},
+                    {"threads", 1.0 * ThreadLimit()},
+                    {"memory_mib", 1.0 * (workspace.memory_bytes() >> 20)}});
   WaitForStop(stop);
   if (health) health->ReportNotServing();
   Log("draining");
@@ -130,9 +132,10 @@ absl::Status Run(const ServiceProgram& program, const Settings& settings) {
     FS_ASSIGN_OR_RETURN(worker.token, ReadToken(settings.token_file));
   }
   FS_ASSIGN_OR_RETURN(const auto workspace, Workspace::Open(settings.workspace));
-  return program.run(
-      {*workspace, worker, settings.mesh, !settings.metrics_address.empty(),
-       [&](const Server::NamedService& service) { return Serve(settings, service, stop); }});
+  return program.run({*workspace, worker, settings.mesh, !settings.metrics_address.empty(),
+                      [&](const Server::NamedService& service) {
+                        return Serve(settings, *workspace, service, stop);
+                      }});
 }
 
 }  // namespace

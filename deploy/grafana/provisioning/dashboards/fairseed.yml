@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: fairseed
+    folder: fairseed
+    options: {path: /etc/grafana/dashboards}

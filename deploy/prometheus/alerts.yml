@@ -1,0 +1,37 @@
+groups:
+  - name: fairseed
+    rules:
+      - alert: FairseedTrainingStalled
+        expr: >
+          time() - fairseed_training_last_report_timestamp_seconds > 900
+          and fairseed_training_running == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "Training run {{ $labels.run }} has not advanced for 15 minutes."
+      - alert: FairseedTrainingDiverged
+        expr: sum(increase(fairseed_training_runs_total{outcome="diverged"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A training run diverged. Try a lower learning rate.
+      - alert: FairseedQueueGrowing
+        expr: >
+          max(fairseed_jobs{state="queued"}) > 10
+          and max(deriv(fairseed_jobs{state="queued"}[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The queue has grown for 15 minutes. Add replicas, or look for an absent worker.
+      - alert: FairseedErrorRate
+        expr: >
+          sum by (job) (rate(fairseed_rpc_calls_total{code=~"INTERNAL|UNKNOWN|DATA_LOSS|UNAVAILABLE"}[5m]))
+          / sum by (job) (rate(fairseed_rpc_calls_total[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Over 5% of the calls to {{ $labels.job }} fail through no fault of their own."
+      - alert: FairseedServiceDown
+        expr: max by (job) (up{job=~"fairseed-.+"}) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No replica of {{ $labels.job }} answers."

@@ -1,0 +1,15 @@
+# From the project's root:
+#   docker build -f docker/Dockerfile -t fairseed:0.1.0 .
+#   docker build -f docker/Dockerfile -t fairseed:0.1.0-cuda --build-arg LIBTORCH=cuda .
+FROM debian:13 AS build
+ARG LIBTORCH=cpu
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl
+COPY . /source
+RUN /source/dev install /opt/fairseed "$LIBTORCH"
+
+FROM debian:13-slim
+COPY --from=build /opt/fairseed /opt/fairseed
+ENV PATH=/opt/fairseed/bin:$PATH NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 65532:65532
+WORKDIR /tmp
+CMD ["fairseed", "--help"]

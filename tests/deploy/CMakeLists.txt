@@ -1,0 +1,11 @@
+# These start only what the release ships, so the sanitizers' presets leave them out.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize")
+  return()
+endif()
+foreach(name IN ITEMS compose docs install kubernetes monitoring)
+  add_test(NAME Deploy.${name}
+    COMMAND sh -c "[ -n \"$FAIRSEED_TOOLS\" ] || exit 77; exec \"$FAIRSEED_TOOLS/python\" -B -m unittest -v ${name}_test"
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(Deploy.${name} PROPERTIES
+    ENVIRONMENT FAIRSEED_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)
+endforeach()

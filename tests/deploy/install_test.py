@@ -1,0 +1,40 @@
+"""What ./dev install leaves, which is also what the images hold."""
+
+import os
+import re
+import subprocess
+
+import yaml
+from support import ROOT, TOWN_FILES, ServerTest
+
+
+class Install(ServerTest):
+    def test_the_folder_needs_neither_the_checkout_nor_its_cache(self):
+        prefix = self.dir / "fairseed"
+        subprocess.run([ROOT / "dev", "install", prefix], check=True)
+        programs = list((prefix / "bin").glob("fairseed*"))
+        self.assertEqual(len(programs), 5)
+        for program in programs:
+            libraries = self.call("ldd", program)
+            for outside in (str(ROOT), os.environ["FAIRSEED_ENV"], "not found"):
+                self.assertNotIn(outside, libraries)
+        find = ["find", *TOWN_FILES, "--group=age", "-k3", "--method=fair-embedding", "--epochs=2"]
+        self.assertEqual(self.call(prefix / "bin/fairseed", *find), self.call("fairseed", *find))
+        protos = ["-import-path", prefix / "share/fairseed/proto"]
+        protos += ["-proto", "fairseed/v1/fairseed_service.proto"]
+        self.assertIn("FairSeedService", self.call("grpcurl", *protos, "list"))
+
+    def test_every_file_names_the_same_versions(self):
+        recipe = yaml.safe_load((ROOT / "packaging/recipe.yaml").read_text())
+        environment = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+        pins = {pin.replace(".*", "").replace("=", " ") for pin in environment}
+        for need in recipe["requirements"]["build"] + recipe["requirements"]["host"]:
+            if " " in need:
+                self.assertIn(need.replace(".*", ""), pins)
+        version = self.call("fairseed", "--version").strip()
+        chart = yaml.safe_load((ROOT / "deploy/helm/fairseed/Chart.yaml").read_text())
+        files = [*(ROOT / "deploy/batch").iterdir(), ROOT / "docker/compose.yaml"]
+        tags = {
+            tag for file in files for tag in re.findall(r"image: fairseed:(\S+)", file.read_text())
+        }
+        self.assertEqual(tags | {recipe["package"]["version"], chart["appVersion"]}, {version})
