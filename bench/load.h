@@ -10,7 +10,8 @@
 
 namespace fairseed {
 
-// A public graph from $FAIRSEED_DATA, or "generated": a power law of 100,000 people.
+// A public graph from $FAIRSEED_DATA, or a power law: "generated" has 100,000 people, and "million"
+// ten times that. One without attributes gets "group": the first 30% of its ids, and the rest.
 absl::StatusOr<Graph> LoadGraph(const std::string& name);
 
 // Adds to a counter that is reported as its mean over the iterations.

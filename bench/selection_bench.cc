@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "bench/load.h"
 #include "benchmark/benchmark.h"
 #include "lib/fairness/estimate.h"
@@ -22,7 +24,7 @@ struct Case {
   size_t k;
 };
 
-void Select(benchmark::State& state, const Case& setting, bool fair) {
+void Select(benchmark::State& state, const Case& setting, bool fair, Effort effort) {
   const absl::StatusOr<Graph> graph = LoadGraph(setting.graph);
   if (!graph.ok()) return state.SkipWithMessage(std::string(graph.status().message()));
   const Groups groups = MakeGroups(*graph, setting.attributes).value();
@@ -31,20 +33,22 @@ void Select(benchmark::State& state, const Case& setting, bool fair) {
   const Network forward = MakeNetwork(*graph, probabilities, Flow::kForward);
   const Network reverse = MakeNetwork(*graph, probabilities, Flow::kReverse);
 
-  OptimizerOptions options{.rules = {.k = setting.k}};
+  OptimizerOptions options{.rules = {.k = setting.k}, .effort = effort};
   for ([[maybe_unused]] auto iteration : state) {
-    Selection selection =
-        (fair ? Optimize(reverse, groups, options)
-              : Greedy(reverse, Everyone(graph->num_nodes()), options.rules, options.random_seed))
-            .value();
-    const double bound = fair ? Certify(reverse, groups, options, selection).value().bound : 1;
+    Selection selection = (fair ? Optimize(reverse, groups, options)
+                                : Greedy(reverse, Everyone(graph->num_nodes()), options.rules,
+                                         options.random_seed, {}, effort))
+                              .value();
     state.PauseTiming();
+    const absl::Time start = absl::Now();
+    const double bound = fair ? Certify(reverse, groups, options, selection).value().bound : 1;
+    if (fair) AddToMean(state, "certify_ms", absl::ToDoubleMilliseconds(absl::Now() - start));
     std::ranges::sort(selection.seeds);
     const Sampler sampler = [&](const SampleRange& range) {
       return RunSamples(range.flow == Flow::kForward ? forward : reverse, groups, selection.seeds,
                         range);
     };
-    const int64_t cascades = std::min<int64_t>(200'000, 400'000'000 / graph->num_nodes());
+    const int64_t cascades = std::clamp<int64_t>(400'000'000 / graph->num_nodes(), 1000, 200'000);
     const Reach reach = EstimateReach(groups, {.cascades = cascades}, sampler).value();
     AddToMean(state, "total%", 100 * reach.total.value);
     AddToMean(state, "worst%", 100 * reach.groups[reach.worst].value);
@@ -65,16 +69,24 @@ void Select(benchmark::State& state, const Case& setting, bool fair) {
                                    {"antelope-valley", {"ethnicity"}, 0.1, 15},
                                    {"antelope-valley", {"gender", "ethnicity"}, 0.1, 15},
                                    {"deezer", {"gender"}, std::nullopt, 50},
-                                   {"lastfm", {"country"}, std::nullopt, 50}};
+                                   {"lastfm", {"country"}, std::nullopt, 50},
+                                   {"epinions", {"group"}, std::nullopt, 50},
+                                   {"epinions", {"group"}, 0.02, 50},
+                                   {"epinions", {"group"}, 0.1, 50},
+                                   {"million", {"group"}, std::nullopt, 50}};
   for (const bool fair : {true, false}) {
     for (const Case& setting : cases) {
       std::string name = (fair ? "Optimize/" : "Greedy/") + setting.graph;
       for (const std::string& attribute : setting.attributes) name += "/" + attribute;
-      benchmark::RegisterBenchmark(name, Select, setting, fair)
-          ->Iterations(3)
-          ->UseRealTime()
-          ->MeasureProcessCPUTime()
-          ->Unit(benchmark::kMillisecond);
+      if (setting.probability) absl::StrAppend(&name, "/p", *setting.probability);
+      for (const Effort effort : {Effort::kStandard, Effort::kQuick}) {
+        benchmark::RegisterBenchmark((effort == Effort::kQuick ? "Quick" : "") + name, Select,
+                                     setting, fair, effort)
+            ->Iterations(3)
+            ->UseRealTime()
+            ->MeasureProcessCPUTime()
+            ->Unit(benchmark::kMillisecond);
+      }
     }
   }
   return true;

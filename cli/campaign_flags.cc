@@ -109,6 +109,9 @@ void SelectionFlags::DeclareTargets(Flags& flags) {
 }
 
 void SelectionFlags::Declare(Flags& flags) {
+  flags.Heading("Selection");
+  flags.Field("--effort", request_, "effort",
+              "quick takes a fraction of the time, for a little less reach");
   DeclareTargets(flags);
   flags.Heading("Constraints");
   flags.Field("--budget", request_, "constraints.budget",

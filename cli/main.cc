@@ -56,8 +56,8 @@ absl::Status RunCommand(int argc, const char* const* argv) {
       {"graphs", "List, describe, upload, import or delete stored graphs",
        "fairseed graphs upload town --edges examples/town/edges.csv --server 127.0.0.1:7450",
        GraphsCommand()},
-      {"jobs", "List, describe, watch or cancel jobs", "fairseed jobs --server 127.0.0.1:7450",
-       JobsCommand()},
+      {"jobs", "List, describe, watch, cancel or delete jobs",
+       "fairseed jobs --server 127.0.0.1:7450", JobsCommand()},
       {"token", "Make a bearer token for a server's access file, or revoke it",
        "fairseed token --access access.json --tenant acme --name nightly --scope admin",
        TokenCommand()},
@@ -70,12 +70,15 @@ absl::Status RunCommand(int argc, const char* const* argv) {
 }
 
 int ExitStatus(const absl::Status& status) {
+  if (kTooLarge.Explains(status)) return 2;
+  if (kStoreDenied.Explains(status)) return EX_NOPERM;
   switch (status.code()) {
     case absl::StatusCode::kOk:
       return 0;
     case absl::StatusCode::kInvalidArgument:
     case absl::StatusCode::kNotFound:
     case absl::StatusCode::kAlreadyExists:
+    case absl::StatusCode::kOutOfRange:  // Training diverged, as it would again.
       return 2;
     case absl::StatusCode::kUnauthenticated:
     case absl::StatusCode::kPermissionDenied:

@@ -176,7 +176,7 @@ class ManageGraphs final : public StoreCommand {
 
 class ManageJobs final : public StoreCommand {
   void Declare(Flags& flags) override {
-    DeclareActions(flags, {"list", "get", "watch", "cancel"});
+    DeclareActions(flags, {"list", "get", "watch", "cancel", "delete"});
     flags.Field("--state", list_, "state", "List only these");
     flags.Field("--limit", list_, "page_size",
                 "List this many, from the newest (default: 100; at most 1,000)");
@@ -197,6 +197,12 @@ class ManageJobs final : public StoreCommand {
       v1::GetJobRequest request;
       request.set_name(name);
       return Print(connection.Call(&Stub::GetJob, request), AboutJob);
+    }
+    if (action_ == "delete") {
+      v1::DeleteJobRequest request;
+      request.set_name(name);
+      return Print(connection.Call(&Stub::DeleteJob, request),
+                   [&](auto&) { return Paragraph{"Deleted " + name + "."}; });
     }
     if (action_ == "cancel") {
       v1::CancelJobRequest request;

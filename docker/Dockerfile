@@ -9,7 +9,9 @@ RUN /source/dev install /opt/fairseed "$LIBTORCH"
 
 FROM debian:13-slim
 COPY --from=build /opt/fairseed /opt/fairseed
-ENV PATH=/opt/fairseed/bin:$PATH NVIDIA_DRIVER_CAPABILITIES=compute,utility
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+# Some clusters mount the GPU's driver under /usr/local/nvidia.
+ENV PATH=/opt/fairseed/bin:$PATH LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_DRIVER_CAPABILITIES=compute,utility
 USER 65532:65532
 WORKDIR /tmp
 CMD ["fairseed", "--help"]

@@ -73,7 +73,7 @@ services:
     volumes: [postgres:/var/lib/postgresql]
     healthcheck: {test: pg_isready -h 127.0.0.1 -U fairseed, interval: 2s, retries: 30}
   minio:
-    image: minio/minio:RELEASE.2025-01-20T14-49-07Z
+    image: quay.io/minio/minio:RELEASE.2025-01-20T14-49-07Z
     restart: unless-stopped
     entrypoint: [sh, -c, mkdir -p /data/fairseed && exec minio server /data]
     environment:

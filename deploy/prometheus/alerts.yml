@@ -9,7 +9,10 @@ groups:
         annotations:
           summary: "Training run {{ $labels.run }} has not advanced for 15 minutes."
       - alert: FairseedTrainingDiverged
-        expr: sum(increase(fairseed_training_runs_total{outcome="diverged"}[15m])) > 0
+        # The second line is for a batch run, whose pushed counters start again from zero.
+        expr: >
+          sum(increase(fairseed_training_runs_total{outcome="diverged"}[15m])) > 0
+          or sum(fairseed_training_runs_total{job="fairseed",outcome="diverged"}) > 0
         labels: {severity: warning}
         annotations:
           summary: A training run diverged. Try a lower learning rate.
@@ -30,7 +33,11 @@ groups:
         annotations:
           summary: "Over 5% of the calls to {{ $labels.job }} fail through no fault of their own."
       - alert: FairseedServiceDown
-        expr: max by (job) (up{job=~"fairseed-.+"}) == 0
+        # A replica that is gone has no target, and so no "up" of 0.
+        expr: >
+          max by (job) (up{job=~"fairseed-.+"}) == 0
+          or absent(up{job="fairseed-orchestrator"}) or absent(up{job="fairseed-trainer"})
+          or absent(up{job="fairseed-selector"}) or absent(up{job="fairseed-simulator"})
         for: 5m
         labels: {severity: critical}
         annotations:

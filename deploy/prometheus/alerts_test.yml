@@ -47,7 +47,9 @@ tests:
       - {series: 'fairseed_rpc_calls_total{job="fairseed-selector",code="OK"}', values: 0+90x20}
       - {series: 'fairseed_rpc_calls_total{job="fairseed-selector",code="INTERNAL"}', values: 0+10x20}
       - {series: 'fairseed_rpc_calls_total{job="fairseed-orchestrator",code="NOT_FOUND"}', values: 0+50x20}
-      - {series: 'up{job="fairseed-trainer"}', values: 0x20}
+      - {series: 'up{job="fairseed-trainer"}', values: 1 1 0 stale}
+      - {series: 'up{job="fairseed-orchestrator"}', values: 1x20}
+      - {series: 'up{job="fairseed-selector"}', values: 1x20}
       - {series: 'up{job="fairseed-simulator",instance="a"}', values: 0x20}
       - {series: 'up{job="fairseed-simulator",instance="b"}', values: 1x20}
     alert_rule_test:

@@ -3,6 +3,11 @@
 #define FAIRSEED_LIB_BASE_PARALLEL_H_
 
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <ranges>
 #include <thread>
 
 #include "tbb/blocked_range.h"
@@ -29,6 +34,29 @@ void ParallelFor(size_t count, const Body& body) {
     for (size_t i = begin; i < end; ++i) body(i);
   });
 }
+
+// A value for each thread that asks. TBB's own recycles memory where ThreadSanitizer cannot see it.
+template <typename T>
+class PerThread {
+ public:
+  explicit PerThread(std::function<T()> make) : make_(std::move(make)) {}
+
+  T& local() {
+    std::unique_lock lock(mutex_);
+    std::unique_ptr<T>& value = values_[std::this_thread::get_id()];
+    lock.unlock();
+    if (value == nullptr) value.reset(new T(make_()));
+    return *value;
+  }
+
+  // Once the loop has ended.
+  auto all() { return std::views::values(values_); }
+
+ private:
+  std::function<T()> make_;
+  std::mutex mutex_;
+  std::map<std::thread::id, std::unique_ptr<T>> values_;
+};
 
 }  // namespace fairseed
 

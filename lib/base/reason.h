@@ -42,6 +42,7 @@ inline constexpr Reason kRequestIdReused{absl::StatusCode::kAlreadyExists, "REQU
 inline constexpr Reason kGraphDeleted{absl::StatusCode::kNotFound, "GRAPH_DELETED"};
 inline constexpr Reason kGraphHasJobs{absl::StatusCode::kFailedPrecondition, "GRAPH_HAS_JOBS"};
 inline constexpr Reason kVersionMismatch{absl::StatusCode::kFailedPrecondition, "VERSION_MISMATCH"};
+inline constexpr Reason kStoreDenied{absl::StatusCode::kFailedPrecondition, "STORE_DENIED"};
 inline constexpr Reason kOverloaded{absl::StatusCode::kResourceExhausted, "OVERLOADED"};
 inline constexpr Reason kQuotaExceeded{absl::StatusCode::kResourceExhausted, "QUOTA_EXCEEDED"};
 inline constexpr Reason kTooLarge{absl::StatusCode::kResourceExhausted, "TOO_LARGE"};

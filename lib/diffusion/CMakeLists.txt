@@ -1,6 +1,7 @@
 fairseed_library(diffusion
-  SOURCES kernels.cc network.cc probabilities.cc tally.cc topics.cc walker.cc
+  SOURCES kernels.cc network.cc opening.cc probabilities.cc reverse_walks.cc tally.cc topics.cc
+          walker.cc
   PUBLIC fairseed::graph absl::int128
-  PRIVATE hwy::hwy TBB::tbb)
+  PRIVATE absl::flat_hash_map hwy::hwy TBB::tbb)
 # Highway includes this file again for each instruction set.
 set_source_files_properties(kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -22,14 +22,19 @@ using Ints = hn::RebindToSigned<Words>;
 using Floats = hn::RebindToFloat<Words>;
 
 // Draw(key, index) in each lane.
-HWY_INLINE hn::Vec<Words> Draws(uint64_t key, hn::Vec<Words> index) {
+HWY_INLINE hn::Vec<Words> Draws(hn::Vec<Words> key_low, hn::Vec<Words> key_high,
+                                hn::Vec<Words> index) {
   const Words d;
-  auto x = hn::Xor(index, hn::Set(d, static_cast<uint32_t>(key)));
-  x = hn::Mul(x, hn::Set(d, kDrawFactors[0]));
-  x = hn::Add(hn::Xor(x, hn::ShiftRight<16>(x)), hn::Set(d, static_cast<uint32_t>(key >> 32)));
+  auto x = hn::Mul(hn::Xor(index, key_low), hn::Set(d, kDrawFactors[0]));
+  x = hn::Add(hn::Xor(x, hn::ShiftRight<16>(x)), key_high);
   x = hn::Mul(x, hn::Set(d, kDrawFactors[1]));
   x = hn::Mul(hn::Xor(x, hn::ShiftRight<15>(x)), hn::Set(d, kDrawFactors[2]));
   return hn::ShiftRight<1>(x);
+}
+
+HWY_INLINE hn::Vec<Words> Draws(uint64_t key, hn::Vec<Words> index) {
+  return Draws(hn::Set(Words(), static_cast<uint32_t>(key)),
+               hn::Set(Words(), static_cast<uint32_t>(key >> 32)), index);
 }
 
 // -ln(x / 2^31). Highway's own Log fuses multiplications and additions where the processor can,
@@ -53,14 +58,50 @@ HWY_INLINE hn::Vec<Floats> NegativeLog(hn::Vec<Ints> x) {
   return hn::Sub(hn::Mul(halvings, hn::Set(df, 0.69314718F)), hn::Mul(series, s));
 }
 
+HWY_INLINE hn::Vec<Floats> Exponential(hn::Vec<Words> draws) {
+  const auto odd = hn::Or(draws, hn::Set(Words(), 1));
+  return hn::Max(NegativeLog(hn::BitCast(Ints(), odd)), hn::Set(Floats(), 0x1p-26F));
+}
+
 void Exponentials(uint64_t key, uint32_t first, std::span<float> out) {
   const Words d;
-  const Floats df;
   for (size_t i = 0; i < out.size(); i += hn::Lanes(d)) {
-    const auto odd = hn::Or(Draws(key, hn::Iota(d, first + i)), hn::Set(d, 1));
-    const auto value = NegativeLog(hn::BitCast(Ints(), odd));
-    hn::StoreU(hn::Max(value, hn::Set(df, 0x1p-26F)), df, &out[i]);
+    hn::StoreU(Exponential(Draws(key, hn::Iota(d, first + i))), Floats(), &out[i]);
   }
+}
+
+size_t Nodes(uint64_t key, std::span<const uint32_t> widths, const NodeId* nodes, NodeId* out) {
+  const Words d;
+  size_t count = 0;
+  for (size_t i = 0; i < widths.size(); i += hn::Lanes(d)) {
+    const auto drawn = hn::Lt(Draws(key, hn::Iota(d, i)), hn::LoadU(d, &widths[i]));
+    hn::StoreU(hn::Compress(hn::LoadU(d, nodes + i), drawn), d, out + count);
+    count += hn::CountTrue(d, drawn);
+  }
+  return count;
+}
+
+size_t Advance(const Cursors& cursors, size_t count) {
+  const Words d;
+  const Floats df;
+  const auto fields = cursors.fields;
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto load = [&](int field) HWY_ATTR { return hn::LoadU(d, fields[field] + i); };
+    const auto arc = load(Cursors::kArc);
+    const auto draws = Draws(load(Cursors::kKeyLow), load(Cursors::kKeyHigh), arc);
+    const auto arcs = hn::Mul(Exponential(draws), hn::BitCast(df, load(Cursors::kInverse)));
+    const auto gap = hn::BitCast(d, hn::ConvertTo(Ints(), hn::Min(arcs, hn::Set(df, 0x1p30F))));
+    const auto live =
+        hn::And(hn::Lt(gap, hn::Sub(load(Cursors::kEnd), arc)), hn::FirstN(d, count - i));
+    for (int field = Cursors::kEnd; field < Cursors::kFields; ++field) {
+      hn::StoreU(hn::Compress(load(field), live), d, fields[field] + kept);
+    }
+    hn::StoreU(hn::Compress(hn::Add(hn::Add(arc, gap), hn::Set(d, 1)), live), d,
+               fields[Cursors::kArc] + kept);
+    kept += hn::CountTrue(d, live);
+  }
+  return kept;
 }
 
 template <Network::Method kMethod>
@@ -121,6 +162,16 @@ namespace fairseed {
 
 HWY_EXPORT(Exponentials);
 HWY_EXPORT(LiveArcs);
+HWY_EXPORT(Nodes);
+HWY_EXPORT(Advance);
+
+size_t DrawNodes(uint64_t key, std::span<const uint32_t> widths, const NodeId* nodes, NodeId* out) {
+  return HWY_DYNAMIC_DISPATCH(Nodes)(key, widths, nodes, out);
+}
+
+size_t AdvanceCursors(const Cursors& cursors, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(Advance)(cursors, count);
+}
 
 void DrawExponentials(uint64_t key, uint32_t first, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(Exponentials)(key, first, out);

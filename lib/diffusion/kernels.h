@@ -3,6 +3,7 @@
 #ifndef FAIRSEED_LIB_DIFFUSION_KERNELS_H_
 #define FAIRSEED_LIB_DIFFUSION_KERNELS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -42,6 +43,32 @@ inline constexpr size_t kLiveBatch = 1024;
 // to `live`, which must have room for kLiveBatch + network.max_degree + kMaxLanes.
 Expansion FindLiveArcs(const Network& network, uint64_t key, std::span<const NodeId> nodes,
                        ArcId* live);
+
+// Writes each of `nodes` whose draw is below its width to `out`, in order, and returns their
+// number. `widths` is padded with zeros to a multiple of kMaxLanes, and `nodes` and `out` are as
+// long.
+size_t DrawNodes(uint64_t key, std::span<const uint32_t> widths, const NodeId* nodes, NodeId* out);
+
+// Searches under way among the arcs of some nodes, for several walks. Each array has room for
+// kMaxLanes more than there are cursors.
+struct Cursors {
+  enum Field {
+    kArc,
+    kEnd,
+    kInverse,
+    kKeyLow,
+    kKeyHigh,
+    kWalk,
+    kFields
+  };  // kInverse holds a float.
+
+  std::array<uint32_t*, kFields> fields;
+};
+
+// Moves each cursor just past its next live arc before kEnd, and drops those that have none. The
+// gap is an exponential, drawn by the walk's key and the arc, times kInverse. Returns how many are
+// left.
+size_t AdvanceCursors(const Cursors& cursors, size_t count);
 
 }  // namespace fairseed
 

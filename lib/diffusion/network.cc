@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/huge_pages.h"
+#include "lib/base/parallel.h"
+
 namespace fairseed {
 namespace {
 
@@ -33,22 +36,21 @@ void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow
                     Network& network) {
   const bool shared = probabilities.by_arc.empty();
   const bool uniform = shared && probabilities.source == ProbabilitySource::kUniform;
-  if (uniform && probabilities.Into(graph, 0) < kSkipBelow) {
+  if (uniform && (flow == Flow::kReverse || probabilities.Into(graph, 0) < kSkipBelow)) {
     network.method = Method::kSkipUniform;
     network.hazards = {HazardOf(probabilities.Into(graph, 0))};
   } else if (shared && !uniform && flow == Flow::kReverse) {
-    network.method = Method::kSkipByNode;
-    network.hazards.resize(graph.num_nodes());
-    for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-      network.hazards[node] = HazardOf(probabilities.Into(graph, node));
+    network.method = Method::kSkipByDegree;
+    network.hazards.resize(network.max_degree + 1);
+    for (uint32_t degree = 0; degree <= network.max_degree; ++degree) {
+      network.hazards[degree] = HazardOf(probabilities.IntoDegree(degree));
     }
   } else {
     network.method = Method::kCompare;
-    network.widths.resize(graph.num_arcs());
+    network.widths = HugeVector<uint32_t>(graph.num_arcs());
     if (uniform || flow == Flow::kForward) {
-      for (ArcId arc = 0; arc < graph.num_arcs(); ++arc) {
-        network.widths[arc] = Width(probabilities.Of(graph, arc));
-      }
+      ParallelFor(graph.num_arcs(),
+                  [&](size_t arc) { network.widths[arc] = Width(probabilities.Of(graph, arc)); });
     } else {
       ForEachArc(graph, [&](ArcId out, ArcId in) {
         network.widths[in] = Width(probabilities.Of(graph, out));
@@ -74,7 +76,7 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
   }
   if (flow == Flow::kForward) {
     network.method = Method::kInterval;
-    network.widths.resize(graph.num_arcs());
+    network.widths = HugeVector<uint32_t>(graph.num_arcs());
     network.starts.resize(graph.num_arcs());
   } else {
     network.method = Method::kPickByEnds;

@@ -27,12 +27,12 @@ struct Network {
   static constexpr uint32_t kCertain = uint32_t{1} << 31;
 
   enum class Method {
-    kSkipUniform,  // One probability: draw the gap to the next live arc, by hazards[0].
-    kSkipByNode,   // One probability for each node's arcs: the same, by hazards[node].
-    kCompare,      // An arc is live if its draw is below widths[arc].
-    kInterval,     // An arc is live if its target's draw is within widths[arc] of starts[arc].
-    kPickEqual,    // A node's draw picks its arc number draw / widths[node], if there is one.
-    kPickByEnds,   // A node's draw picks its first arc with ends[arc] above it, if there is one.
+    kSkipUniform,   // One probability: draw the gap to the next live arc, by hazards[0].
+    kSkipByDegree,  // One probability for each node's arcs: the same, by hazards[its degree].
+    kCompare,       // An arc is live if its draw is below widths[arc].
+    kInterval,      // An arc is live if its target's draw is within widths[arc] of starts[arc].
+    kPickEqual,     // A node's draw picks its arc number draw / widths[node], if there is one.
+    kPickByEnds,    // A node's draw picks its first arc with ends[arc] above it, if there is one.
   };
 
   // An arc is live if an exponential clock of this rate, -ln(1 - p), rings within one unit.

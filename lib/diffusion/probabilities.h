@@ -48,9 +48,9 @@ struct Probabilities {
   std::vector<float> acceptance;  // By node; empty if every seed accepts.
 
   // Of every arc into `node`, where there are none by arc.
-  double Into(const Graph& graph, NodeId node) const {
-    if (source == ProbabilitySource::kUniform) return scale * uniform;
-    return scale / std::max(graph.in().degree(node), 1U);
+  double Into(const Graph& graph, NodeId node) const { return IntoDegree(graph.in().degree(node)); }
+  double IntoDegree(uint32_t degree) const {
+    return source == ProbabilitySource::kUniform ? scale * uniform : scale / std::max(degree, 1U);
   }
   // Of the arc at position `arc` of graph.out().
   double Of(const Graph& graph, ArcId arc) const {

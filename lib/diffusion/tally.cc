@@ -8,19 +8,52 @@
 #include "lib/base/parallel.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
+#include "lib/diffusion/reverse_walks.h"
 #include "lib/diffusion/walker.h"
-#include "tbb/enumerable_thread_specific.h"
 
 namespace fairseed {
 namespace {
 
-// One thread's share of the work.
-class Counter {
+// One thread's share of the cascades.
+class CascadeCounter {
  public:
-  Counter(const Network& network, const Groups& groups, std::span<const NodeId> seeds, bool by_seed)
-      : network_(network), groups_(groups), seeds_(seeds), walker_(network) {
+  CascadeCounter(const Network& network, const Groups& groups, std::span<const NodeId> seeds,
+                 const std::optional<Opening>& opening)
+      : network_(network), groups_(groups), seeds_(seeds), opening_(opening), walker_(network) {
     tally_.groups.resize(groups.size());
-    if (by_seed) tally_.sole_hits.resize(seeds.size() * groups.size());
+    Count(seeds);
+    if (network.acceptance.empty())
+      of_seeds_.assign(counts_.begin(), counts_.begin() + groups.size());
+  }
+
+  void Run(uint64_t stream, int64_t begin, int64_t end, const Control& control) {
+    for (int64_t i = begin; i < end && !control.stopped(); ++i) Cascade(SubKey(stream, i));
+  }
+
+  Tally Finish() {
+    for (size_t bin = 0; bin < gaps_.size(); ++bin) {
+      if (gaps_[bin] > 0) tally_.gaps[static_cast<int>(bin)] = gaps_[bin];
+    }
+    return std::move(tally_);
+  }
+
+ private:
+  // Adds to counts_.
+  void Count(std::span<const NodeId> people) {
+    for (const std::vector<GroupId>& group_of : groups_.partitions) {
+      if (!groups_.weights.empty()) {
+        for (const NodeId node : people) counts_[group_of[node]] += groups_.weights[node];
+      } else if (groups_.size() > 2 || groups_.partitions.size() > 1 ||
+                 groups_.people != group_of.size()) {
+        for (const NodeId node : people) ++counts_[group_of[node]];
+      } else {  // Everyone is in group 0 or 1.
+        uint32_t second = 0;
+        for (const NodeId node : people.first(groups_.size() == 2 ? people.size() : 0))
+          second += group_of[node];
+        counts_[0] += people.size() - second;
+        counts_[1] += second;
+      }
+    }
   }
 
   void Cascade(uint64_t key) {
@@ -31,17 +64,11 @@ class Counter {
                            [&](NodeId seed) { return network_.Accepts(seed, key); });
       start = accepted_;
     }
-    const std::span<const NodeId> reached = walker_.Spread(start, key);
-    std::fill_n(counts_.begin(), groups_.size(), 0);
-    for (const std::vector<GroupId>& group_of : groups_.partitions) {
-      if (!groups_.weights.empty()) {
-        for (const NodeId node : reached) counts_[group_of[node]] += groups_.weights[node];
-      } else if (groups_.size() == 1 && groups_.people == group_of.size()) {
-        counts_[0] = reached.size();
-      } else {
-        for (const NodeId node : reached) ++counts_[group_of[node]];
-      }
-    }
+    const std::span<const NodeId> reached =
+        opening_ ? walker_.Spread(start, *opening_, key) : walker_.Spread(start, key);
+    for (size_t group = 0; group < groups_.size(); ++group)
+      counts_[group] = of_seeds_.empty() ? 0 : of_seeds_[group];
+    Count(reached.subspan(of_seeds_.empty() ? 0 : seeds_.size()));
     ++tally_.samples;
     tally_.visits += reached.size();
     uint64_t sum = 0;
@@ -53,31 +80,6 @@ class Counter {
     if (steering_.size() > 1) CountGap();
   }
 
-  void Reverse(const std::vector<bool>& is_seed, uint64_t key) {
-    Random random(key);
-    std::array<NodeId, 2> room{};
-    const std::span<NodeId> wanted = std::span(room).first(tally_.sole_hits.empty() ? 1 : 2);
-    ++tally_.samples;
-    for (size_t group = 0; group < groups_.size(); ++group) {
-      const NodeId root = groups_[group].MemberAt(random.Below(groups_[group].weight()));
-      const std::span<NodeId> found = walker_.FindSeeds(root, random.Next(), is_seed, wanted);
-      tally_.groups[group].Add(found.empty() ? 0 : 1);
-      tally_.visits += walker_.visited();
-      if (wanted.size() == 2 && found.size() == 1) {
-        const auto seed = std::ranges::lower_bound(seeds_, found[0]) - seeds_.begin();
-        ++tally_.sole_hits[seed * groups_.size() + group];
-      }
-    }
-  }
-
-  Tally Finish() {
-    for (size_t bin = 0; bin < gaps_.size(); ++bin) {
-      if (gaps_[bin] > 0) tally_.gaps[static_cast<int>(bin)] = gaps_[bin];
-    }
-    return std::move(tally_);
-  }
-
- private:
   void CountGap() {
     double least = 1;
     double most = 0;
@@ -95,12 +97,79 @@ class Counter {
   const Groups& groups_;
   const std::vector<size_t> steering_ = groups_.Steering();
   std::span<const NodeId> seeds_;
+  const std::optional<Opening>& opening_;
   Walker walker_;
+  std::vector<uint32_t> of_seeds_;  // By group, if every cascade has them all.
   std::vector<NodeId> accepted_;
   std::array<uint32_t, Groups::kOutside + 1> counts_{};
   std::vector<uint32_t> gaps_;
   Tally tally_;
 };
+
+// One thread's share of the reverse samples.
+class ReverseCounter {
+ public:
+  ReverseCounter(const Network& network, const Groups& groups, std::span<const NodeId> seeds,
+                 const std::vector<bool>& is_seed, bool by_seed)
+      : groups_(groups), seeds_(seeds), walks_(network, is_seed, by_seed ? 2 : 1) {
+    tally_.groups.resize(groups.size());
+    if (by_seed) tally_.sole_hits.resize(seeds.size() * groups.size());
+  }
+
+  void Run(uint64_t stream, int64_t begin, int64_t end, const Control& control) {
+    tally_.samples += end - begin;
+    for (size_t group = 0; group < groups_.size(); ++group) {
+      for (int64_t i = begin; i < end && !control.stopped();) {
+        std::array<ReverseWalks::Start, ReverseWalks::kWidth> starts;
+        size_t count = 0;
+        for (; count < starts.size() && i < end; ++i) {
+          Random random(SubKey(SubKey(stream, i), group));
+          starts[count++] = {groups_[group].MemberAt(random.Below(groups_[group].weight())),
+                             random.Next()};
+        }
+        for (size_t done = 0; done < count && !control.stopped();) {
+          done += Count(group, walks_.Run(std::span(starts).subspan(done, count - done)));
+        }
+      }
+    }
+  }
+
+  Tally Finish() { return std::move(tally_); }
+
+ private:
+  size_t Count(size_t group, size_t walks) {
+    tally_.visits += walks_.visits().size();
+    for (size_t walk = 0; walk < walks; ++walk) {
+      const std::span<const NodeId> found = walks_.found(walk);
+      tally_.groups[group].Add(found.empty() ? 0 : 1);
+      if (!tally_.sole_hits.empty() && found.size() == 1) {
+        const auto seed = std::ranges::lower_bound(seeds_, found[0]) - seeds_.begin();
+        ++tally_.sole_hits[seed * groups_.size() + group];
+      }
+    }
+    return walks;
+  }
+
+  const Groups& groups_;
+  std::span<const NodeId> seeds_;
+  ReverseWalks walks_;
+  Tally tally_;
+};
+
+template <typename Counter>
+absl::StatusOr<Tally> RunOnAllThreads(PerThread<Counter> counters, size_t groups,
+                                      const SampleRange& range, const Control& control) {
+  // In reverse, whole batches go to a thread.
+  const int64_t unit = range.flow == Flow::kForward ? 1 : ReverseWalks::kWidth;
+  ParallelRanges((range.end - range.begin + unit - 1) / unit, [&](int64_t begin, int64_t end) {
+    counters.local().Run(range.stream, range.begin + begin * unit,
+                         std::min(range.begin + end * unit, range.end), control);
+  });
+  FS_RETURN_IF_ERROR(control.Check());
+  Tally tally{.groups = std::vector<Moments>(groups)};
+  for (const auto& counter : counters.all()) tally += counter->Finish();
+  return tally;
+}
 
 }  // namespace
 
@@ -125,24 +194,15 @@ Tally& Tally::operator+=(const Tally& other) {
 absl::StatusOr<Tally> RunSamples(const Network& network, const Groups& groups,
                                  std::span<const NodeId> seeds, const SampleRange& range,
                                  const Control& control) {
+  if (range.flow == Flow::kForward) {
+    const std::optional<Opening> opening = OpeningFor(network, seeds);
+    const auto make = [&] { return CascadeCounter(network, groups, seeds, opening); };
+    return RunOnAllThreads(PerThread<CascadeCounter>(make), groups.size(), range, control);
+  }
   std::vector<bool> is_seed(network.num_nodes());
   for (const NodeId seed : seeds) is_seed[seed] = true;
-  tbb::enumerable_thread_specific<Counter> counters(
-      [&] { return Counter(network, groups, seeds, range.by_seed); });
-  ParallelRanges(range.end - range.begin, [&](int64_t begin, int64_t end) {
-    Counter& counter = counters.local();
-    for (int64_t i = range.begin + begin; i < range.begin + end && !control.stopped(); ++i) {
-      if (range.flow == Flow::kForward) {
-        counter.Cascade(SubKey(range.stream, i));
-      } else {
-        counter.Reverse(is_seed, SubKey(range.stream, i));
-      }
-    }
-  });
-  FS_RETURN_IF_ERROR(control.Check());
-  Tally tally{.groups = std::vector<Moments>(groups.size())};
-  for (Counter& counter : counters) tally += counter.Finish();
-  return tally;
+  const auto make = [&] { return ReverseCounter(network, groups, seeds, is_seed, range.by_seed); };
+  return RunOnAllThreads(PerThread<ReverseCounter>(make), groups.size(), range, control);
 }
 
 }  // namespace fairseed

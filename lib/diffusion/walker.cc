@@ -16,7 +16,7 @@ static_assert(kMaxArcs < size_t{1} << 31);
 Walker::Walker(const Network& network)
     : network_(network),
       marks_(network.num_nodes(), Mark::kNo),
-      queue_(std::make_unique_for_overwrite<NodeId[]>(network.num_nodes() + 1)),
+      queue_(std::make_unique_for_overwrite<NodeId[]>(network.num_nodes() + 2 * kMaxLanes)),
       live_(std::make_unique_for_overwrite<ArcId[]>(kLiveBatch + network.max_degree + kMaxLanes)) {}
 
 std::span<const NodeId> Walker::Spread(std::span<const NodeId> start, uint64_t key) {
@@ -24,6 +24,18 @@ std::span<const NodeId> Walker::Spread(std::span<const NodeId> start, uint64_t k
   while (Step()) {
   }
   return {queue_.get(), tail_};
+}
+
+std::span<const NodeId> Walker::Spread(std::span<const NodeId> start, const Opening& opening,
+                                       uint64_t key) {
+  Begin(start, key);
+  head_ = level_end_ = tail_;
+  hops_ = 1;
+  tail_ += DrawNodes(Mix64(key), opening.widths, opening.nodes.data(), queue_.get() + tail_);
+  for (size_t i = head_; i < tail_; ++i) marks_[queue_[i]] = Mark::kYes;
+  while (Step()) {
+  }
+  return visited();
 }
 
 std::span<NodeId> Walker::FindSeeds(NodeId root, uint64_t key, const std::vector<bool>& is_seed,
@@ -78,8 +90,8 @@ bool Walker::Step() {
     case Method::kSkipUniform:
       expansion = SkipUniform(waiting);
       break;
-    case Method::kSkipByNode:
-      expansion = SkipByNode(waiting);
+    case Method::kSkipByDegree:
+      expansion = SkipByDegree(waiting);
       break;
     case Method::kCompare:
     case Method::kInterval:
@@ -124,13 +136,13 @@ Expansion Walker::SkipUniform(std::span<const NodeId> nodes) {
   return done;
 }
 
-Expansion Walker::SkipByNode(std::span<const NodeId> nodes) {
+Expansion Walker::SkipByDegree(std::span<const NodeId> nodes) {
   const ArcId* offsets = network_.arcs->offsets.data();
   float clock = clock_;
   Expansion done;
   for (; done.nodes < nodes.size() && done.live_arcs < kLiveBatch; ++done.nodes) {
     const NodeId node = nodes[done.nodes];
-    const auto [rate, inverse] = network_.hazards[node];
+    const auto [rate, inverse] = network_.hazards[offsets[node + 1] - offsets[node]];
     const ArcId end = offsets[node + 1];
     ArcId arc = offsets[node];
     for (uint32_t gap = Gap(clock * inverse); gap < end - arc; gap = Gap(clock * inverse)) {

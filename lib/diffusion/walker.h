@@ -13,6 +13,7 @@
 
 #include "lib/diffusion/kernels.h"
 #include "lib/diffusion/network.h"
+#include "lib/diffusion/opening.h"
 
 namespace fairseed {
 
@@ -25,14 +26,17 @@ class Walker {
   // Everyone within the deadline of the distinct nodes `start`, these first. Valid until the next
   // walk.
   std::span<const NodeId> Spread(std::span<const NodeId> start, uint64_t key);
+  // The same in distribution, given the opening of `start`.
+  std::span<const NodeId> Spread(std::span<const NodeId> start, const Opening& opening,
+                                 uint64_t key);
 
   // The seeds who accept among Spread from `root`. Ends once `found` is full, and returns its
   // filled part.
   std::span<NodeId> FindSeeds(NodeId root, uint64_t key, const std::vector<bool>& is_seed,
                               std::span<NodeId> found);
 
-  // How many nodes the last walk visited.
-  size_t visited() const { return tail_; }
+  // By the last walk.
+  std::span<const NodeId> visited() const { return {queue_.get(), tail_}; }
 
  private:
   // Not a char type, whose stores the compiler must assume to change any other variable.
@@ -42,7 +46,7 @@ class Walker {
   // Follows the live arcs of some nodes at the head of the queue; false if there are none left.
   bool Step();
   Expansion SkipUniform(std::span<const NodeId> nodes);
-  Expansion SkipByNode(std::span<const NodeId> nodes);
+  Expansion SkipByDegree(std::span<const NodeId> nodes);
   Expansion Pick(NodeId node);
 
   float NextExponential() {
@@ -63,7 +67,7 @@ class Walker {
 
   // Skipping. What is left of a gap carries over to the next node, as it has no memory.
   uint64_t gap_ = 0;  // kSkipUniform: dead arcs before the next live one.
-  float clock_ = 0;   // kSkipByNode: hazard before the next live arc.
+  float clock_ = 0;   // kSkipByDegree: hazard before the next live arc.
   std::array<float, 4 * kMaxLanes> exponentials_{};
   size_t next_ = 0;
   size_t filled_ = 0;

@@ -24,8 +24,9 @@ double CostlyHalfWidth(const Group& group, double wanted) {
 // machine chooses alike, and it has samples of its own, so that the choice biases nothing.
 absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& options,
                                  const Sampler& sampler) {
-  constexpr double kNegligibleVisits = 2e7;
-  constexpr double kReverseVisitCost = 3;  // A short walk overlaps no cache misses.
+  constexpr double kNegligibleVisits = 3e6;
+  constexpr double kReverseVisitCost =
+      1.5;  // Walks share fewer cache lines than a cascade's people.
   const uint64_t stream = StreamKey(options.random_seed, Purpose::kPilot);
   FS_ASSIGN_OR_RETURN(const Tally forward, sampler({Flow::kForward, stream, 0, 32}));
   const double reached = static_cast<double>(forward.visits) / forward.samples;

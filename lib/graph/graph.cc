@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "lib/base/huge_pages.h"
 
 namespace fairseed {
 namespace {
@@ -42,6 +43,9 @@ Adjacency Transpose(const Adjacency& arcs) {
 
 Graph::Graph(Parts parts) : parts_(std::move(parts)) {
   if (directed()) in_ = Transpose(parts_.out);
+  for (const auto* array : {&out().offsets, &out().neighbors, &in().offsets, &in().neighbors}) {
+    PreferHugePages(array->data(), array->size() * sizeof(array->front()));
+  }
 }
 
 const Attribute* Graph::FindAttribute(std::string_view name) const {

@@ -50,7 +50,7 @@ absl::StatusOr<Content> FileReader::Unpack(InputFile file) {
   Content content{.kind = Content::Kind::kText, .name = Printable(file.name)};
   std::string bytes = std::move(file.bytes);
   if (bytes.starts_with("\x1f\x8b")) {
-    FS_ASSIGN_OR_RETURN(bytes, Gunzip(bytes, LimitFor(bytes.size()), content.name));
+    FS_ASSIGN_OR_RETURN(bytes, Gunzip(bytes, LimitFor(bytes.size()), content.name, on_unpacked_));
   }
   FS_RETURN_IF_ERROR(RefuseContainers(bytes, content.name));
   // In Parquet, a Thrift field follows the mark; in text, "PAR1" may begin an id.
@@ -84,6 +84,7 @@ absl::StatusOr<Table> FileReader::OpenTable(Content content, const HeaderHints& 
     absl::StatusOr<Table> table =
         OpenParquet(std::move(content.name), std::move(content.bytes), limit, unpacked);
     left_ -= unpacked;
+    if (on_unpacked_) FS_RETURN_IF_ERROR(on_unpacked_(unpacked));
     return table;
   }
   BlankOutLines(content.bytes, hints.skip_lines);

@@ -24,8 +24,9 @@ struct Content {
 class FileReader {
  public:
   // `encoding` is that of text without a byte-order mark. Empty: UTF-8.
-  explicit FileReader(std::string encoding, size_t limit = kMaxImportBytes)
-      : encoding_(std::move(encoding)), left_(limit) {}
+  explicit FileReader(std::string encoding, size_t limit = kMaxImportBytes,
+                      OnUnpacked on_unpacked = {})
+      : encoding_(std::move(encoding)), left_(limit), on_unpacked_(std::move(on_unpacked)) {}
 
   // Unpacks and decodes. Refuses workbooks and archives, and says what to do with them.
   absl::StatusOr<Content> Unpack(InputFile file);
@@ -37,6 +38,7 @@ class FileReader {
 
   std::string encoding_;
   size_t left_;
+  OnUnpacked on_unpacked_;
 };
 
 }  // namespace fairseed

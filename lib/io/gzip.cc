@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "lib/io/table.h"
+#include "lib/base/status_macros.h"
 
 namespace fairseed {
 
-absl::StatusOr<std::string> Gunzip(std::string_view packed, size_t limit, std::string_view name) {
+absl::StatusOr<std::string> Gunzip(std::string_view packed, size_t limit, std::string_view name,
+                                   const OnUnpacked& on_unpacked) {
   absl::Status damaged =
       absl::InvalidArgumentError(absl::StrCat(name, " is a gzip file, but damaged or cut short"));
   const auto codec = arrow::util::Codec::Create(arrow::Compression::GZIP);
@@ -28,6 +29,7 @@ absl::StatusOr<std::string> Gunzip(std::string_view packed, size_t limit, std::s
     if (!step.ok()) return damaged;
     packed.remove_prefix(step->bytes_read);
     if (bytes.size() + step->bytes_written > limit) return UnpacksTooFar(name, limit);
+    if (on_unpacked) FS_RETURN_IF_ERROR(on_unpacked(step->bytes_written));
     bytes.append(reinterpret_cast<const char*>(piece.data()), step->bytes_written);
     if (stream.IsFinished()) {
       if (packed.find_first_not_of('\0') == std::string_view::npos) return bytes;

@@ -151,7 +151,7 @@ absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
   if (options.skip_edge_lines < 0 || options.skip_node_lines < 0) {
     return absl::InvalidArgumentError("the number of lines to skip is negative");
   }
-  FileReader files(options.encoding);
+  FileReader files(options.encoding, kMaxImportBytes, options.on_unpacked);
   Sources sources{.name = edges.size() == 1 ? Printable(edges[0].name) : "the edge table"};
   if (!nodes.empty()) {
     sources.nodes = [&](const GraphBuilder& builder, const ReadPart& read) {

@@ -39,6 +39,7 @@ struct ImportOptions {
   std::vector<PeopleFilter> keep;
   std::string encoding;  // Of files without a byte-order mark. Empty: UTF-8.
   std::vector<std::string> blank_values = {"null", "n/a", "#n/a", "nan", "unknown", "\\n"};
+  OnUnpacked on_unpacked;
 };
 
 // People whom only one of the two tables names.

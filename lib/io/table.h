@@ -89,6 +89,9 @@ absl::Status CheckNameIsUnique(const Table& table, size_t column);
 std::string RowTooLong();
 absl::Status UnpacksTooFar(std::string_view name, size_t limit);
 
+// Is told of each further amount of bytes that compressed files unpack to, and may refuse them.
+using OnUnpacked = std::function<absl::Status(size_t bytes)>;
+
 // What the reader of a table knows that helps to find its header.
 struct HeaderHints {
   size_t id_columns = 1;  // How many columns of ids a table without a header begins with.

@@ -75,6 +75,12 @@ Families& All() {
   return *families;
 }
 
+prometheus::Histogram& Series(Timed histogram, const Labels& labels) {
+  const std::vector<double> buckets = {0.005, 0.025, 0.1, 0.25, 0.5,  1,   2.5,
+                                       5,     15,    60,  300,  1800, 7200};
+  return All().histograms.at(histogram)->Add(labels, buckets);
+}
+
 }  // namespace
 
 void Count(Counted counter, const Labels& labels, double amount) {
@@ -83,11 +89,11 @@ void Count(Counted counter, const Labels& labels, double amount) {
 
 double Time(Timed histogram, const Labels& labels, std::chrono::steady_clock::time_point start) {
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  const std::vector<double> buckets = {0.005, 0.025, 0.1, 0.25, 0.5,  1,   2.5,
-                                       5,     15,    60,  300,  1800, 7200};
-  All().histograms.at(histogram)->Add(labels, buckets).Observe(time.count());
+  Series(histogram, labels).Observe(time.count());
   return time.count();
 }
+
+void Expect(Timed histogram, const Labels& labels) { Series(histogram, labels); }
 
 void SetGauge(Gauged gauge, const Labels& labels, double value) {
   const std::scoped_lock lock(All().mutex);

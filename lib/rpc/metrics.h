@@ -33,6 +33,8 @@ using Labels = std::map<std::string, std::string>;
 void Count(Counted counter, const Labels& labels, double amount = 1);
 // Returns the seconds since `start`.
 double Time(Timed histogram, const Labels& labels, std::chrono::steady_clock::time_point start);
+// Makes a series at zero: Prometheus sees no increase in one that first appears as 1.
+void Expect(Timed histogram, const Labels& labels);
 void SetGauge(Gauged gauge, const Labels& labels, double value);
 // Removes every gauge that has this label.
 void ForgetGauges(const std::string& name, const std::string& value);

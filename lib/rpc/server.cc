@@ -94,6 +94,14 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   }
   for (const NamedService& entry : services) {
     server->GetHealthCheckService()->SetServingStatus(entry.name, true);
+    const auto* service =
+        google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(entry.name);
+    for (int i = 0; i < service->method_count(); ++i) {
+      const std::string method(service->method(i)->name());
+      Expect(Timed::kCall, {{"method", method}});
+      for (const char* code : {"OK", "INTERNAL", "UNAVAILABLE"})
+        Count(Counted::kCalls, {{"method", method}, {"code", code}}, 0);
+    }
   }
   return std::unique_ptr<Server>(new Server(
       std::move(server), address.empty() ? "" : absl::StrCat(address.substr(0, colon + 1), port),

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "lib/base/parallel.h"
-#include "tbb/enumerable_thread_specific.h"
 
 namespace fairseed {
 namespace {
@@ -36,14 +35,21 @@ class Ranker {
       }
       return uint64_t{score} << 32 | ~node;
     };
+    std::vector<const SampleBlock*> blocks;
+    size_t samples = 0;
+    size_t entries = 0;
     for (const SampleBlock& block : pool_.blocks()) {
-      if (block.group != group) continue;
+      // This many tell the few best from the last of the quota.
+      if (block.group != group || (samples > 64 * quota_ && entries > 1 << 20)) continue;
+      blocks.push_back(&block);
+      samples += block.size();
+      entries += block.nodes.size();
       for (const NodeId node : block.nodes) members_.Count(node);
     }
-    for (const SampleBlock& block : pool_.blocks()) {
-      for (size_t i = 0; block.group == group && i < block.size(); ++i) {
+    for (const SampleBlock* block : blocks) {
+      for (size_t i = 0; i < block->size(); ++i) {
         uint64_t highest = 0;
-        for (const NodeId node : block[i]) highest = std::max(highest, rank(members_, node));
+        for (const NodeId node : (*block)[i]) highest = std::max(highest, rank(members_, node));
         if (highest > 0) leaders_.Count(~static_cast<NodeId>(highest));
       }
     }
@@ -74,7 +80,7 @@ std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const Nod
   std::vector<bool> chosen(nodes, nodes <= 2 * quota);
   if (!chosen[0]) {
     std::vector<std::vector<NodeId>> best(pool.groups().size());
-    tbb::enumerable_thread_specific<Ranker> rankers([&] { return Ranker(pool, quota); });
+    PerThread<Ranker> rankers([&] { return Ranker(pool, quota); });
     ParallelFor(best.size(), [&](size_t group) {
       rankers.local().AddBest(group, /*per_cost=*/false, best[group]);
       if (rules.has_budget()) rankers.local().AddBest(group, /*per_cost=*/true, best[group]);

@@ -69,15 +69,21 @@ class Prover {
   template <typename Adjust>
   double Descend(const std::vector<double>& weights, const Adjust& adjust) const {
     Relaxation relaxation(pool_, seeds_);
-    const int64_t steps = std::clamp<int64_t>(60'000'000 / relaxation.work(), 4, 60);
+    const int64_t steps = std::clamp<int64_t>(8'000'000 / relaxation.work(), 24, 60);
     double least = INFINITY;
-    for (int64_t step = 0; step < steps && !control_.stopped(); ++step) {
-      const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-      least = std::min(least, slope_ * relaxation.Step(weights) + offset_ * sum);
+    double margin = 0;
+    for (int64_t step = 0; step < steps; ++step) {
+      const double offset = offset_ * std::accumulate(weights.begin(), weights.end(), 0.0);
+      if (const double bound = slope_ * relaxation.Step(weights) + offset; bound < least) {
+        least = bound;
+        margin = offset;
+        relaxation.KeepLastStep();
+      }
+      if (control_.stopped()) return INFINITY;
       if (control_.out_of_time()) break;
       adjust(relaxation.covered());
     }
-    return least;
+    return slope_ * relaxation.BoundForAll() + margin;
   }
 
   const SamplePool& pool_;
@@ -102,7 +108,14 @@ absl::StatusOr<Certificate> Certify(const Network& reverse, const Groups& groups
   const double level = std::max(judge.Value(selection.reach), 1e-4);
   const auto samples = static_cast<int64_t>(std::min(
       {kHits / level, kMaxSamples / groups.size(), static_cast<double>(selection.per_group)}));
-  SamplePool pool(reverse, groups, options.rules,
+  // Any seeds cover no more than they and the sentinels would, if those came free.
+  SeedRules rules = options.rules;
+  rules.k += selection.sentinels.size();
+  rules.budget += rules.Cost(selection.sentinels);
+  rules.required.insert(rules.required.end(), selection.sentinels.begin(),
+                        selection.sentinels.end());
+  std::ranges::sort(rules.required);
+  SamplePool pool(reverse, groups, std::move(rules),
                   StreamKey(options.random_seed, Purpose::kCertificate),
                   SamplePool::Roots::kIndependent);
   FS_RETURN_IF_ERROR(pool.Grow(samples, control));

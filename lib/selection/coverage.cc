@@ -11,7 +11,6 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
       budget_left_(rules_.budget),
       nodes_(std::move(nodes)),
       sample_offsets_(nodes_.size() + 1),
-      gains_(nodes_.size() * pool.groups().size()),
       covered_(pool.groups().size()),
       is_seed_(nodes_.size()) {
   const Groups& groups = pool.groups();
@@ -20,27 +19,30 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
     total_units_.push_back(group_units_[group] * groups.share(group));
   }
 
-  constexpr Candidate kNone = ~Candidate{0};
-  std::vector<Candidate> candidate_of(groups.num_nodes(), kNone);
-  for (Candidate c = 0; c < nodes_.size(); ++c) candidate_of[nodes_[c]] = c;
+  Narrowed narrowed(pool, nodes_);
+  gains_ = std::move(narrowed.alone);
   size_t used = 0;
-  for (const SampleBlock& block : pool.blocks()) {
-    members_.resize(std::max(members_.size(), used + block.nodes.size()));
-    for (size_t i = 0; i < block.size(); ++i) {
-      const size_t begin = used;
-      for (const NodeId node : block[i]) used += (members_[used] = candidate_of[node]) != kNone;
-      for (size_t j = begin; j < used; ++j) ++gains_[members_[j] * num_groups() + block.group];
-      if (used - begin > 1) {
-        samples_.push_back({.begin = static_cast<uint32_t>(begin), .group = block.group});
-      } else {
-        used = begin;
-      }
-    }
+  size_t count = 1;
+  for (const SampleBlock& block : narrowed.shared) {
+    used += block.nodes.size();
+    count += block.size();
   }
-  members_.resize(used);
+  members_.reserve(used);
+  samples_.reserve(count);
+  for (SampleBlock& block : narrowed.shared) {
+    for (size_t i = 0; i < block.size(); ++i) {
+      samples_.push_back({.begin = static_cast<uint32_t>(members_.size() + block.offsets[i]),
+                          .group = block.group});
+    }
+    for (const Candidate member : block.nodes) {
+      ++gains_[member * num_groups() + block.group];
+      ++sample_offsets_[member + 1];
+    }
+    members_.insert(members_.end(), block.nodes.begin(), block.nodes.end());
+    block = {};
+  }
   samples_.push_back({.begin = static_cast<uint32_t>(used)});
 
-  for (const Candidate member : members_) ++sample_offsets_[member + 1];
   std::partial_sum(sample_offsets_.begin(), sample_offsets_.end(), sample_offsets_.begin());
   sample_ids_.resize(used);
   std::vector<uint32_t> next = sample_offsets_;

@@ -8,11 +8,10 @@
 #include <span>
 #include <vector>
 
+#include "lib/selection/narrowed.h"
 #include "lib/selection/sample_pool.h"
 
 namespace fairseed {
-
-using Candidate = uint32_t;  // An index into the list of nodes that a Coverage was given.
 
 // Not thread-safe.
 class Coverage {

@@ -37,16 +37,16 @@ absl::StatusOr<Selection> Run(const Network& reverse, const Groups& audience,
 
 absl::StatusOr<Selection> Greedy(const Network& reverse, const Groups& audience,
                                  const SeedRules& rules, uint64_t random_seed,
-                                 const Control& control) {
+                                 const Control& control, Effort effort) {
   const auto solve = [&](Coverage& coverage, const Evidence&) {
     Fill(coverage, [] { return [](Candidate) { return true; }; }, control);
   };
-  return Run(reverse, audience, rules, random_seed, {solve}, control);
+  return Run(reverse, audience, rules, random_seed, {.solve = solve, .effort = effort}, control);
 }
 
 absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audience,
                                      const SeedRules& rules, std::span<const Quota> quotas,
-                                     uint64_t random_seed, const Control& control) {
+                                     uint64_t random_seed, const Control& control, Effort effort) {
   std::vector<uint32_t> quota_of(audience.num_nodes(), quotas.size());
   for (size_t i = 0; i < quotas.size(); ++i) {
     for (const NodeId node : quotas[i].people) quota_of[node] = i;
@@ -65,7 +65,8 @@ absl::StatusOr<Selection> FillQuotas(const Network& reverse, const Groups& audie
     Fill(coverage, new_gate, control);
     AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0.5, control);
   };
-  return Run(reverse, audience, rules, random_seed, {solve, [&] { return people; }}, control);
+  return Run(reverse, audience, rules, random_seed,
+             {.solve = solve, .candidates = [&] { return people; }, .effort = effort}, control);
 }
 
 }  // namespace fairseed

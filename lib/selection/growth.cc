@@ -1,9 +1,11 @@
 #include "lib/selection/growth.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/base/status_macros.h"
 #include "lib/selection/candidates.h"
+#include "lib/selection/sentinel.h"
 
 namespace fairseed {
 namespace {
@@ -12,12 +14,24 @@ constexpr size_t kEntryCap = size_t{1} << 26;
 constexpr int64_t kSampleCap = int64_t{1} << 24;
 
 // Fresh samples confirm the seeds if each figure that matters rests on enough hits among them, and
-// the objective falls short of its promise by no more than this share.
-constexpr double kShortfall = 0.025;
+// the objective falls short of its promise by no more than a share.
+struct Standard {
+  double hits;
+  double shortfall;
+};
 
-// Fewer for each of many groups, as the sample grows with their number.
-double ConfirmingHits(const Judge& judge) {
-  return std::clamp(160'000.0 / judge.steering().size(), 8'000.0, 18'000.0);
+Standard StandardFor(const Judge& judge, Effort effort) {
+  if (effort == Effort::kQuick) return {3000, 0.055};
+  // Fewer for each of many groups, as the sample grows with their number.
+  const double groups = judge.steering().size();
+  return {groups == 1 ? 27'000 : std::clamp(160'000 / groups, 8'000.0, 18'000.0), 0.022};
+}
+
+// The next step on the way to growing `needed` times. The last step is to be one of about 4, so
+// that most of the samples are fresh when they judge.
+double StepToward(double needed) {
+  while (needed > 6) needed /= 4;
+  return needed;
 }
 
 // How many times larger the pool may yet become.
@@ -77,10 +91,17 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
     selection.per_group = per_group;
     return true;
   };
-  for (bool grown = true; grown && selection.per_group < 4096 && Room(pool) >= 8;) {
+  for (bool grown = true; grown && selection.per_group < 4096;) {
+    while (!method.candidates) {
+      const std::optional<NodeId> sentinel = FindSentinel(pool, judge, selection.sentinels.size());
+      if (!sentinel) break;
+      pool.Require(selection.sentinels.emplace_back(*sentinel));
+    }
+    if (Room(pool) < 8) break;
     FS_ASSIGN_OR_RETURN(grown, grow(4));
   }
 
+  const Standard standard = StandardFor(judge, method.effort);
   Evidence evidence;
   double growth = 4;
   while (true) {
@@ -99,14 +120,23 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
     if (!grown) break;
     const Trial trial =
         Try(judge, selection.reach, pool.CountHits(selection.seeds, first_new_block), evidence);
-    // Confirmed seeds get one more round, which can only gain from the samples that it adds.
-    selection.confirmed = trial.hits >= ConfirmingHits(judge) && trial.shortfall <= kShortfall &&
+    // Confirmed seeds get one more round on all the samples. The shortfall is noise, so there it
+    // will be smaller by the root of their growth.
+    const double shortfall = trial.shortfall * std::sqrt(1.0 * before / selection.per_group);
+    selection.confirmed = trial.hits >= standard.hits && shortfall <= standard.shortfall &&
                           (!method.suffices || method.suffices(evidence));
-    // The next fresh samples should be enough to confirm, if that takes no more than a step of 4.
     const double rate = (trial.hits + 1) / (selection.per_group - before);
-    const double for_hits = 1 + 1.1 * ConfirmingHits(judge) / rate / selection.per_group;
-    growth = std::clamp(std::max(for_hits, trial.shortfall / kShortfall), 2.0, 4.0);
+    const double for_hits = 1.1 * standard.hits / rate / selection.per_group;
+    const double excess = std::max(shortfall, 0.0) / standard.shortfall;
+    growth = for_hits > 5 ? StepToward(for_hits * 4 / 3)
+                          : std::max({1 + for_hits, 2.0, std::min(excess * excess, 4.0)});
   }
+  // The caller's own required seeds come first.
+  const auto is_sentinel = [&](NodeId seed) {
+    return std::ranges::count(selection.sentinels, seed) > 0;
+  };
+  std::ranges::stable_partition(std::span(selection.seeds).first(pool.rules().required.size()),
+                                std::not_fn(is_sentinel));
   selection.samples = pool.samples();
   selection.time_limited = control.out_of_time();
   return selection;

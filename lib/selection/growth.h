@@ -26,10 +26,11 @@ struct Evidence {
 struct Method {
   // Fills a coverage that holds only the required seeds.
   std::function<void(Coverage&, const Evidence&)> solve;
-  // Whom it chooses from. By default, ChooseCandidates.
+  // Whom it chooses from. By default, ChooseCandidates; only then may there be sentinels.
   std::function<std::vector<NodeId>()> candidates;
   // Whether the sample is large enough for more than the objective; may be empty.
   std::function<bool(const Evidence&)> suffices;
+  Effort effort = Effort::kStandard;
 };
 
 // The seeds in the order in which `method` left them.

@@ -13,8 +13,14 @@
 namespace fairseed {
 namespace {
 
-int64_t Work(const SamplePool& pool) {
-  return 80'000'000 + 4 * (pool.entries() + 4 * pool.samples());
+// Many groups, targets and budgets make the landscape rugged, and are given a longer search.
+int64_t Work(const SamplePool& pool, const Goal& goal, Effort effort) {
+  const auto groups = std::ssize(pool.groups().Steering());
+  const bool rugged = goal.has_targets() || pool.rules().has_budget();
+  const int64_t exploring =
+      rugged ? 80'000'000 : std::min<int64_t>(2'000'000 * groups * groups, 80'000'000);
+  const int64_t work = exploring + pool.entries() + 16 * pool.samples();
+  return effort == Effort::kQuick ? work / 4 : work;
 }
 
 double StandardError(double reach, int64_t samples) {
@@ -90,7 +96,7 @@ std::vector<NodeId> Ranked(const SamplePool& pool, std::vector<NodeId> seeds,
 
 std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Aim& aim,
                                           const std::vector<NodeId>& start, int points,
-                                          Random& random, const Control& control) {
+                                          Effort effort, Random& random, const Control& control) {
   const Groups& groups = pool.groups();
   Coverage coverage(pool, ChooseCandidates(pool, start));
   Resume(coverage, start);
@@ -104,7 +110,7 @@ std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Aim& aim
       for (const size_t g : reached) goal.floors[g] = std::max(goal.floors[g], level);
     }
     const double slack = aim.goal.floors.empty() ? kTieTolerance * level : aim.slack;
-    Search(coverage, Judge(groups, goal), {Work(pool), slack}, random, control);
+    Search(coverage, Judge(groups, goal), {Work(pool, goal, effort), slack}, random, control);
     frontier[point] = coverage.SeedNodes();
   };
   const auto worst = [&] {
@@ -132,11 +138,12 @@ absl::StatusOr<Selection> Optimize(const Network& reverse, const Groups& groups,
                   StreamKey(options.random_seed, Purpose::kSelectionSamples));
   Random random(options.random_seed, Purpose::kSearch);
   Aim aim;
-  Method method;
+  Method method{.effort = options.effort};
   method.solve = [&](Coverage& coverage, const Evidence& evidence) {
     aim = TakeAim(options.goal, pool, evidence);
     Resume(coverage, evidence.seeds);
-    Search(coverage, Judge(groups, aim.goal), {Work(pool), aim.slack}, random, control);
+    Search(coverage, Judge(groups, aim.goal), {Work(pool, aim.goal, options.effort), aim.slack},
+           random, control);
   };
   method.suffices = [&](const Evidence& evidence) {
     return HasFineMargins(options.goal, pool, evidence);
@@ -148,10 +155,14 @@ absl::StatusOr<Selection> Optimize(const Network& reverse, const Groups& groups,
 
   if (options.frontier > 0) {
     aim.goal.bands.clear();
-    selection.frontier = Frontier(pool, aim, selection.seeds, options.frontier, random, control);
+    selection.frontier =
+        Frontier(pool, aim, selection.seeds, options.frontier, options.effort, random, control);
     selection.time_limited = control.out_of_time();
   }
-  selection.seeds = Ranked(pool, selection.seeds, control);
+  // The required seeds and the sentinels keep their order.
+  const std::vector<NodeId> ranked = Ranked(pool, selection.seeds, control);
+  const size_t fixed = pool.rules().required.size();
+  std::ranges::copy(std::span(ranked).subspan(fixed), selection.seeds.begin() + fixed);
   FS_RETURN_IF_ERROR(control.Check());
   return selection;
 }

@@ -24,6 +24,7 @@ struct OptimizerOptions {
   // to maximin. Each has the most reach that keeps every group above a level. The goal's floors
   // hold for them, and its bands do not.
   int frontier = 0;
+  Effort effort = Effort::kStandard;
 };
 
 // Targets are aimed at with a margin for sampling error, so that they hold on fresh samples.

@@ -2,7 +2,8 @@
 // hold a seed estimates the group's reach without bias (Borgs et al. 2014).
 //
 // Each group has samples of its own, so a small one is estimated as well as a large one. A sample
-// keeps only the people who may be seeds and, in that sample, would accept.
+// keeps only the people who may be seeds and, in that sample, would accept. One that meets a
+// required seed is covered whatever else it holds, so it ends there and keeps that seed alone.
 // Sample i of group g depends on (stream, g, i) alone, not on threads or on the steps of growth.
 #ifndef FAIRSEED_LIB_SELECTION_SAMPLE_POOL_H_
 #define FAIRSEED_LIB_SELECTION_SAMPLE_POOL_H_
@@ -10,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -52,12 +54,12 @@ class SamplePool {
     kIndependent,
   };
 
-  // The references must outlive the pool.
-  SamplePool(const Network& reverse, const Groups& groups, const SeedRules& rules, uint64_t stream,
+  // The first two references must outlive the pool.
+  SamplePool(const Network& reverse, const Groups& groups, SeedRules rules, uint64_t stream,
              Roots roots = Roots::kEven)
       : network_(reverse),
         groups_(groups),
-        rules_(rules),
+        rules_(std::move(rules)),
         stream_(stream),
         roots_(roots),
         counts_(groups.size()) {}
@@ -66,9 +68,13 @@ class SamplePool {
   // it was: RESOURCE_EXHAUSTED beyond kMaxEntries, DEADLINE_EXCEEDED past the time limit.
   absl::Status Grow(int64_t per_group, const Control& control);
 
+  // Makes `node` a required seed from here on, and cuts short the samples that hold them.
+  void Require(NodeId node);
+
   // For each group, in the blocks from `first_block` on.
   std::vector<Hits> CountHits(std::span<const NodeId> seeds, size_t first_block = 0) const;
 
+  const Network& network() const { return network_; }
   const Groups& groups() const { return groups_; }
   const SeedRules& rules() const { return rules_; }
   const std::vector<SampleBlock>& blocks() const { return blocks_; }
@@ -81,7 +87,7 @@ class SamplePool {
 
   const Network& network_;
   const Groups& groups_;
-  const SeedRules& rules_;
+  SeedRules rules_;
   uint64_t stream_;
   Roots roots_;
   std::vector<int64_t> counts_;

@@ -9,11 +9,17 @@
 
 namespace fairseed {
 
+// kQuick confirms its seeds on about a sixth of the samples, and gives up a percent or two of
+// reach.
+enum class Effort { kStandard, kQuick };
+
 struct Selection {
   // Distinct: the required ones, and then each who adds the most to those before.
   std::vector<NodeId> seeds;
   std::vector<double> reach;  // By group, on the sample that chose them, and so a little too high.
   std::vector<std::vector<NodeId>> frontier;  // If asked for; from the most reach to the most fair.
+
+  std::vector<NodeId> sentinels;  // The seeds that were fixed early; see sentinel.h.
 
   int64_t samples = 0;
   int64_t per_group = 0;

@@ -116,6 +116,14 @@ absl::StatusOr<std::string> ArtifactStore::Get(const Scope& scope, std::string_v
   return bytes;
 }
 
+absl::Status ArtifactStore::Renew(const Scope& scope, std::string_view digest,
+                                  absl::Time since) const {
+  FS_ASSIGN_OR_RETURN(const std::string bytes, Get(scope, digest));
+  FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, digest));
+  FS_ASSIGN_OR_RETURN(const Entry entry, Inspect(path));
+  return entry.modified < since ? WriteBesideGraph(scope, path, bytes) : absl::OkStatus();
+}
+
 absl::Status ArtifactStore::PutCheckpoint(const Scope& scope, std::string_view key,
                                           std::string_view bytes) const {
   FS_ASSIGN_OR_RETURN(const std::string path, Path(scope, key));

@@ -48,6 +48,9 @@ class ArtifactStore {
   // NOT_FOUND if it is missing, DATA_LOSS if its bytes no longer have this digest.
   absl::StatusOr<std::string> Get(const Scope& scope, std::string_view digest) const;
 
+  // Checks it as Get does, and writes it again if it was written before `since`.
+  absl::Status Renew(const Scope& scope, std::string_view digest, absl::Time since) const;
+
   // Unlike an artifact, a checkpoint is replaced as its step goes on. `key` is a digest.
   absl::Status PutCheckpoint(const Scope& scope, std::string_view key,
                              std::string_view bytes) const;

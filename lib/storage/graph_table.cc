@@ -51,6 +51,17 @@ std::vector<Scope> ToScopes(const std::vector<Row>& rows) {
   return scopes;
 }
 
+std::vector<Scope> DeleteName(Sql& sql, const std::string& tenant, const std::string& name) {
+  const auto run = [&](const char* statement) { return sql.Run(statement, {tenant, name}); };
+  const auto scopes =
+      run("UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND state = 0 AND graph IN ("
+          "SELECT digest FROM graphs WHERE tenant = $1 AND name = $2 UNION "
+          "SELECT graph FROM jobs WHERE tenant = $1 AND graph_name = $2) RETURNING tenant, graph");
+  run("DELETE FROM jobs WHERE tenant = $1 AND graph_name = $2");
+  run("DELETE FROM graphs WHERE tenant = $1 AND name = $2");
+  return ToScopes(scopes);
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> GraphTable::Hold(const Scope& scope, int64_t bytes, int64_t max_bytes) {
@@ -78,10 +89,14 @@ absl::StatusOr<int64_t> GraphTable::Hold(const Scope& scope, int64_t bytes, int6
   });
 }
 
+void GraphTable::Drop(Sql& sql, const Scope& scope) {
+  sql.Run("UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND graph = $2 AND state = $3",
+          {scope.tenant, scope.graph, kStored});
+}
+
 absl::Status GraphTable::Drop(const Scope& scope) {
   return database_.Transact([&](Sql& sql) {
-    sql.Run("UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND graph = $2 AND state = $3",
-            {scope.tenant, scope.graph, kStored});
+    Drop(sql, scope);
     return absl::OkStatus();
   });
 }
@@ -136,19 +151,12 @@ absl::StatusOr<std::vector<Scope>> GraphTable::Delete(const std::string& tenant,
                                                       const std::string& name, bool force) {
   return database_.Get<std::vector<Scope>>([&](Sql& sql) -> absl::StatusOr<std::vector<Scope>> {
     sql.Lock(tenant);
-    const auto run = [&](const char* statement) { return sql.Run(statement, {tenant, name}); };
-    if (!force &&
-        !run("SELECT 1 FROM jobs WHERE tenant = $1 AND graph_name = $2 LIMIT 1").empty()) {
+    if (!force && sql.Count("SELECT count(*) FROM jobs WHERE tenant = $1 AND graph_name = $2",
+                            {tenant, name}) > 0) {
       return kGraphHasJobs(
           "this graph has jobs, whose results would go with it; set force to delete them too");
     }
-    const auto scopes = run(
-        "UPDATE scopes SET due_micros = 0 WHERE tenant = $1 AND state = 0 AND graph IN ("
-        "SELECT digest FROM graphs WHERE tenant = $1 AND name = $2 UNION "
-        "SELECT graph FROM jobs WHERE tenant = $1 AND graph_name = $2) RETURNING tenant, graph");
-    run("DELETE FROM jobs WHERE tenant = $1 AND graph_name = $2");
-    run("DELETE FROM graphs WHERE tenant = $1 AND name = $2");
-    return ToScopes(scopes);
+    return DeleteName(sql, tenant, name);
   });
 }
 
@@ -164,23 +172,25 @@ absl::Status GraphTable::ExpireVersions(absl::Time cutoff) {
   });
 }
 
-absl::StatusOr<std::vector<std::pair<std::string, std::string>>> GraphTable::Abandoned(
-    absl::Time cutoff) {
-  using Names = std::vector<std::pair<std::string, std::string>>;
-  return database_.Get<Names>([&](Sql& sql) {
-    Names names;
-    for (const Row& row :
-         sql.Run(absl::StrCat("SELECT tenant, name FROM graphs WHERE temporary = 1 AND "
-                              "create_micros < $1 AND NOT ",
-                              kReplaced,
-                              ") AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = graphs.tenant "
-                              "AND graph_name = graphs.name AND (state = 2 OR end_micros >= $1 OR "
-                              "create_micros >= $1))"),
-                 {absl::ToUnixMicros(cutoff)})) {
-      names.emplace_back(row[0], row[1]);
-    }
-    return names;
-  });
+absl::Status GraphTable::DeleteAbandoned(absl::Time cutoff) {
+  const std::string select = absl::StrCat(
+      "SELECT tenant, name FROM graphs WHERE temporary = 1 AND create_micros < $1 AND NOT ",
+      kReplaced,
+      ") AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = graphs.tenant AND graph_name = "
+      "graphs.name "
+      "AND (state < 3 OR end_micros >= $1))");
+  const int64_t micros = absl::ToUnixMicros(cutoff);
+  FS_ASSIGN_OR_RETURN(const auto names, database_.Get<std::vector<Row>>(
+                                            [&](Sql& sql) { return sql.Run(select, {micros}); }));
+  for (const Row& name : names) {
+    FS_RETURN_IF_ERROR(database_.Transact([&](Sql& sql) {
+      sql.Lock(name[0]);
+      if (!sql.Run(select + " AND tenant = $2 AND name = $3", {micros, name[0], name[1]}).empty())
+        DeleteName(sql, name[0], name[1]);
+      return absl::OkStatus();
+    }));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Scope>> GraphTable::Stored() {

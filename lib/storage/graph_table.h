@@ -13,7 +13,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -40,6 +39,7 @@ class GraphTable {
   absl::StatusOr<int64_t> Hold(const Scope& scope, int64_t bytes, int64_t max_bytes);
   // Ends a hold early.
   absl::Status Drop(const Scope& scope);
+  static void Drop(Sql& sql, const Scope& scope);
   // For the transaction that adds a reference, with the tenant locked. kGraphDeleted if not.
   static absl::Status CheckHeld(Sql& sql, const Scope& scope, int64_t epoch);
 
@@ -59,8 +59,8 @@ class GraphTable {
 
   // Removes the versions that a newer one replaced before `cutoff`.
   absl::Status ExpireVersions(absl::Time cutoff);
-  // Tenants and names of the temporary graphs that have had no upload and no job since `cutoff`.
-  absl::StatusOr<std::vector<std::pair<std::string, std::string>>> Abandoned(absl::Time cutoff);
+  // Deletes the temporary graphs that have had no upload and no job since `cutoff`.
+  absl::Status DeleteAbandoned(absl::Time cutoff);
 
   absl::StatusOr<std::vector<Scope>> Stored();
   absl::StatusOr<std::vector<Scope>> DueForErasure();

@@ -188,7 +188,7 @@ absl::StatusOr<std::vector<JobRow>> JobTable::Reap(int max_attempts, bool all) {
     for (JobRow& job : jobs) {
       job.state =
           job.background && job.attempts < max_attempts ? JobState::kQueued : JobState::kFailed;
-      job.error = (job.ended() ? kAttemptsExhausted : kLeaseLapsed)(
+      job.error = (job.ended() && job.background ? kAttemptsExhausted : kLeaseLapsed)(
           "the orchestrator was lost during attempt ", job.attempts);
       ReleaseJob(sql, job, absl::ZeroDuration());
     }
@@ -205,6 +205,23 @@ absl::StatusOr<bool> JobTable::Cancel(const std::string& tenant, const std::stri
                    "RETURNING 1",
                    {tenant, id, sql.Now()})
                 .empty();
+  });
+}
+
+absl::Status JobTable::Delete(const JobRow& job) {
+  return database_.Transact([&](Sql& sql) {
+    sql.Lock(job.scope.tenant);
+    sql.Run("DELETE FROM jobs WHERE tenant = $1 AND id = $2", {job.scope.tenant, job.id});
+    GraphTable::Drop(sql, job.scope);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status JobTable::ReplaceResult(const JobRow& job, const std::string& digest) {
+  return database_.Transact([&](Sql& sql) {
+    sql.Run("UPDATE jobs SET result = $3 WHERE tenant = $1 AND id = $2",
+            {job.scope.tenant, job.id, digest});
+    return absl::OkStatus();
   });
 }
 

@@ -85,6 +85,11 @@ class JobTable {
   // False if it had ended.
   absl::StatusOr<bool> Cancel(const std::string& tenant, const std::string& id);
 
+  // Its scope is then due for erasure, unless something else refers to it.
+  absl::Status Delete(const JobRow& job);
+  // For a result that was lost and computed again.
+  absl::Status ReplaceResult(const JobRow& job, const std::string& digest);
+
   absl::StatusOr<int64_t> CountIn(JobState state);
   // Removes the jobs that ended before `cutoff`.
   absl::Status Expire(absl::Time cutoff);

@@ -1,5 +1,7 @@
 // The job store in PostgreSQL, through a small pool of connections.
 
+#include <sys/socket.h>
+
 #include <map>
 #include <mutex>
 #include <pqxx/pqxx>
@@ -9,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "lib/base/periodic.h"
 #include "lib/base/reason.h"
 #include "lib/storage/database.h"
 #include "lib/storage/schema.h"
@@ -131,7 +134,7 @@ class Postgres final : public Database {
     // A replica that hangs inside a transaction must not hold its locks for long.
     pqxx::nontransaction(*connection)
         .exec(
-            "SET idle_in_transaction_session_timeout = '5s'; SET statement_timeout = '30s';"
+            "SET idle_in_transaction_session_timeout = '5s'; SET statement_timeout = '15s';"
             "SET default_transaction_isolation = 'read committed'");
     return connection;
   }
@@ -145,6 +148,10 @@ class Postgres final : public Database {
     if (connection == nullptr) connection = Connect();
     absl::Status status;
     {
+      // A server that hangs enforces no time-out of its own.
+      const std::jthread watchdog = Every(
+          std::chrono::seconds(kPatienceSeconds),
+          [socket = connection->sock()](const std::stop_token&) { shutdown(socket, SHUT_RDWR); });
       PostgresSql sql(*connection);
       status = body(sql);
       if (status.ok()) sql.work().commit();
@@ -153,6 +160,8 @@ class Postgres final : public Database {
     idle_.push_back(std::move(connection));
     return status;
   }
+
+  static constexpr int kPatienceSeconds = 20;
 
   const std::string url_;
   std::counting_semaphore<> free_{8};

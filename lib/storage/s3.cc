@@ -55,7 +55,7 @@ absl::Status Translate(const arrow::Status& status, const std::string& location)
   if (status.IsInvalid()) return absl::InvalidArgumentError(message);
   if (says("StorageFull") || says("QuotaExceeded")) return kStorageFull(message);
   if (says("ACCESS_DENIED") || says("INVALID_ACCESS_KEY_ID") || says("SIGNATURE_DOES_NOT_MATCH")) {
-    return absl::FailedPreconditionError(message);
+    return kStoreDenied(message);
   }
   return kStoreUnavailable(message);
 }

@@ -50,7 +50,7 @@ size_t ThreadLimit() {
 }
 
 size_t SamplingBytes(const Graph& graph) {
-  return graph.MemoryBytes() + 8 * graph.num_arcs() + 64 * graph.num_nodes();
+  return graph.MemoryBytes() + 8 * graph.num_arcs() + (40 + 8 * ThreadLimit()) * graph.num_nodes();
 }
 
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options) {

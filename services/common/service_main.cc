@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <cstdlib>
 #include <ranges>
+#include <thread>
 
 #include "CLI/CLI.hpp"
 #include "lib/base/guarded.h"
@@ -119,6 +121,12 @@ absl::Status Serve(const Settings& settings, const Workspace& workspace,
   WaitForStop(stop);
   if (health) health->ReportNotServing();
   Log("draining");
+  // Whatever still waits for a store by then is left to the leases.
+  std::thread([grace = settings.grace_seconds] {
+    std::this_thread::sleep_for(std::chrono::seconds(grace + 8));
+    Log("stopped", {{"cause", "the drain took too long"}});
+    std::_Exit(1);
+  }).detach();
   server->Drain(std::chrono::seconds(settings.grace_seconds));
   return absl::OkStatus();
 }

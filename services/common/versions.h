@@ -8,8 +8,8 @@
 namespace fairseed {
 
 inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion;
-inline constexpr int kSelectorVersion = 1;
-inline constexpr int kSimulatorVersion = 1;  // Covers the stopping rule and the intervals too.
+inline constexpr int kSelectorVersion = 2;
+inline constexpr int kSimulatorVersion = 2;  // Covers the stopping rule and the intervals too.
 
 }  // namespace fairseed
 

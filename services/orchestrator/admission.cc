@@ -54,7 +54,8 @@ absl::Status AdmitCall(const std::string& tenant, Request& call, size_t worker_m
   if (!subject.has_random_seed()) subject.set_random_seed(kDefaultRandomSeed);
   std::shared_ptr<const Graph> named;
   if (subject.has_inline_graph()) {
-    FS_ASSIGN_OR_RETURN(NewGraph imported, ImportInline(subject.inline_graph()));
+    FS_ASSIGN_OR_RETURN(NewGraph imported,
+                        ImportInline(subject.inline_graph(), workspace.memory()));
     subject.clear_inline_graph();
     admitted.inline_graph = std::move(imported.graph);
     description = std::move(imported.description);

@@ -72,6 +72,8 @@ v1::SelectRequest SelectionFor(const v1::FindFairSeedsRequest& request, v1::Meth
   *select.mutable_constraints() = request.constraints();
   if (method != v1::METHOD_DEGREE) select.set_random_seed(request.random_seed());
   if (UsesSamples(method)) *select.mutable_scenario() = scenario;
+  if (UsesSamples(method) && request.effort() == v1::EFFORT_QUICK)
+    select.set_effort(v1::EFFORT_QUICK);
   if (UsesEmbedding(method)) *select.mutable_clustering() = request.clustering();
 
   bool heeds_groups = UsesEmbedding(method) && method != v1::METHOD_NORMAL_EMBEDDING;

@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "google/protobuf/util/time_util.h"
 #include "lib/base/periodic.h"
 #include "lib/base/reason.h"
@@ -131,9 +132,12 @@ absl::Status Catalog::Delete(const std::string& tenant, const v1::DeleteGraphReq
 }
 
 absl::Status Catalog::Erase(const Scope& scope) {
+  const absl::Time start = absl::Now();
   FS_ASSIGN_OR_RETURN(auto erasure, table_.BeginErasure(scope));
   if (!erasure) return absl::OkStatus();
-  absl::Status status = workspace_.Erase(scope);
+  // After a long pause the same graph may be stored again, and its files must then stay.
+  absl::Status status = absl::Now() - start < absl::Minutes(1) ? workspace_.Erase(scope)
+                                                               : absl::AbortedError("paused");
   if (!status.ok()) {
     erasure->last = false;
     Log("erasure postponed", {{"tenant", scope.tenant}, {"reason", Reason::Of(status)}});

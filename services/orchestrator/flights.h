@@ -6,6 +6,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <future>
 #include <list>
 #include <map>
 #include <memory>
@@ -14,7 +15,7 @@
 #include <stop_token>
 #include <string>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "fairseed/v1/embedding.pb.h"
 
 namespace fairseed {
@@ -24,26 +25,33 @@ using OnProgress = std::function<void(v1::Progress)>;
 class Flights {
  public:
   // Its token stops once every caller has left, and its progress goes to them all.
-  using Work = std::function<absl::Status(const std::stop_token&, const OnProgress&)>;
+  // It gives the step's result, serialized.
+  using Work =
+      std::function<absl::StatusOr<std::string>(const std::stop_token&, const OnProgress&)>;
 
-  // If no one is working on `key`, runs `work` on this thread; it may then return long after
-  // `stop`, as others may need the result. Otherwise waits for that work, and returns its error, or
-  // OK if the caller should look for its result or try again. DEADLINE_EXCEEDED after `patience`.
-  absl::Status Share(const std::string& key, const std::stop_token& stop,
-                     const OnProgress& on_progress, std::chrono::steady_clock::time_point patience,
-                     const Work& work);
+  struct Outcome {
+    absl::StatusOr<std::string> result;
+    bool own = false;  // Whether it was this caller's work.
+  };
+
+  // If no one is working on `key`, starts `work` on a thread of its own; it may outlive this call,
+  // and so must own what it uses. Waits for the work, and returns its outcome; DEADLINE_EXCEEDED if
+  // that is another caller's, and `patience` comes first.
+  Outcome Share(const std::string& key, const std::stop_token& stop, const OnProgress& on_progress,
+                std::chrono::steady_clock::time_point patience, Work work);
 
  private:
   // All is guarded by mutex_.
   struct Flight {
     std::stop_source abandoned;
     std::list<const OnProgress*> callers;
-    std::optional<absl::Status> outcome;
+    std::optional<absl::StatusOr<std::string>> outcome;
   };
 
   std::mutex mutex_;
   std::condition_variable_any landed_;
   std::map<std::string, std::shared_ptr<Flight>> flights_;  // Guarded by mutex_.
+  std::list<std::future<void>> threads_;  // Guarded by mutex_. Last, so that they end first.
 };
 
 }  // namespace fairseed

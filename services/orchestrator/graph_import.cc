@@ -100,13 +100,19 @@ Table EdgeTable(const v1::InlineGraph& graph) {
   return MemoryTable("inline_graph.edges", {"source", "target", "probability"}, std::move(cells));
 }
 
-absl::StatusOr<std::optional<Table>> NodeTable(const v1::InlineGraph& graph) {
-  constexpr size_t kMaxCells = 10'000'000;
-  if (graph.nodes().empty()) return std::nullopt;
+constexpr size_t kMaxCells = 10'000'000;
+
+std::set<std::string> AttributeNames(const v1::InlineGraph& graph) {
   std::set<std::string> names;
   for (const v1::InlineGraph::Node& node : graph.nodes()) {
     for (const auto& [name, value] : node.attributes()) names.insert(name);
   }
+  return names;
+}
+
+absl::StatusOr<std::optional<Table>> NodeTable(const v1::InlineGraph& graph) {
+  if (graph.nodes().empty()) return std::nullopt;
+  const std::set<std::string> names = AttributeNames(graph);
   if (names.size() >= kMaxColumns || names.size() * graph.nodes().size() > kMaxCells) {
     return absl::InvalidArgumentError(absl::StrCat("an inline graph may have ", kMaxColumns - 1,
                                                    " attributes and ", kMaxCells,
@@ -142,18 +148,14 @@ class Arrivals {
                                                      kMaxImportBytes >> 30, " GiB, and number ",
                                                      kMaxImportFiles));
     }
-    FS_RETURN_IF_ERROR(CheckFits(kGrowth * bytes_, memory_.capacity()));
-    while (tickets_.size() < kGrowth * bytes_ / kTicketBytes) {
-      if (!tickets_.emplace_back(memory_.Take(kTicketBytes))) {
-        return kOverloaded("the server's memory is in use; try again later");
-      }
-    }
+    FS_RETURN_IF_ERROR(Reserve(data.size()));
     files.back().bytes += data;
     return absl::OkStatus();
   }
 
   absl::StatusOr<NewGraph> Import(const v1::ImportOptions& options, const std::stop_token& stop) {
-    FS_ASSIGN_OR_RETURN(const ImportOptions settings, ImportSettings(options));
+    FS_ASSIGN_OR_RETURN(ImportOptions settings, ImportSettings(options));
+    settings.on_unpacked = std::bind_front(&Arrivals::Reserve, this);
     FS_ASSIGN_OR_RETURN(ImportedGraph imported,
                         ImportFiles(std::move(edges_), std::move(nodes_), settings, {stop}));
     NewGraph graph = WithDescription(std::move(imported), options.direction());
@@ -165,7 +167,18 @@ class Arrivals {
   static constexpr size_t kGrowth = 4;  // From text to the peak of its import.
   static constexpr size_t kTicketBytes = 1 << 20;
 
+  absl::Status Reserve(size_t bytes) {
+    needed_ += kGrowth * bytes;
+    FS_RETURN_IF_ERROR(CheckFits(needed_, memory_.capacity()));
+    while (tickets_.size() < needed_ / kTicketBytes) {
+      if (!tickets_.emplace_back(memory_.Take(kTicketBytes)))
+        return kOverloaded("the server's memory is in use; try again later");
+    }
+    return absl::OkStatus();
+  }
+
   Gate& memory_;
+  size_t needed_ = 0;
   std::vector<Gate::Ticket> tickets_;
   std::vector<InputFile> edges_;
   std::vector<InputFile> nodes_;
@@ -213,7 +226,15 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
   return arrivals.Import(request.options(), stop);
 }
 
-absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph) {
+absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory) {
+  constexpr size_t kBytesForACell = 64;
+  const size_t cells =
+      size_t{3} * graph.edges_size() + (AttributeNames(graph).size() + 1) * graph.nodes_size();
+  const size_t bytes = kBytesForACell * std::min(cells, kMaxCells + 3 * graph.edges().size()) +
+                       4 * graph.ByteSizeLong();
+  FS_RETURN_IF_ERROR(CheckFits(bytes, memory.capacity()));
+  const Gate::Ticket ticket = memory.Take(bytes);
+  if (!ticket) return kOverloaded("the server's memory is in use; try again later");
   v1::ImportOptions options;
   options.set_direction(graph.direction());
   FS_ASSIGN_OR_RETURN(const ImportOptions settings, ImportSettings(options));

@@ -27,7 +27,7 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
                                       const std::vector<std::string>& allowed, Gate& memory,
                                       const std::stop_token& stop);
 
-absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph);
+absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory);
 
 }  // namespace fairseed
 

@@ -6,7 +6,7 @@
 
 namespace fairseed {
 
-absl::Status Janitor::Sweep(absl::Duration patience, const std::stop_token& stop) {
+absl::Status Janitor::Sweep(const std::stop_token& stop) {
   GraphTable graphs(database_);
   FS_ASSIGN_OR_RETURN(const absl::Time now, database_.Get<absl::Time>([](Sql& sql) {
     return absl::FromUnixMicros(sql.Now());
@@ -16,14 +16,7 @@ absl::Status Janitor::Sweep(absl::Duration patience, const std::stop_token& stop
     next_expiry_ = now + std::min(retention_ / 10, absl::Hours(1));  // It lists every artifact.
     status.Update(Expire(now - retention_, stop));
   }
-  FS_ASSIGN_OR_RETURN(const auto abandoned, graphs.Abandoned(now - patience));
-  for (const auto& [tenant, id] : abandoned) {
-    v1::DeleteGraphRequest request;
-    request.set_name("graphs/" + id);
-    request.set_force(true);
-    if (const absl::Status deleted = catalog_.Delete(tenant, request); !absl::IsNotFound(deleted))
-      status.Update(deleted);
-  }
+  status.Update(graphs.DeleteAbandoned(now - absl::Hours(1)));
   FS_ASSIGN_OR_RETURN(const std::vector<Scope> due, graphs.DueForErasure());
   for (const Scope& scope : due) {
     if (!stop.stop_requested()) status.Update(catalog_.Erase(scope));

@@ -22,8 +22,8 @@ class Janitor {
         catalog_(catalog),
         retention_(retention) {}
 
-  // A temporary graph is deleted once it has been unused for `patience`. Not thread-safe.
-  absl::Status Sweep(absl::Duration patience, const std::stop_token& stop);
+  // Not thread-safe.
+  absl::Status Sweep(const std::stop_token& stop);
 
  private:
   absl::Status Expire(absl::Time cutoff, const std::stop_token& stop);

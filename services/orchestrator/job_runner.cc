@@ -68,6 +68,11 @@ JobRunner::JobRunner(Workers workers, Workspace& workspace, Database& database, 
       training_((options.job_threads + 1) / 2) {}
 
 void JobRunner::Start() {
+  for (const char* step : {"train", "score", "select", "simulate"})
+    Expect(Timed::kStep, {{"step", step}});
+  const google::protobuf::Descriptor& calls = *v1::JobRequest::descriptor();
+  for (int i = 0; i < calls.field_count(); ++i)
+    Expect(Timed::kJob, {{"call", std::string(calls.field(i)->name())}, {"state", "succeeded"}});
   tending_ = Every(kHeartbeat, [this](const std::stop_token&) { Tend(); });
   threads_.resize(options_.job_threads);
   for (std::jthread& thread : threads_)
@@ -125,13 +130,18 @@ void JobRunner::Heartbeat() {
 void JobRunner::Tend() {
   Heartbeat();
   if (options_.one_command) return;
-  const auto reaped = table_.Reap(options_.attempts);
-  if (!reaped.ok()) return;
-  std::ranges::for_each(*reaped, LogJob);
+  // After an outage of the store, every holder gets a whole lease in which to renew its own.
+  if (absl::Now() > answered_ + absl::Seconds(options_.lease_seconds / 2))
+    reap_from_ = absl::Now() + absl::Seconds(options_.lease_seconds);
+  if (absl::Now() >= reap_from_)
+    std::ranges::for_each(table_.Reap(options_.attempts).value_or(std::vector<JobRow>()), LogJob);
+  const absl::Time asked = absl::Now();
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
-    if (const auto jobs = table_.CountIn(state); jobs.ok())
-      SetGauge(Gauged::kJobs, {{"state", StateName(state)}}, *jobs);
+    const absl::StatusOr<int64_t> jobs = table_.CountIn(state);
+    if (!jobs.ok()) return;
+    SetGauge(Gauged::kJobs, {{"state", StateName(state)}}, *jobs);
   }
+  answered_ = asked;
 }
 
 absl::StatusOr<v1::JobResult> JobRunner::Run(JobRow job, const std::stop_token& left,
@@ -177,7 +187,8 @@ absl::StatusOr<v1::JobResult> JobRunner::Run(JobRow job, const std::stop_token& 
   if (!*ours) {
     Log("job given up", {{"job", job.id}, {"claim", 1.0 * job.claim}});
     FS_ASSIGN_OR_RETURN(const auto now, table_.Find(job.scope.tenant, job.id));
-    FS_RETURN_IF_ERROR(now ? now->error : kGraphDeleted("the graph was deleted during the call"));
+    FS_RETURN_IF_ERROR(now ? now->error
+                           : kGraphDeleted("the graph or the job was deleted during the call"));
   }
   FS_RETURN_IF_ERROR(job.error);
   return result;
@@ -197,18 +208,17 @@ absl::StatusOr<bool> JobRunner::Release(const JobRow& job) {
   }
 }
 
-absl::Status JobRunner::Restore(const JobRow& job, const std::stop_token& stop) {
+absl::StatusOr<v1::JobResult> JobRunner::Restore(const JobRow& job, const std::stop_token& stop) {
   FS_ASSIGN_OR_RETURN(const std::string record, table_.Record(job));
   const EitherStop either(stop, interrupt_.get_token());
-  FS_ASSIGN_OR_RETURN(const v1::JobResult result,
+  FS_ASSIGN_OR_RETURN(v1::JobResult result,
                       RunRecord(record, {workers_, workspace_, steps_, flights_, job.id, job.scope,
                                          either.token(), [](const v1::Progress&) {}}));
-  const std::string bytes = result.SerializeAsString();
-  if (Digest(bytes) != job.result) {
-    return kArtifactDamaged(
-        "the job's result is damaged, and a new run gives another; submit it again");
-  }
-  return workspace_.artifacts().Put(job.scope, bytes).status();
+  FS_ASSIGN_OR_RETURN(const std::string digest,
+                      workspace_.artifacts().Put(job.scope, result.SerializeAsString()));
+  // The times that it states differ, and so does what a time limit cut short.
+  if (digest != job.result) FS_RETURN_IF_ERROR(table_.ReplaceResult(job, digest));
+  return result;
 }
 
 std::optional<v1::Progress> JobRunner::ProgressOf(const JobRow& job) {

@@ -42,7 +42,7 @@ class JobRunner {
       JobRow job, const std::stop_token& left = {},
       Steps::Clock::time_point time_limit = Steps::Clock::time_point::max());
   // Computes again the lost result of a job that has succeeded, and stores it.
-  absl::Status Restore(const JobRow& job, const std::stop_token& stop);
+  absl::StatusOr<v1::JobResult> Restore(const JobRow& job, const std::stop_token& stop);
 
   // To be called when a job has been queued.
   void Wake();
@@ -79,6 +79,9 @@ class JobRunner {
   Gate training_;
   std::stop_source draining_;
   std::stop_source interrupt_;
+
+  absl::Time answered_ = absl::InfinitePast();  // These two are Tend's own.
+  absl::Time reap_from_;
 
   std::mutex claiming_;
   std::mutex mutex_;

@@ -11,6 +11,7 @@
 #include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/rpc/log.h"
 #include "services/common/convert.h"
 #include "services/orchestrator/admission.h"
 
@@ -153,9 +154,8 @@ absl::StatusOr<v1::Job> Jobs::WithResult(const JobRow& row, const std::stop_toke
   auto result = workspace_.GetMessage<v1::JobResult>(row.scope, row.result);
   if (IsLost(result.status())) {
     const Gate::Ticket ticket = restoring_.Take();
-    FS_RETURN_IF_ERROR(ticket ? runner_.Restore(row, stop)
-                              : kOverloaded("other results are being restored; try again later"));
-    result = workspace_.GetMessage<v1::JobResult>(row.scope, row.result);
+    if (!ticket) return kOverloaded("other results are being restored; try again later");
+    result = runner_.Restore(row, stop);
   }
   FS_ASSIGN_OR_RETURN(*job.mutable_result(), std::move(result));
   return job;
@@ -220,6 +220,15 @@ absl::StatusOr<v1::Job> Jobs::Cancel(const Caller& caller, const std::string& na
     runner_.Heartbeat();
   }
   return WithResult(row, stop);
+}
+
+absl::Status Jobs::Delete(const Caller& caller, const std::string& name) {
+  FS_ASSIGN_OR_RETURN(const JobRow row, Find(caller, name));
+  FS_RETURN_IF_ERROR(table_.Delete(row));
+  Log("job deleted", {{"job", row.id}, {"tenant", caller.tenant}, {"by", caller.name}});
+  runner_.Heartbeat();
+  catalog_.Erase(row.scope).IgnoreError();  // Or else the janitor will.
+  return absl::OkStatus();
 }
 
 }  // namespace fairseed

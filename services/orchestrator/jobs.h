@@ -43,6 +43,7 @@ class Jobs {
                      const std::function<void(const v1::Job&)>& send);
   absl::StatusOr<v1::Job> Cancel(const Caller& caller, const std::string& name,
                                  const std::stop_token& stop);
+  absl::Status Delete(const Caller& caller, const std::string& name);
 
  private:
   // `job` has what the call itself does not decide. A blocking call that trains gets a ticket.

@@ -74,20 +74,17 @@ absl::StatusOr<std::unique_ptr<Orchestrator>> Orchestrator::Start(
       new Orchestrator(workspace, std::move(workers), options, std::move(database)));
   FS_RETURN_IF_ERROR(self->doorkeeper_.Check());
   if (!options.one_command) {
-    const auto sweep = [&janitor = self->janitor_](absl::Duration patience,
-                                                   const std::stop_token& stop) {
-      const absl::Status status = Guarded([&] { return janitor.Sweep(patience, stop); });
-      if (!status.ok()) Log("sweep postponed", {{"reason", Reason::Of(status)}});
-    };
-    if (!self->database_->shared()) {  // Then every earlier holder is gone, and so are its callers.
+    if (!self->database_->shared()) {  // Then every earlier holder is gone.
       FS_ASSIGN_OR_RETURN(const auto orphans, self->table_.Reap(options.attempts, /*all=*/true));
       std::ranges::for_each(orphans, LogJob);
-      sweep(absl::ZeroDuration(), {});
     }
+    const auto sweep = [&janitor = self->janitor_](const std::stop_token& stop) {
+      const absl::Status status = Guarded([&] { return janitor.Sweep(stop); });
+      if (!status.ok()) Log("sweep postponed", {{"reason", Reason::Of(status)}});
+    };
     const absl::Duration period =
         std::clamp(Retention(options) / 10, absl::Milliseconds(100), absl::Minutes(1));
-    self->sweeping_ =
-        Every(absl::ToChronoMilliseconds(period), std::bind_front(sweep, absl::Hours(1)));
+    self->sweeping_ = Every(absl::ToChronoMilliseconds(period), sweep);
   }
   self->runner_.Start();
   return self;
@@ -276,6 +273,12 @@ grpc::Status Orchestrator::CancelJob(Context* context, const v1::CancelJobReques
   return Serve(context, Needs::kQuery, short_calls_, reply, [&](auto& caller, auto& stop) {
     return jobs_.Cancel(caller, request->name(), stop);
   });
+}
+
+grpc::Status Orchestrator::DeleteJob(Context* context, const v1::DeleteJobRequest* request,
+                                     google::protobuf::Empty* /*reply*/) {
+  return Serve(context, Needs::kAdmin, short_calls_,
+               [&](auto& caller, auto&) { return jobs_.Delete(caller, request->name()); });
 }
 
 }  // namespace fairseed

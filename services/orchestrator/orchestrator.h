@@ -58,6 +58,8 @@ class Orchestrator final : public v1::FairSeedService::Service {
                         grpc::ServerWriter<v1::Job>* writer) override;
   grpc::Status CancelJob(Context* context, const v1::CancelJobRequest* request,
                          v1::Job* reply) override;
+  grpc::Status DeleteJob(Context* context, const v1::DeleteJobRequest* request,
+                         google::protobuf::Empty* reply) override;
 
  private:
   enum class Needs { kQuery, kAdmin };

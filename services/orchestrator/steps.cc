@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "fairseed/v1/selector_service.grpc.pb.h"
 #include "fairseed/v1/trainer_service.grpc.pb.h"
 #include "lib/base/status_macros.h"
@@ -50,7 +51,6 @@ template <typename Result>
 absl::StatusOr<Result> ComputeAndRecord(const Steps& steps, const char* kind,
                                         const std::string& key, const Compute<Result>& compute) {
   const auto start = Steps::Clock::now();
-  Count(Counted::kCacheLookups, {{"cache", "step"}, {"result", "miss"}});
   FS_ASSIGN_OR_RETURN(Result result, compute(steps));
   Time(Timed::kStep, {{"step", kind}}, start);
   if constexpr (requires { result.time_limited(); }) {
@@ -65,30 +65,36 @@ absl::StatusOr<Result> ComputeAndRecord(const Steps& steps, const char* kind,
 template <typename Result>
 absl::StatusOr<Result> Memoized(const Steps& steps, const char* kind, const std::string& key,
                                 const Compute<Result>& compute) {
-  std::optional<Result> result;
-  const auto work = [&](const std::stop_token& stop, const OnProgress& on_progress) {
-    FS_ASSIGN_OR_RETURN(result, Recall<Result>(steps, key));
-    if (result) {
-      Count(Counted::kCacheLookups, {{"cache", "step"}, {"result", "hit"}});
-      return absl::OkStatus();
+  // Another caller may go on with the work after this one has left, so it holds copies.
+  const auto work = [own = steps, kind, key, compute](
+                        const std::stop_token& stop,
+                        const OnProgress& on_progress) mutable -> absl::StatusOr<std::string> {
+    own.stop = stop;
+    own.on_progress = on_progress;
+    FS_ASSIGN_OR_RETURN(std::optional<Result> result, Recall<Result>(own, key));
+    Count(Counted::kCacheLookups, {{"cache", "step"}, {"result", result ? "hit" : "miss"}});
+    if (!result) {
+      FS_ASSIGN_OR_RETURN(result, ComputeAndRecord(own, kind, key, compute));
     }
-    Steps shared = steps;
-    shared.stop = stop;
-    shared.on_progress = on_progress;
-    FS_ASSIGN_OR_RETURN(result, ComputeAndRecord(shared, kind, key, compute));
-    return absl::OkStatus();
+    return result->SerializeAsString();
   };
-  // A step that can give its best so far keeps half of its time for that.
-  const auto patience = requires { result->time_limited(); } ? steps.Within(0.5).time_limit
-                                                             : Steps::Clock::time_point::max();
-  while (!result) {
-    const absl::Status status =
-        steps.flights.Share(key, steps.stop, steps.on_progress, patience, work);
-    if (steps.stop.stop_requested()) return absl::CancelledError("cancelled");
-    FS_RETURN_IF_ERROR(absl::IsDeadlineExceeded(status) ? work(steps.stop, steps.on_progress)
-                                                        : status);
+  // A step that can give its best so far keeps half of its time for that, and takes no result that
+  // another caller's limit cut short.
+  constexpr bool kHeedsTime = requires(Result result) { result.time_limited(); };
+  const auto patience = kHeedsTime ? steps.Within(0.5).time_limit : Steps::Clock::time_point::max();
+  for (std::string flight = key;; flight = key + steps.job) {
+    const Flights::Outcome outcome =
+        steps.flights.Share(flight, steps.stop, steps.on_progress, patience, work);
+    if (!outcome.own && absl::IsDeadlineExceeded(outcome.result.status())) continue;
+    FS_RETURN_IF_ERROR(outcome.result.status());
+    Result result;
+    if (!result.ParseFromString(*outcome.result))
+      return absl::InternalError("a step's result is damaged");
+    if constexpr (kHeedsTime) {
+      if (!outcome.own && result.time_limited()) continue;
+    }
+    return result;
   }
-  return *std::move(result);
 }
 
 void Report(const Steps& steps, v1::Progress progress, std::string_view subject) {
@@ -114,13 +120,16 @@ auto Follow(const Steps& steps, std::string_view worker, std::string_view subjec
   return last.result();
 }
 
-// Fails if any part of it is lost.
-absl::StatusOr<v1::StoredEmbedding> WholeEmbedding(const Steps& steps, const std::string& digest) {
+// Fails if any part of it is lost. Parts older than `since` are renewed, so that the embedding
+// expires no sooner than the job that names it.
+absl::StatusOr<v1::StoredEmbedding> WholeEmbedding(const Steps& steps, const std::string& digest,
+                                                   absl::Time since) {
   FS_ASSIGN_OR_RETURN(auto stored,
                       steps.workspace.GetMessage<v1::StoredEmbedding>(steps.scope, digest));
-  for (const std::string& part : {stored.vectors(), stored.model(), stored.completed_graph()}) {
+  for (const std::string& part :
+       {stored.vectors(), stored.model(), stored.completed_graph(), digest}) {
     if (!part.empty())
-      FS_RETURN_IF_ERROR(steps.workspace.artifacts().Get(steps.scope, part).status());
+      FS_RETURN_IF_ERROR(steps.workspace.artifacts().Renew(steps.scope, part, since));
   }
   stored.mutable_description()->set_name(EmbeddingName(steps.scope, digest));
   return stored;
@@ -142,15 +151,16 @@ absl::StatusOr<Trained> Steps::Train(v1::TrainRequest request, std::string_view 
     return Trained{std::move(found.stored)};
   }
   *request.mutable_step() = MakeStep(scope, kTrainerVersion);
-  const auto stub = v1::TrainerService::NewStub(workers.trainer);
-  const auto train = [&](const Steps& steps) {
+  const auto train = [request, subject = std::string(subject)](const Steps& steps) {
+    const auto stub = v1::TrainerService::NewStub(steps.workers.trainer);
     return Follow<v1::TrainResponse>(steps, "the trainer", subject,
                                      [&](auto* context) { return stub->Train(context, request); });
   };
+  const absl::Time since = absl::Now() - absl::Minutes(10);
   for (bool again = false;; again = true) {
     FS_ASSIGN_OR_RETURN(auto run,
                         Memoized<v1::TrainResponse::Result>(*this, "train", KeyOf(request), train));
-    absl::StatusOr<v1::StoredEmbedding> stored = WholeEmbedding(*this, run.embedding());
+    absl::StatusOr<v1::StoredEmbedding> stored = WholeEmbedding(*this, run.embedding(), since);
     if (stored.ok()) return Trained{*std::move(stored), std::move(run)};
     if (again || !IsLost(stored.status())) return stored.status();
     FS_RETURN_IF_ERROR(store.Forget(scope, KeyOf(request)));
@@ -160,28 +170,29 @@ absl::StatusOr<Trained> Steps::Train(v1::TrainRequest request, std::string_view 
 absl::StatusOr<v1::EmbeddingScores> Steps::Score(v1::ScoreRequest request,
                                                  std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kTrainerVersion);
-  const auto stub = v1::TrainerService::NewStub(workers.trainer);
-  return Memoized<v1::EmbeddingScores>(*this, "score", KeyOf(request), [&](const Steps& steps) {
+  const auto score = [request, subject = std::string(subject)](const Steps& steps) {
+    const auto stub = v1::TrainerService::NewStub(steps.workers.trainer);
     return Follow<v1::ScoreResponse>(steps, "the trainer", subject,
                                      [&](auto* context) { return stub->Score(context, request); });
-  });
+  };
+  return Memoized<v1::EmbeddingScores>(*this, "score", KeyOf(request), score);
 }
 
 absl::StatusOr<v1::SelectResponse::Result> Steps::Select(v1::SelectRequest request,
                                                          std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kSelectorVersion);
-  const auto stub = v1::SelectorService::NewStub(workers.selector);
-  return Memoized<v1::SelectResponse::Result>(
-      *this, "select", KeyOf(request), [&](const Steps& steps) {
-        Report(steps, ToProto(Progress{"selecting"}), subject);
-        return Follow<v1::SelectResponse>(steps, "the selector", subject, [&](auto* context) {
-          if (time_limit != Clock::time_point::max()) {
-            request.set_time_limit(
-                std::chrono::duration<double>(time_limit - Clock::now()).count());
-          }
-          return stub->Select(context, request);
-        });
-      });
+  const auto select = [request, subject = std::string(subject)](const Steps& steps) mutable {
+    const auto stub = v1::SelectorService::NewStub(steps.workers.selector);
+    Report(steps, ToProto(Progress{"selecting"}), subject);
+    return Follow<v1::SelectResponse>(steps, "the selector", subject, [&](auto* context) {
+      if (steps.time_limit != Clock::time_point::max()) {
+        request.set_time_limit(
+            std::chrono::duration<double>(steps.time_limit - Clock::now()).count());
+      }
+      return stub->Select(context, request);
+    });
+  };
+  return Memoized<v1::SelectResponse::Result>(*this, "select", KeyOf(request), select);
 }
 
 absl::StatusOr<v1::Reach> Steps::Simulate(v1::SimulateRequest request,
@@ -191,13 +202,16 @@ absl::StatusOr<v1::Reach> Steps::Simulate(v1::SimulateRequest request,
   const std::string key =
       KeyOf(request, absl::StrCat(random_seed, ":", options.SerializeAsString()));
   return Memoized<v1::Reach>(
-      *this, "simulate", key, [&](const Steps& steps) -> absl::StatusOr<v1::Reach> {
-        FS_ASSIGN_OR_RETURN(const auto groups, workspace.GetGroups(scope, request.grouping()));
+      *this, "simulate", key,
+      [request, options, random_seed,
+       subject = std::string(subject)](const Steps& steps) -> absl::StatusOr<v1::Reach> {
+        FS_ASSIGN_OR_RETURN(const auto groups,
+                            steps.workspace.GetGroups(steps.scope, request.grouping()));
         const Control control{steps.stop,
                               [&](const Progress& now) { Report(steps, ToProto(now), subject); },
-                              time_limit};
+                              steps.time_limit};
         control.Report("simulating", 0, 0);
-        Shards shards({workers, job, steps.stop}, request);
+        Shards shards({steps.workers, steps.job, steps.stop}, request);
         FS_ASSIGN_OR_RETURN(const Reach reach,
                             EstimateReach(*groups, FromProto(options, random_seed),
                                           std::bind_front(&Shards::Run, &shards), control));
@@ -209,9 +223,10 @@ absl::StatusOr<std::vector<double>> Steps::Contributions(v1::SimulateRequest req
                                                          uint64_t random_seed) const {
   *request.mutable_step() = MakeStep(scope, kSimulatorVersion);
   request.set_by_seed(true);
-  const auto estimate = [&](const Steps& steps) -> absl::StatusOr<v1::Contributions> {
+  const auto estimate = [request,
+                         random_seed](const Steps& steps) -> absl::StatusOr<v1::Contributions> {
     Report(steps, ToProto(Progress{"simulating"}), "each seed");
-    Shards shards({workers, job, steps.stop}, request);
+    Shards shards({steps.workers, steps.job, steps.stop}, request);
     FS_ASSIGN_OR_RETURN(const std::vector<double> shares,
                         EstimateContributions(random_seed, std::bind_front(&Shards::Run, &shards)));
     v1::Contributions result;

@@ -30,6 +30,9 @@ struct Task {
   SeedRules rules;
   Control control;
 
+  Effort effort() const {
+    return request.effort() == v1::EFFORT_QUICK ? Effort::kQuick : Effort::kStandard;
+  }
   auto Reverse() const { return workspace.GetNetwork(scope, request.scenario(), Flow::kReverse); }
 
   // With this share of the time that is left.
@@ -62,8 +65,10 @@ absl::StatusOr<Result> SampledResult(const absl::StatusOr<Selection>& selection)
 
 absl::StatusOr<Result> ByOptimizing(const Task& task) {
   const v1::SelectRequest& request = task.request;
-  OptimizerOptions options{
-      .rules = task.rules, .random_seed = request.random_seed(), .frontier = request.frontier()};
+  OptimizerOptions options{.rules = task.rules,
+                           .random_seed = request.random_seed(),
+                           .frontier = request.frontier(),
+                           .effort = task.effort()};
   if (options.frontier < 0 || options.frontier == 1)
     return absl::InvalidArgumentError("a frontier has two ends");
   FS_ASSIGN_OR_RETURN(options.goal, GoalFor(task.groups, request.objective(), request.targets()));
@@ -119,8 +124,8 @@ absl::StatusOr<Result> ByClustering(const Task& task) {
   whole.clear_attributes();
   FS_ASSIGN_OR_RETURN(const auto audience, task.workspace.GetGroups(task.scope, whole));
   FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
-  return SampledResult(
-      FillQuotas(*reverse, *audience, task.rules, quotas, request.random_seed(), task.control));
+  return SampledResult(FillQuotas(*reverse, *audience, task.rules, quotas, request.random_seed(),
+                                  task.control, task.effort()));
 }
 
 absl::StatusOr<Result> Choose(const Task& task) {
@@ -130,7 +135,8 @@ absl::StatusOr<Result> Choose(const Task& task) {
       return ByOptimizing(task);
     case v1::METHOD_GREEDY: {
       FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
-      return SampledResult(Greedy(*reverse, task.groups, task.rules, random_seed, task.control));
+      return SampledResult(
+          Greedy(*reverse, task.groups, task.rules, random_seed, task.control, task.effort()));
     }
     case v1::METHOD_FAIR_EMBEDDING:
     case v1::METHOD_FAIR_EMBEDDING_GREEDY:

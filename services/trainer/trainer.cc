@@ -1,5 +1,6 @@
 #include "services/trainer/trainer.h"
 
+#include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "services/common/convert.h"
 #include "services/common/embedding_options.h"
@@ -28,6 +29,11 @@ grpc::Status Trainer::Run(grpc::ServerContext* context, const Request& request,
         std::optional<RunMetrics> metrics;
         if (training != nullptr) {
           FS_ASSIGN_OR_RETURN(const TrainOptions options, TrainOptionsFor(*taken.graph, *training));
+          if (static_cast<size_t>(options.threads) >
+              ThreadLimit()) {  // Fewer would give another result.
+            return absl::InvalidArgumentError(
+                absl::StrCat("training may take up to ", ThreadLimit(), " threads here"));
+          }
           bytes = TrainingBytes(*taken.graph, options);
         }
         FS_RETURN_IF_ERROR(taken.Reserve(bytes));

@@ -71,6 +71,7 @@ class Kubernetes(ServerTest):
             "serviceMonitor.enabled=true,database.authoritySecret=ca",
             "mesh.enabled=true,trainer.gpu.enabled=false,simulator.autoscaler.enabled=false",
             "networkPolicy.callers=null,networkPolicy.scrapers=null",
+            "trainer.gpu.nodeSelector=null,trainer.gpu.tolerations=null",
         ):
             self.call(*apply, "-f-", stdin=self.render("--set", values))
         as_root = swap(self.render(), {"runAsNonRoot: true": "runAsNonRoot: false"})

@@ -1,6 +1,7 @@
 #include "lib/diffusion/kernels.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "gtest/gtest.h"
@@ -34,6 +35,52 @@ TEST(Kernels, ExponentialsAreAccurateAndTheSameAtEveryWidth) {
     std::vector<float> again(first.size());
     DrawExponentials(key, 48, again);
     EXPECT_TRUE(again == first);
+  });
+}
+
+TEST(Kernels, CursorsAndOpeningsAreThoseOfThePlainLoopAtEveryWidth) {
+  constexpr size_t kCount = 203;
+  Random random(3);
+  std::array<std::vector<uint32_t>, Cursors::kFields> before;
+  std::array<std::vector<uint32_t>, Cursors::kFields> after;
+  const uint64_t opening_key = random.Next();
+  std::vector<uint32_t> widths(13 * kMaxLanes);
+  std::vector<NodeId> drawn;
+  for (uint32_t i = 0; i < kCount; ++i) {
+    const uint64_t key = random.Next();
+    const auto inverse = static_cast<float>(i % 50 == 0 ? 1e30 : 20 * random.Unit());
+    std::array<uint32_t, Cursors::kFields> cursor = {i,
+                                                     static_cast<uint32_t>(i + random.Below(30)),
+                                                     std::bit_cast<uint32_t>(inverse),
+                                                     static_cast<uint32_t>(key),
+                                                     static_cast<uint32_t>(key >> 32),
+                                                     i};
+    for (size_t f = 0; f < cursor.size(); ++f) before[f].push_back(cursor[f]);
+    std::array<float, kMaxLanes> exponentials{};
+    DrawExponentials(key, i, exponentials);
+    const float gap = std::floor(exponentials[0] * inverse);
+    if (gap < cursor[Cursors::kEnd] - i) {
+      cursor[Cursors::kArc] += static_cast<uint32_t>(gap) + 1;
+      for (size_t f = 0; f < cursor.size(); ++f) after[f].push_back(cursor[f]);
+    }
+    widths[i] = random.Below(Network::kCertain);
+    if (Draw(opening_key, i) < widths[i]) drawn.push_back(i);
+  }
+  ForEachInstructionSet([&] {
+    auto fields = before;
+    Cursors cursors;
+    for (size_t f = 0; f < fields.size(); ++f) {
+      fields[f].resize(kCount + kMaxLanes);
+      cursors.fields[f] = fields[f].data();
+    }
+    const size_t left = AdvanceCursors(cursors, kCount);
+    for (auto& field : fields) field.resize(left);
+    EXPECT_EQ(fields, after);
+
+    std::vector<NodeId> out(widths.size());
+    out.resize(
+        DrawNodes(opening_key, widths, Everyone(widths.size())[0].members.data(), out.data()));
+    EXPECT_EQ(out, drawn);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "gtest/gtest.h"
+#include "lib/diffusion/reverse_walks.h"
 #include "lib/diffusion/tally.h"
 #include "lib/diffusion/walker.h"
 #include "lib/graph/generators.h"
@@ -194,6 +195,47 @@ TEST_P(Sampling, StoppingEarlyGivesTheAnswerOfTheWholeSample) {
     ASSERT_EQ(walker.FindSeeds(root, key, wanted, first).size(),
               distinct.contains(0) || distinct.contains(250) ? 1U : 0U);
   }
+}
+
+TEST_P(Sampling, AWalkIsTheSameAloneAsBesideOthersAndEndsAtASeed) {
+  const Graph graph = Must(Generate({}, PowerLawModel{}));
+  Random random(6);
+  const Network network = MakeNetwork(graph, Choose(GetParam(), graph, random), Flow::kReverse);
+  const std::vector<bool> no_one;
+  std::vector<bool> wanted(graph.num_nodes());
+  wanted[0] = wanted[250] = true;
+  std::vector<ReverseWalks::Start> starts(300);
+  for (auto& start : starts)
+    start = {static_cast<NodeId>(random.Below(graph.num_nodes())), random.Next()};
+  ReverseWalks alone(network, no_one, 1);
+  ReverseWalks together(network, no_one, 1);
+  ReverseWalks seeking(network, wanted, 2);
+  for (size_t done = 0, count = 0; done < starts.size(); done += count) {
+    count = together.Run(std::span(starts).subspan(done));
+    ASSERT_EQ(seeking.Run(std::span(starts).subspan(done)), count);
+    std::vector<std::vector<NodeId>> samples(count);
+    for (const auto [node, walk] : together.visits()) samples[walk].push_back(node);
+    for (size_t walk = 0; walk < count; ++walk) {
+      alone.Run(std::span(starts).subspan(done + walk, 1));
+      ASSERT_TRUE(
+          std::ranges::equal(alone.visits(), samples[walk], {}, &ReverseWalks::Visit::node));
+      const std::set<NodeId> distinct(samples[walk].begin(), samples[walk].end());
+      ASSERT_EQ(distinct.size(), samples[walk].size());
+      ASSERT_EQ(seeking.found(walk).size(), distinct.count(0) + distinct.count(250));
+    }
+  }
+}
+
+TEST(ReverseWalks, TakeFewerAtOnceWhereSamplesAreVast) {
+  const Graph graph = Must(Generate({.nodes = 50'000}, PowerLawModel{.edges_per_node = 2}));
+  const Network network =
+      MakeNetwork(graph, Must(ResolveProbabilities(graph, {.probability = 1})), Flow::kReverse);
+  const std::vector<bool> no_one;
+  ReverseWalks walks(network, no_one, 1);
+  const std::vector<ReverseWalks::Start> starts(ReverseWalks::kWidth, {7, 1});
+  const size_t count = walks.Run(starts);
+  EXPECT_LT(count, starts.size());
+  EXPECT_EQ(walks.visits().size(), count * Walker(network).Spread({{7}}, 1).size());
 }
 
 TEST(RunSamples, StopsWhenAsked) {

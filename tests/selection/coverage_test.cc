@@ -15,7 +15,7 @@ class CoverageTest : public testing::Test {
  protected:
   explicit CoverageTest(int64_t nodes = 120)
       : graph(Must(Generate({.nodes = nodes}, PowerLawModel{.edges_per_node = 3}))) {
-    CHECK_OK(pool.Grow(10 * nodes, {}));
+    CHECK_OK(pool.Grow(20 * nodes, {}));
   }
 
   int64_t Covered(const std::vector<NodeId>& seeds, size_t group) const {
@@ -25,7 +25,7 @@ class CoverageTest : public testing::Test {
   const Graph graph;
   const Groups groups = Must(MakeGroups(graph, {{"group"}}));
   const Network reverse = MakeNetwork(graph, {}, Flow::kReverse);
-  SeedRules rules;
+  const SeedRules rules{.k = graph.num_nodes() < 1000 ? 12U : 40U};
   SamplePool pool{reverse, groups, rules, 7};
   const std::vector<NodeId> everyone = Everyone(graph.num_nodes())[0].members;
 };
@@ -58,14 +58,13 @@ TEST_F(CoverageTest, LazyGreedyPicksWhatPlainGreedyPicks) {
     }));
   }
   Coverage coverage(pool, everyone);
-  rules.k = 12;
   AddGreedily(coverage, [&](Candidate c) { return coverage.gains(c)[0]; }, 0, {});
   EXPECT_EQ(coverage.seeds(), plain);
 }
 
 TEST_F(CoverageTest, EveryMemberIsARootEquallyOftenWhateverTheStepsOfGrowth) {
   SamplePool stepwise(reverse, groups, rules, 7);
-  for (const int per_group : {5, 100, 1200}) ASSERT_THAT(stepwise.Grow(per_group, {}), IsOk());
+  for (const int per_group : {5, 100, 2400}) ASSERT_THAT(stepwise.Grow(per_group, {}), IsOk());
   EXPECT_EQ(stepwise.entries(), pool.entries());
   std::vector<int64_t> roots(graph.num_nodes());
   for (const SampleBlock& block : stepwise.blocks()) {
@@ -88,7 +87,6 @@ TEST_F(LargeCoverageTest, NarrowingTheCandidatesCostsGreedyNothing) {
     AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0, {});
     return Weighted(coverage.total_units(), coverage.covered());
   };
-  rules.k = 40;
   const std::vector<NodeId> candidates = ChooseCandidates(pool, {});
   EXPECT_LT(candidates.size(), 2000U);
   EXPECT_DOUBLE_EQ(greedy(candidates), greedy(everyone));

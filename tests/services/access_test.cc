@@ -84,6 +84,7 @@ class Tenants : public ServiceTest {
         {"ListJobs", client.Call(&Stub::ListJobs, "").status()},
         {"WatchJob", FromGrpc(reader->Finish(), "the server")},
         {"CancelJob", client.Call(&Stub::CancelJob, Named(job)).status()},
+        {"DeleteJob", client.Call(&Stub::DeleteJob, Named(job)).status()},
         {"DeleteGraph",
          client.Call(&Stub::DeleteGraph, "name: 'graphs/stars' force: true").status()}};
   }
@@ -104,7 +105,8 @@ TEST_F(Tenants, EveryCallNeedsAKnownTokenOfItsScope) {
   const auto* service =
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(Orchestrator::kName);
   const std::set<std::string> for_admins = {"ExportEmbedding", "PredictLinks", "DownloadArtifact",
-                                            "UploadGraph",     "ImportGraph",  "DeleteGraph"};
+                                            "UploadGraph",     "ImportGraph",  "DeleteGraph",
+                                            "DeleteJob"};
   for (int i = 0; i < service->method_count(); ++i) {
     const std::string method(service->method(i)->name());
     SCOPED_TRACE(method);

@@ -143,5 +143,12 @@ TEST_F(Campaigns, AComparisonGivesWhatEachSingleCallGives) {
   EXPECT_TRUE(reply.curves(0).points(0).has_seconds());
 }
 
+TEST_F(StarsTest, QuickEffortIsPassedOnAndStillFindsThePlainBest) {
+  const auto reply =
+      Must(Find("k: 2 group_attributes: 'team' diffusion { probability: 1 } effort: EFFORT_QUICK"));
+  EXPECT_EQ(reply.request().effort(), v1::EFFORT_QUICK);
+  EXPECT_THAT(Ids(reply), testing::ElementsAre("big", "small"));
+}
+
 }  // namespace
 }  // namespace fairseed

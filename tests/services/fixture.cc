@@ -7,7 +7,8 @@ namespace fairseed {
 void ServiceTest::Restart() {
   server.reset();
   services.reset();
-  workspace = Must(Workspace::Open({.data_dir = dir.path(), .cache_mib = 64}));
+  workspace =
+      Must(Workspace::Open({.data_dir = dir.path(), .memory_mib = memory_mib, .cache_mib = 64}));
   services = Must(Embedded::Start(*workspace, settings, {}));
   server = Must(Server::Start("127.0.0.1:0", {services->orchestrator()}));
   stub = Client(server->address()).stub;

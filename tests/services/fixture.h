@@ -25,7 +25,8 @@ class ServiceTest : public testing::Test, public Client {
   void DamageArtifacts() const;
 
   const ScratchDir dir;
-  OrchestratorOptions settings;  // For the next restart.
+  OrchestratorOptions settings;  // These two are for the next restart.
+  int memory_mib = 0;
   std::unique_ptr<Workspace> workspace;
   std::unique_ptr<Embedded> services;
   std::unique_ptr<Server> server;

@@ -53,7 +53,7 @@ TEST_F(Graphs, AnUploadThatBreaksOffIsNotTakenForAShortFile) {
   EXPECT_EQ(CountArtifacts(), 0U);
 }
 
-TEST_F(Graphs, ATemporaryOneGoesAtARestartAndOneForARefusedCallIsNotStored) {
+TEST_F(Graphs, ATemporaryOneOutlastsARestartAndOneForARefusedCallIsNotStored) {
   const auto upload = [&](const std::string& header) {
     ClientCall call;
     v1::Graph graph;
@@ -67,11 +67,23 @@ TEST_F(Graphs, ATemporaryOneGoesAtARestartAndOneForARefusedCallIsNotStored) {
   EXPECT_THAT(upload("intended_call { find_fair_seeds { k: 3 } }"), IsInvalid("k is 3"));
   EXPECT_EQ(CountArtifacts(), 0U);
   ASSERT_THAT(upload("temporary: true"), IsOk());
-  ASSERT_THAT(Call(&Stub::SubmitJob,
-                   "request { find_fair_seeds { graph: 'graphs/g' k: 1 simulation { cascades: "
-                   "1000000000 } } }"),
-              IsOk());
+  const auto job = Must(
+      Call(&Stub::SubmitJob,
+           std::string("request { find_fair_seeds { graph: 'graphs/g' k: 1") + kEndless + "} }"));
   Restart();
+  EXPECT_TRUE(IsSimulating(Watch(job.name(), IsSimulating)));
+}
+
+TEST_F(Graphs, AnInlineOneIsErasedWithItsLastJob) {
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_THAT(Call(&Stub::FindFairSeeds,
+                     "k: 1 inline_graph { direction: 1 edges { source: 'a' target: 'b' } }"),
+                IsOk());
+  }
+  const auto jobs = Must(Call(&Stub::ListJobs, "")).jobs();
+  ASSERT_THAT(Call(&Stub::DeleteJob, Named(jobs[0].name())), IsOk());
+  EXPECT_TRUE(Must(Call(&Stub::GetJob, Named(jobs[1].name()))).has_result());
+  ASSERT_THAT(Call(&Stub::DeleteJob, Named(jobs[1].name())), IsOk());
   EXPECT_EQ(CountArtifacts(), 0U);
 }
 

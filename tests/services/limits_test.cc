@@ -68,6 +68,21 @@ TEST_F(Limits, AJobThatCannotFitIsRefusedBeforeItStarts) {
   EXPECT_THAT(Find("k: 1"), IsOk());
 }
 
+TEST_F(Limits, ASmallRequestThatWouldUnfoldPastTheMemoryIsRefused) {
+  memory_mib = 12;
+  Restart();
+  std::string rows;
+  for (int i = 0; i < 1'000'000; ++i) rows += "1,2\n";
+  EXPECT_THAT(Upload("graphs/g", Succeed({Tool("gzip")}, rows), ""), HasReason(kTooLarge));
+  std::string nodes;
+  for (int i = 0; i < 1000; ++i)
+    absl::StrAppend(&nodes, "nodes { id: '", i, "' attributes { key: 'a", i, "' value: 'x' } }");
+  EXPECT_THAT(
+      Call(&Stub::FindFairSeeds,
+           "k: 1 inline_graph { direction: 1 edges { source: '1' target: '2' }" + nodes + "}"),
+      HasReason(kTooLarge));
+}
+
 TEST_F(Limits, IdenticalCallsShareOneRunThatOutlivesItsFirstCaller) {
   // The trainer takes two runs at once, so a third call shows progress only if it shares one.
   std::vector<std::string> names(2);
@@ -90,30 +105,32 @@ TEST_F(Limits, IdenticalCallsShareOneRunThatOutlivesItsFirstCaller) {
 }
 
 TEST(SharedWork, StopsOnlyWhenTheLastCallerLeaves) {
-  Flights flights;
   std::atomic<int> runs = 0;
   std::atomic<int> heard = 0;
   std::atomic<bool> stopped = false;
+  Flights flights;
   const auto call = [&](const OnProgress& on_progress, const std::stop_token& stop) {
-    const auto work = [&](const std::stop_token& abandoned, const OnProgress& tell) {
+    const auto work = [&](const std::stop_token& abandoned,
+                          const OnProgress& tell) -> absl::StatusOr<std::string> {
       ++runs;
       while (Pause(std::chrono::milliseconds(1), abandoned)) tell({});
       stopped = true;
       return absl::CancelledError();
     };
     EXPECT_TRUE(absl::IsCancelled(
-        flights.Share("key", stop, on_progress, Steps::Clock::time_point::max(), work)));
+        flights.Share("key", stop, on_progress, Steps::Clock::time_point::max(), work)
+            .result.status()));
   };
   std::jthread leader([&](const std::stop_token& stop) { call([](auto&&) {}, stop); });
   ASSERT_TRUE(Eventually([&] { return runs == 1; }));
   std::jthread follower([&](const std::stop_token& stop) { call([&](auto&&) { ++heard; }, stop); });
   ASSERT_TRUE(Eventually([&] { return heard > 0; }));
-  leader.request_stop();
+  leader = {};  // It does not wait for the work that it began.
   heard = 0;
   EXPECT_TRUE(Eventually([&] { return heard > 5; }));
   EXPECT_FALSE(stopped);
   follower = {};
-  leader.join();
+  EXPECT_TRUE(Eventually([&] { return stopped.load(); }));
   EXPECT_EQ(runs, 1);
 }
 

@@ -146,7 +146,23 @@ TEST_P(Tables, OnlyEndedJobsAndReplacedVersionsExpire) {
   EXPECT_FALSE(Must(Graphs().Find("t", "a", 1)));
   EXPECT_EQ(Must(Graphs().Find("t", "a", 0))->version, 2);
   EXPECT_THAT(Must(Graphs().DueForErasure()), IsEmpty());  // The waiting job needs its version.
-  EXPECT_THAT(Must(Graphs().Abandoned(absl::Now())), IsEmpty());
+}
+
+TEST_P(Tables, ATemporaryGraphGoesOnlyOnceItsJobsHaveLongEnded) {
+  const int64_t epoch = Must(Graphs().Hold({"t", "x"}, 1, 100));
+  ASSERT_THAT(Graphs().AddVersion("t", {.name = "a", .digest = "x", .temporary = true}, epoch, 9),
+              IsOk());
+  Submit("j");
+  Upload("lasting", "y");
+  const auto stays = [&](absl::Duration shift) {
+    CHECK_OK(Graphs().DeleteAbandoned(absl::Now() + shift));
+    return Must(Graphs().Find("t", "a", 0)).has_value();
+  };
+  EXPECT_TRUE(stays(absl::Hours(1)));
+  ASSERT_TRUE(Must(Jobs().Cancel("t", "j")));
+  EXPECT_TRUE(stays(-absl::Hours(1)));
+  EXPECT_FALSE(stays(absl::Hours(1)));
+  EXPECT_THAT(Must(Graphs().DueForErasure()), ElementsAre(Scope{"t", "x"}));
 }
 
 TEST_P(Tables, SurviveARestartAndRefuseANewerSchema) {

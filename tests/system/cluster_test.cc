@@ -117,6 +117,17 @@ TEST_F(Replicas, AStalledShardIsRedoneElsewhereAndADrainedOrchestratorCostsNoAtt
   EXPECT_EQ(cluster->Connect().Watch(name, IsSimulating).attempts(), 1);
 }
 
+TEST_F(Replicas, AnOutageOfTheJobStoreCostsNoAttempt) {
+  Start(2, {{"orchestrator", {"--lease", "2", "--attempts", "1"}}});
+  const std::vector<std::string> names = {Submit(kEndless), Submit(kEndless), Submit(kEndless)};
+  for (const std::string& name : names) client.Watch(name, IsSimulating);
+  cluster->postgres.Crash();
+  absl::SleepFor(absl::Seconds(2.5));
+  cluster->postgres.Start();
+  absl::SleepFor(absl::Seconds(3));
+  EXPECT_EQ(cluster->postgres.Query("SELECT DISTINCT state, claim FROM jobs"), "2|1\n");
+}
+
 TEST_F(Replicas, SixtyFourCallersGetRightAnswersOrAreRefused) {
   Start(1);
   std::stop_source stop;

@@ -62,7 +62,7 @@ std::vector<Fault> Faults(Cluster& cluster) {
     faults.push_back({[&] { EXPECT_EQ(first.Stop(SIGTERM), 0); }, [&] { first.Start(); }});
   }
   faults.insert(faults.begin() + 3, {[&] { cluster.postgres.Crash(); },
-                                     [&] { cluster.postgres.Start(); }, absl::Seconds(1)});
+                                     [&] { cluster.postgres.Start(); }, absl::Seconds(3)});
   faults.insert(faults.begin() + 7,
                 {[&] { cluster.minio.Crash(); }, [&] { cluster.minio.Start(); }, absl::Seconds(1)});
   return faults;

@@ -52,7 +52,7 @@ trainer:
   gpu:
     enabled: true  # False: the CPU image, on any node.
     resource: nvidia.com/gpu
-    nodeSelector:
+    nodeSelector:  # Helm adds your labels to this one; set it to null to drop it.
       nvidia.com/gpu.present: "true"
     tolerations:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
@@ -84,7 +84,8 @@ networkPolicy:
         matchLabels: {kubernetes.io/metadata.name: monitoring}
   databaseEgress:
     - ports: [{port: 5432}]
-  egress:  # Of every service, beside DNS: S3, and a mesh's control plane.
+  # Of every service, beside DNS. Add the ports of a mesh, or of a service account's identity.
+  egress:
     - ports: [{port: 443}]
 
 serviceMonitor:

@@ -1,3 +1,4 @@
+{{- if not (kindIs "string" .Values.image.tag) }}{{ fail "image.tag must be in quotes" }}{{ end }}
 {{- range $service, $port := include "fairseed.ports" . | fromYaml }}
 {{- $this := dict "root" $ "service" $service }}
 {{- $own := get $.Values $service }}
@@ -8,8 +9,8 @@
 {{- $tolerations := default list $own.tolerations }}
 {{- if $gpu }}
 {{- $resources = merge $resources (dict "limits" (dict $own.gpu.resource 1)) }}
-{{- $nodes = merge $nodes $own.gpu.nodeSelector }}
-{{- $tolerations = concat $tolerations $own.gpu.tolerations }}
+{{- $nodes = merge $nodes (default dict $own.gpu.nodeSelector) }}
+{{- $tolerations = concat $tolerations (default list $own.gpu.tolerations) }}
 {{- end }}
 ---
 apiVersion: apps/v1

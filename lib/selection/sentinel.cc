@@ -1,0 +1,72 @@
+#include "lib/selection/sentinel.h"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+namespace fairseed {
+namespace {
+
+// Of those who are in the samples with about the most entries, the best connected, who is met
+// soonest. Nothing unless those are most of all entries.
+std::optional<NodeId> HeaviestPerson(const SamplePool& pool) {
+  const SeedRules& rules = pool.rules();
+  std::vector<uint32_t> entries(pool.groups().num_nodes());
+  for (const SampleBlock& block : pool.blocks()) {
+    for (size_t i = 0; i < block.size(); ++i) {
+      for (const NodeId node : block[i]) entries[node] += block[i].size();
+    }
+  }
+  const int64_t allowance = (rules.budget - rules.Cost(rules.required)) / 4;
+  const double enough = std::max(0.9 * std::ranges::max(entries), 0.5 * pool.entries());
+  const Adjacency& arcs = *pool.network().arcs;
+  std::optional<NodeId> best;
+  for (NodeId node = 0; node < entries.size(); ++node) {
+    if (entries[node] < enough || rules.Cost(node) > allowance) continue;
+    if (!best || arcs.degree(node) > arcs.degree(*best)) best = node;
+  }
+  return best;
+}
+
+bool Dominates(const SamplePool& pool, size_t group, NodeId hub) {
+  std::vector<NodeId> rest;
+  int64_t hits = 0;
+  for (const SampleBlock& block : pool.blocks()) {
+    for (size_t i = 0; block.group == group && i < block.size(); ++i) {
+      if (std::ranges::find(block[i], hub) != block[i].end()) {
+        ++hits;
+      } else if (block[i].size() > 1) {
+        rest.insert(rest.end(), block[i].begin(), block[i].end());
+      }
+    }
+  }
+  std::vector<uint32_t> counts(pool.groups().num_nodes());
+  int64_t runner_up = 1;
+  for (const NodeId node : rest) runner_up = std::max<int64_t>(runner_up, ++counts[node]);
+  return hits >= 2 * runner_up + 6;
+}
+
+}  // namespace
+
+std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
+                                   size_t sentinels_so_far) {
+  constexpr int64_t kLargeSample = 32;
+  const SeedRules& rules = pool.rules();
+  const size_t places = rules.k - (rules.required.size() - sentinels_so_far);
+  // Catching fire in one group may be what a limit on the gap forbids.
+  if (!judge.goal().bands.empty() || sentinels_so_far >= places / 4 ||
+      static_cast<int64_t>(pool.entries()) < kLargeSample * pool.samples()) {
+    return std::nullopt;
+  }
+  const std::optional<NodeId> hub = HeaviestPerson(pool);
+  if (!hub) return std::nullopt;
+  size_t served = 0;
+  size_t unserved = 0;
+  for (const size_t group : judge.steering()) ++(Dominates(pool, group, *hub) ? served : unserved);
+  const bool all_matter = judge.goal().kind != Goal::Kind::kReach || judge.goal().has_targets();
+  return served > 0 && (unserved == 0 || !all_matter || sentinels_so_far < places / 40)
+             ? hub
+             : std::nullopt;
+}
+
+}  // namespace fairseed

@@ -1,0 +1,24 @@
+// Where word of mouth can catch fire, a sample that meets the fire holds much of the graph. If one
+// well-connected person is certain to be a seed, such samples can end as soon as they meet them.
+// That is the sentinel of HIST (Guo et al. 2020). No search can swap a sentinel out, so one is
+// taken only where they are plainly the best first choice.
+#ifndef FAIRSEED_LIB_SELECTION_SENTINEL_H_
+#define FAIRSEED_LIB_SELECTION_SENTINEL_H_
+
+#include <optional>
+
+#include "lib/selection/goal.h"
+#include "lib/selection/sample_pool.h"
+
+namespace fairseed {
+
+// Nothing unless the samples are large, and one person is in those that hold most of the entries,
+// and in each group that matters reaches twice as many as anyone could add to them. At most a
+// quarter of the places and of the budget go to sentinels; one place in 40 may go to one who is
+// that good for some groups only.
+std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
+                                   size_t sentinels_so_far);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_SELECTION_SENTINEL_H_
