@@ -49,7 +49,7 @@ class Connection {
                                                           Reply*),
                              const Request& request, Manner manner = Manner::kStoppable) const {
     Reply reply;
-    const absl::Status status = Invoke(manner, [&](grpc::ClientContext* context) {
+    absl::Status status = Invoke(manner, [&](grpc::ClientContext* context) {
       return (*stub_.*method)(context, request, &reply);
     });
     if (!status.ok()) return status;

@@ -37,7 +37,7 @@ std::optional<Opening> OpeningFor(const Network& forward, std::span<const NodeId
     }
   }
   // Skipping spends about as much on a seed or a live arc as this does on a vector of neighbors.
-  if (skips && misses.size() / kMaxLanes > seeds.size() + 2 * arcs * (1 - uniform_miss))
+  if (skips && 1.0 * misses.size() / kMaxLanes > seeds.size() + 2 * arcs * (1 - uniform_miss))
     return std::nullopt;
   const size_t padded = (misses.size() + kMaxLanes - 1) / kMaxLanes * kMaxLanes;
   opening.nodes.resize(padded);

@@ -11,6 +11,7 @@ namespace fairseed {
 namespace {
 
 constexpr size_t kEntryCap = size_t{1} << 26;
+constexpr int64_t kVisitCap = int64_t{1} << 29;  // A sample may keep little of a long walk.
 constexpr int64_t kSampleCap = int64_t{1} << 24;
 
 // Fresh samples confirm the seeds if each figure that matters rests on enough hits among them, and
@@ -36,8 +37,9 @@ double StepToward(double needed) {
 
 // How many times larger the pool may yet become.
 double Room(const SamplePool& pool) {
-  return std::min(static_cast<double>(kEntryCap) / (pool.entries() + 1),
-                  static_cast<double>(kSampleCap) / pool.samples());
+  return std::min({static_cast<double>(kEntryCap) / (pool.entries() + 1),
+                   static_cast<double>(kSampleCap) / pool.samples(),
+                   static_cast<double>(kVisitCap) / pool.visits()});
 }
 
 struct Trial {
@@ -93,12 +95,13 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
   };
   for (bool grown = true; grown && selection.per_group < 4096;) {
     while (!method.candidates) {
-      const std::optional<NodeId> sentinel = FindSentinel(pool, judge, selection.sentinels.size());
+      const std::optional<NodeId> sentinel = FindSentinel(pool, judge, selection.sentinels);
       if (!sentinel) break;
       pool.Require(selection.sentinels.emplace_back(*sentinel));
     }
-    if (Room(pool) < 8) break;
-    FS_ASSIGN_OR_RETURN(grown, grow(4));
+    // Vast samples go on in small steps, which may yet show a sentinel.
+    if (Room(pool) < (selection.sentinels.empty() && !method.candidates ? 2 : 8)) break;
+    FS_ASSIGN_OR_RETURN(grown, grow(Room(pool) < 8 ? 2 : 4));
   }
 
   const Standard standard = StandardFor(judge, method.effort);

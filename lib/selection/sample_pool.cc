@@ -30,6 +30,7 @@ class BlockMaker {
   size_t Append(std::span<const ReverseWalks::Start> starts, SampleBlock& block) {
     const size_t count = walks_.Run(starts);
     std::span<const ReverseWalks::Visit> visits = walks_.visits();
+    visited += std::ssize(visits);
     if (!rules_.required.empty() || !rules_.excluded.empty() || !network_.acceptance.empty()) {
       visits = Sift(starts.first(count));
     }
@@ -45,6 +46,7 @@ class BlockMaker {
     return count;
   }
 
+  int64_t visited = 0;
   SampleBlock draft;  // Keeps its capacity from one block to the next.
 
  private:
@@ -135,6 +137,7 @@ absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
         "take over 2 GiB; use lower probabilities or fewer groups");
   }
   entries_ = entries;
+  for (const auto& maker : makers.all()) visits_ += maker->visited;
   counts_ = std::move(counts);
   std::ranges::move(blocks, std::back_inserter(blocks_));
   return absl::OkStatus();

@@ -81,6 +81,7 @@ class SamplePool {
   int64_t count(size_t group) const { return counts_[group]; }
   int64_t samples() const;
   size_t entries() const { return entries_; }  // The sizes of all samples, added up.
+  int64_t visits() const { return visits_; }   // What they cost.
 
  private:
   int64_t SamplesFor(const Group& group, int64_t per_group) const;
@@ -93,6 +94,7 @@ class SamplePool {
   std::vector<int64_t> counts_;
   std::vector<SampleBlock> blocks_;
   size_t entries_ = 0;
+  int64_t visits_ = 0;
 };
 
 }  // namespace fairseed

@@ -9,12 +9,11 @@
 
 namespace fairseed {
 
-// kQuick confirms its seeds on about a sixth of the samples, and gives up a percent or two of
-// reach.
+// kQuick confirms its seeds on a fraction of the samples, and gives up about 1% of the reach.
 enum class Effort { kStandard, kQuick };
 
 struct Selection {
-  // Distinct: the required ones, and then each who adds the most to those before.
+  // Distinct: the required ones, the sentinels, and then each who adds the most to those before.
   std::vector<NodeId> seeds;
   std::vector<double> reach;  // By group, on the sample that chose them, and so a little too high.
   std::vector<std::vector<NodeId>> frontier;  // If asked for; from the most reach to the most fair.

@@ -1,14 +1,14 @@
 #include "lib/selection/sentinel.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace fairseed {
 namespace {
 
-// Of those who are in the samples with about the most entries, the best connected, who is met
-// soonest. Nothing unless those are most of all entries.
+// Of those who are in the samples with about the most entries, the cheapest, and then the best
+// connected, who is met soonest. Nothing unless those are most of all entries.
 std::optional<NodeId> HeaviestPerson(const SamplePool& pool) {
   const SeedRules& rules = pool.rules();
   std::vector<uint32_t> entries(pool.groups().num_nodes());
@@ -17,13 +17,12 @@ std::optional<NodeId> HeaviestPerson(const SamplePool& pool) {
       for (const NodeId node : block[i]) entries[node] += block[i].size();
     }
   }
-  const int64_t allowance = (rules.budget - rules.Cost(rules.required)) / 4;
   const double enough = std::max(0.9 * std::ranges::max(entries), 0.5 * pool.entries());
   const Adjacency& arcs = *pool.network().arcs;
+  const auto rank = [&](NodeId node) { return std::pair(rules.Cost(node), ~arcs.degree(node)); };
   std::optional<NodeId> best;
   for (NodeId node = 0; node < entries.size(); ++node) {
-    if (entries[node] < enough || rules.Cost(node) > allowance) continue;
-    if (!best || arcs.degree(node) > arcs.degree(*best)) best = node;
+    if (entries[node] >= enough && (!best || rank(node) < rank(*best))) best = node;
   }
   return best;
 }
@@ -35,7 +34,8 @@ bool Dominates(const SamplePool& pool, size_t group, NodeId hub) {
     for (size_t i = 0; block.group == group && i < block.size(); ++i) {
       if (std::ranges::find(block[i], hub) != block[i].end()) {
         ++hits;
-      } else if (block[i].size() > 1) {
+      } else if (block[i].size() != 1 ||
+                 !std::ranges::binary_search(pool.rules().required, block[i][0])) {
         rest.insert(rest.end(), block[i].begin(), block[i].end());
       }
     }
@@ -49,12 +49,12 @@ bool Dominates(const SamplePool& pool, size_t group, NodeId hub) {
 }  // namespace
 
 std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
-                                   size_t sentinels_so_far) {
+                                   std::span<const NodeId> sentinels) {
   constexpr int64_t kLargeSample = 32;
   const SeedRules& rules = pool.rules();
-  const size_t places = rules.k - (rules.required.size() - sentinels_so_far);
+  const size_t places = rules.k - (rules.required.size() - sentinels.size());
   // Catching fire in one group may be what a limit on the gap forbids.
-  if (!judge.goal().bands.empty() || sentinels_so_far >= places / 4 ||
+  if (!judge.goal().bands.empty() || sentinels.size() >= places / 4 ||
       static_cast<int64_t>(pool.entries()) < kLargeSample * pool.samples()) {
     return std::nullopt;
   }
@@ -64,9 +64,12 @@ std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
   size_t unserved = 0;
   for (const size_t group : judge.steering()) ++(Dominates(pool, group, *hub) ? served : unserved);
   const bool all_matter = judge.goal().kind != Goal::Kind::kReach || judge.goal().has_targets();
-  return served > 0 && (unserved == 0 || !all_matter || sentinels_so_far < places / 40)
-             ? hub
-             : std::nullopt;
+  const int64_t share = unserved == 0 || !all_matter ? 4 : 40;
+  const int64_t spent = rules.Cost(sentinels);
+  const int64_t money = rules.budget - rules.Cost(rules.required) + spent;
+  const bool affordable =
+      sentinels.size() < places / share && spent + rules.Cost(*hub) <= money / share;
+  return served > 0 && affordable ? hub : std::nullopt;
 }
 
 }  // namespace fairseed

@@ -6,6 +6,7 @@
 #define FAIRSEED_LIB_SELECTION_SENTINEL_H_
 
 #include <optional>
+#include <span>
 
 #include "lib/selection/goal.h"
 #include "lib/selection/sample_pool.h"
@@ -17,7 +18,7 @@ namespace fairseed {
 // quarter of the places and of the budget go to sentinels; one place in 40 may go to one who is
 // that good for some groups only.
 std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
-                                   size_t sentinels_so_far);
+                                   std::span<const NodeId> sentinels);
 
 }  // namespace fairseed
 

@@ -138,7 +138,7 @@ absl::StatusOr<std::vector<JobRow>> JobTable::List(const Filter& filter, int lim
         "AND (state = $6 OR $6 = 0) ORDER BY create_micros DESC, id DESC LIMIT $7",
         {filter.tenant, absl::ToUnixMicros(filter.before), filter.before_id,
          filter.submitter ? 1 : 0, filter.submitter.value_or(""),
-         static_cast<int>(filter.state.value_or(JobState{})), limit});
+         filter.state ? static_cast<int>(*filter.state) : 0, limit});
   });
 }
 

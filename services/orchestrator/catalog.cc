@@ -64,13 +64,15 @@ absl::Status Catalog::Store(const Caller& caller, Graph graph,
     return status;
   };
   // Another name for the same content may be being deleted.
-  for (int tries = 0; tries < 100; ++tries) {
-    absl::Status status = attempt();
-    if (status.ok()) workspace_.Remember(scope, std::move(graph));
-    if (!kGraphDeleted.Explains(status)) return status;
+  absl::Status status = attempt();
+  for (int tries = 1; kGraphDeleted.Explains(status); ++tries) {
+    if (tries == 100)
+      return kStoreUnavailable("a graph with the same content is being erased; try again later");
     Pause(std::chrono::milliseconds(tries), {});
+    status = attempt();
   }
-  return kStoreUnavailable("a graph with the same content is being erased; try again later");
+  if (status.ok()) workspace_.Remember(scope, std::move(graph));
+  return status;
 }
 
 absl::StatusOr<v1::Graph> Catalog::Add(const Caller& caller, const std::string& id,

@@ -81,10 +81,11 @@ absl::StatusOr<Result> Memoized(const Steps& steps, const char* kind, const std:
   // A step that can give its best so far keeps half of its time for that, and takes no result that
   // another caller's limit cut short.
   constexpr bool kHeedsTime = requires(Result result) { result.time_limited(); };
-  const auto patience = kHeedsTime ? steps.Within(0.5).time_limit : Steps::Clock::time_point::max();
+  auto patience = kHeedsTime ? steps.Within(0.5).time_limit : Steps::Clock::time_point::max();
   for (std::string flight = key;; flight = key + steps.job) {
     const Flights::Outcome outcome =
         steps.flights.Share(flight, steps.stop, steps.on_progress, patience, work);
+    patience = Steps::Clock::time_point::max();
     if (!outcome.own && absl::IsDeadlineExceeded(outcome.result.status())) continue;
     FS_RETURN_IF_ERROR(outcome.result.status());
     Result result;

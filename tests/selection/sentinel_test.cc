@@ -63,6 +63,8 @@ TEST_F(Wildfire, SentinelsKeepToTheRules) {
   SeedRules priced{.k = 8, .costs = std::vector<int64_t>(graph.num_nodes(), 1), .budget = 8};
   priced.costs[hub] = 8;
   EXPECT_THAT(greedy(priced).seeds, testing::Not(testing::Contains(hub)));
+  priced.costs[hub] = 2;  // Within a quarter, and dearer than others who do as well.
+  EXPECT_THAT(greedy(priced).sentinels, testing::Not(testing::Contains(hub)));
 }
 
 }  // namespace
