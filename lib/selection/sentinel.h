@@ -15,8 +15,8 @@ namespace fairseed {
 
 // Nothing unless the samples are large, and one person is in those that hold most of the entries,
 // and in each group that matters reaches twice as many as anyone could add to them. At most a
-// quarter of the places and of the budget go to sentinels; one place in 40 may go to one who is
-// that good for some groups only.
+// quarter of the places and of the budget go to sentinels, or a fortieth to those who are that good
+// for some groups only.
 std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
                                    std::span<const NodeId> sentinels);
 
