@@ -5,6 +5,7 @@ channels:
 dependencies:
   - gxx_linux-64=15
   - cmake=4.4
+  - ninja=1.13
   - ccache=4
   - libtorch=2.10.*=cpu_mkl*
   - libgrpc=1.78
