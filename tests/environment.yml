@@ -14,3 +14,4 @@ dependencies:
   - pyyaml=6
   - jsonschema=4
   - nodejs=24
+  - curl=8

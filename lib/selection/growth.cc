@@ -10,10 +10,6 @@
 namespace fairseed {
 namespace {
 
-constexpr size_t kEntryCap = size_t{1} << 26;
-constexpr int64_t kVisitCap = int64_t{1} << 29;  // A sample may keep little of a long walk.
-constexpr int64_t kSampleCap = int64_t{1} << 24;
-
 // Fresh samples confirm the seeds if each figure that matters rests on enough hits among them, and
 // the objective falls short of its promise by no more than a share.
 struct Standard {
@@ -33,13 +29,6 @@ Standard StandardFor(const Judge& judge, Effort effort) {
 double StepToward(double needed) {
   while (needed > 6) needed /= 4;
   return needed;
-}
-
-// How many times larger the pool may yet become.
-double Room(const SamplePool& pool) {
-  return std::min({static_cast<double>(kEntryCap) / (pool.entries() + 1),
-                   static_cast<double>(kSampleCap) / pool.samples(),
-                   static_cast<double>(kVisitCap) / pool.visits()});
 }
 
 struct Trial {
@@ -85,6 +74,11 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
   // The first steps are small, as one sample may cover most of the graph.
   selection.per_group = 16;
   FS_RETURN_IF_ERROR(pool.Grow(selection.per_group, {control.stop}));
+  // How many times larger the pool may yet become.
+  const auto room = [&pool, &caps = method.caps] {
+    return std::min({caps.entries / (pool.entries() + 1), caps.samples / pool.samples(),
+                     caps.visits / pool.visits()});
+  };
   const auto grow = [&](double factor) -> absl::StatusOr<bool> {
     const auto per_group = static_cast<int64_t>(selection.per_group * factor);
     const absl::Status status = pool.Grow(per_group, control);
@@ -100,8 +94,8 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
       pool.Require(selection.sentinels.emplace_back(*sentinel));
     }
     // Vast samples go on in small steps, which may yet show a sentinel.
-    if (Room(pool) < (selection.sentinels.empty() && !method.candidates ? 2 : 8)) break;
-    FS_ASSIGN_OR_RETURN(grown, grow(Room(pool) < 8 ? 2 : 4));
+    if (room() < (selection.sentinels.empty() && !method.candidates ? 2 : 8)) break;
+    FS_ASSIGN_OR_RETURN(grown, grow(room() < 8 ? 2 : 4));
   }
 
   const Standard standard = StandardFor(judge, method.effort);
@@ -115,11 +109,11 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
     selection.seeds = evidence.seeds = coverage.SeedNodes();
     selection.reach = coverage.Reach();
     control.Report("selecting", pool.samples(), 0);
-    if (selection.confirmed || Room(pool) < 1.5) break;
+    if (selection.confirmed || room() < 1.5) break;
 
     const int64_t before = selection.per_group;
     const size_t first_new_block = pool.blocks().size();
-    FS_ASSIGN_OR_RETURN(const bool grown, grow(std::min(growth, Room(pool))));
+    FS_ASSIGN_OR_RETURN(const bool grown, grow(std::min(growth, room())));
     if (!grown) break;
     const Trial trial =
         Try(judge, selection.reach, pool.CountHits(selection.seeds, first_new_block), evidence);

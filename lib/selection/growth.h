@@ -1,5 +1,5 @@
 // Seeds fit the noise of the sample that chose them. So the sample grows until new, independent
-// samples confirm what it promised, or until it reaches a cap on memory or the time limit.
+// samples confirm what it promised, or until it reaches a cap or the time limit.
 #ifndef FAIRSEED_LIB_SELECTION_GROWTH_H_
 #define FAIRSEED_LIB_SELECTION_GROWTH_H_
 
@@ -23,6 +23,13 @@ struct Evidence {
   double optimism = 0;        // The share of their promised reach that did not hold up.
 };
 
+// Of a pool.
+struct Caps {
+  double entries = 1 << 26;
+  double samples = 1 << 24;
+  double visits = 1 << 29;  // A sample may keep little of a long walk.
+};
+
 struct Method {
   // Fills a coverage that holds only the required seeds.
   std::function<void(Coverage&, const Evidence&)> solve;
@@ -31,6 +38,7 @@ struct Method {
   // Whether the sample is large enough for more than the objective; may be empty.
   std::function<bool(const Evidence&)> suffices;
   Effort effort = Effort::kStandard;
+  Caps caps;
 };
 
 // The seeds in the order in which `method` left them.

@@ -31,8 +31,8 @@ arrow::Result<std::shared_ptr<Filesystem>> Connect() {
   options.endpoint_override = Variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
   options.region = Variable("AWS_REGION", "AWS_DEFAULT_REGION");
   options.connect_timeout = 5;
-  options.request_timeout = 10;  // Without a byte's progress.
-  options.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(4);
+  options.request_timeout = 5;  // Without a byte's progress. Four tries make 20 seconds.
+  options.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(3);
   options.background_writes = false;
   options.allow_delayed_open = true;  // A small object then takes one request.
   return Filesystem::Make(options);

@@ -59,8 +59,9 @@ absl::Status Catalog::Store(const Caller& caller, Graph graph,
                         table_.Hold(scope, std::ssize(bytes), caller.max_graph_bytes));
     absl::Status status = workspace_.artifacts().PutGraph(scope, bytes);
     if (status.ok()) status = refer(scope, epoch);
-    if (!status.ok() && !kGraphDeleted.Explains(status) && table_.Drop(scope).ok())
-      Erase(scope).IgnoreError();
+    if (status.ok() || kGraphDeleted.Explains(status)) return status;
+    // While a store is away, the janitor erases later.
+    if (table_.Drop(scope).ok() && !absl::IsUnavailable(status)) Erase(scope).IgnoreError();
     return status;
   };
   // Another name for the same content may be being deleted.

@@ -83,6 +83,9 @@ class Monitoring(ServerTest):
             "fairseed-orchestrator", *listen, *targets
         ).listening()
         query = self.start_prometheus(services)
+        # An alert on an increase would miss the first failure of a series that did not yet exist.
+        self.assertTrue(query('fairseed_training_runs_total{outcome="diverged"} == 0'))
+        self.assertTrue(query('fairseed_rpc_calls_total{code="INTERNAL"} == 0'))
 
         server = ["--server", services["orchestrator"]["address"]]
         town = [*server, "--graph", "town", "--group", "language"]

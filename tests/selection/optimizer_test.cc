@@ -6,6 +6,7 @@
 #include "lib/graph/generators.h"
 #include "lib/selection/diversity.h"
 #include "lib/selection/greedy.h"
+#include "lib/selection/growth.h"
 #include "lib/selection/sample_pool.h"
 #include "tbb/task_arena.h"
 #include "tests/support/graphs.h"
@@ -125,6 +126,24 @@ TEST(Optimizer, GivesTheBestSoFarOnceOutOfTime) {
   EXPECT_TRUE(selection.time_limited);
   EXPECT_FALSE(selection.confirmed);
   EXPECT_EQ(std::set(selection.seeds.begin(), selection.seeds.end()).size(), 9U);
+}
+
+TEST(Growth, EndsUnconfirmedAtEachCap) {
+  const Graph graph = Must(Generate({}, PowerLawModel{}));
+  const Network reverse = Reverse(graph);
+  const Groups everyone = Everyone(graph.num_nodes());
+  constexpr double kCap = 20'000;
+  for (const Caps caps : {Caps{.entries = kCap}, Caps{.samples = kCap}, Caps{.visits = kCap}}) {
+    SamplePool pool(reverse, everyone, {.k = 1}, 1);
+    const Method method{.solve = [](Coverage& coverage, const Evidence&) { coverage.Add(0); },
+                        .suffices = [](const Evidence&) { return false; },
+                        .caps = caps};
+    EXPECT_FALSE(Must(GrowAndSolve(pool, Judge(everyone, {}), method, {})).confirmed);
+    const double used = std::max({pool.entries() / caps.entries, pool.samples() / caps.samples,
+                                  pool.visits() / caps.visits});
+    EXPECT_GT(used, 0.6);
+    EXPECT_LT(used, 1.2);  // The size of the samples to come is an estimate.
+  }
 }
 
 TEST(Optimizer, ThreadsChangeNothing) {

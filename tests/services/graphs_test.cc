@@ -141,6 +141,24 @@ TEST_F(Graphs, AllButTheCurrentVersionExpires) {
             before.SerializeAsString());
 }
 
+TEST_F(Graphs, AnEmbeddingThatAJobReusedExpiresNoSoonerThanThatJob) {
+  const std::string request = "graph: 'graphs/g' embedding { epochs: 2 }";
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  ASSERT_THAT(Call(&Stub::FindFairSeeds, "k: 1 method: METHOD_NORMAL_EMBEDDING " + request), IsOk());
+  const std::string name = Must(Call(&Stub::TrainEmbedding, request)).embedding().name();
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(dir / "artifacts")) {
+    last_write_time(entry, entry.last_write_time() - std::chrono::days(2));
+  }
+  ASSERT_EQ(Must(Call(&Stub::TrainEmbedding, request)).embedding().name(), name);
+
+  const size_t artifacts = CountArtifacts();
+  settings.retention_days = 1;
+  Restart();
+  EXPECT_TRUE(Eventually([&] { return CountArtifacts() < artifacts; }));
+  Restart();
+  EXPECT_THAT(Fetch(&Stub::ExportEmbedding, Named(name) + " format: FORMAT_CSV"), IsOk());
+}
+
 TEST_F(Graphs, ImportsReadOnlyUnderTheAllowedLocations) {
   const ScratchDir files;
   for (const char* folder : {"in", "in/parts", "in/leaky", "inner"})

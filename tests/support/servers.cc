@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <random>
+#include <sstream>
 
 #include "absl/strings/str_cat.h"
 
@@ -49,8 +49,20 @@ void PostgresServer::Start() {
 
 void PostgresServer::Crash() {
   if (process_ == nullptr) return;
+  Resume();
   process_->Signal(SIGQUIT);  // It writes nothing more, and must recover at its next start.
   std::exchange(process_, nullptr)->Wait();
+}
+
+void PostgresServer::Hang() {
+  hanging_ = {process_->pid()};
+  std::istringstream backends(Query("SELECT pid FROM pg_stat_activity WHERE pid != pg_backend_pid()"));
+  for (pid_t pid = 0; backends >> pid;) hanging_.push_back(pid);
+  for (const pid_t pid : hanging_) kill(pid, SIGSTOP);
+}
+
+void PostgresServer::Resume() {
+  for (const pid_t pid : std::exchange(hanging_, {})) kill(pid, SIGCONT);
 }
 
 std::string PostgresServer::Query(const std::string& script) const {

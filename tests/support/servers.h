@@ -2,8 +2,10 @@
 #ifndef FAIRSEED_TESTS_SUPPORT_SERVERS_H_
 #define FAIRSEED_TESTS_SUPPORT_SERVERS_H_
 
+#include <csignal>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "tests/support/process.h"
 
@@ -25,6 +27,9 @@ class PostgresServer {
 
   void Start();
   void Crash();
+  // In between it holds its connections open, and answers nothing.
+  void Hang();
+  void Resume();
 
   std::string url() const { return "postgresql://fairseed@" + address_ + "/postgres"; }
   // What psql prints.
@@ -34,6 +39,7 @@ class PostgresServer {
   const ScratchDir dir_;
   const std::string address_ = FreeAddress();
   std::unique_ptr<Process> process_;
+  std::vector<pid_t> hanging_;
 };
 
 // With the bucket "bucket".
@@ -43,6 +49,8 @@ class MinioServer {
 
   void Start();
   void Crash() { process_.reset(); }
+  void Hang() const { process_->Signal(SIGSTOP); }
+  void Resume() const { process_->Signal(SIGCONT); }
 
   // As NAME=VALUE, for the programs that use it.
   Arguments Variables() const;

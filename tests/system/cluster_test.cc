@@ -128,6 +128,20 @@ TEST_F(Replicas, AnOutageOfTheJobStoreCostsNoAttempt) {
   EXPECT_EQ(cluster->postgres.Query("SELECT DISTINCT state, claim FROM jobs"), "2|1\n");
 }
 
+TEST_F(Replicas, CallsGiveUpOnStoresThatHangAndAJobOutlastsThem) {
+  Start(1, {{"orchestrator", {"--attempts", "1"}}});
+  const std::string name = Submit(kEndless);
+  client.Watch(name, IsSimulating);
+  cluster->postgres.Hang();
+  EXPECT_THAT(client.Call(&Stub::GetJob, Named(name)), HasReason(kStoreUnavailable));
+  cluster->postgres.Resume();
+  cluster->minio.Hang();
+  EXPECT_THAT(client.Upload("graphs/stars"), HasReason(kStoreUnavailable));
+  cluster->minio.Resume();
+  EXPECT_TRUE(IsSimulating(client.Watch(name, IsSimulating)));
+  EXPECT_THAT(client.Upload("graphs/stars"), IsOk());
+}
+
 TEST_F(Replicas, SixtyFourCallersGetRightAnswersOrAreRefused) {
   Start(1);
   std::stop_source stop;

@@ -1,4 +1,4 @@
-// Jobs run while each kind of service is killed, paused and drained, and both stores crash.
+// Jobs run while each kind of service is killed, paused and drained, and both stores crash and hang.
 // FAIRSEED_FAULT_JOBS sets their number.
 
 #include <csignal>
@@ -65,12 +65,16 @@ std::vector<Fault> Faults(Cluster& cluster) {
                                      [&] { cluster.postgres.Start(); }, absl::Seconds(3)});
   faults.insert(faults.begin() + 7,
                 {[&] { cluster.minio.Crash(); }, [&] { cluster.minio.Start(); }, absl::Seconds(1)});
+  faults.insert(faults.begin() + 10, {[&] { cluster.postgres.Hang(); },
+                                      [&] { cluster.postgres.Resume(); }, absl::Seconds(3)});
+  faults.insert(faults.begin() + 13, {[&] { cluster.minio.Hang(); },
+                                      [&] { cluster.minio.Resume(); }, absl::Seconds(3)});
   return faults;
 }
 
 TEST(Faults, EveryAcknowledgedJobEndsOnceWithTheResultOfAnUndisturbedRun) {
   if (!HasStores()) GTEST_SKIP() << kNoStores;
-  int count = 42;
+  int count = 48;
   if (const char* text = secure_getenv("FAIRSEED_FAULT_JOBS")) {
     ASSERT_TRUE(absl::SimpleAtoi(text, &count));
   }
@@ -87,7 +91,7 @@ TEST(Faults, EveryAcknowledgedJobEndsOnceWithTheResultOfAnUndisturbedRun) {
 
   // Three jobs or more go in before each fault.
   const std::vector<Fault> faults = Faults(cluster);
-  const int rounds = std::ssize(faults) * std::max(1, count / 70);
+  const int rounds = std::ssize(faults) * std::max(1, count / 66);
   std::vector<std::string> names;
   for (int round = 0; round < rounds; ++round) {
     while (std::ssize(names) < count * (round + 1) / rounds) {
