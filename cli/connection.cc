@@ -8,6 +8,7 @@
 #include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/rpc/signals.h"
+#include "lib/rpc/token.h"
 #include "services/common/resources.h"
 #include "services/embedded/embedded.h"
 

@@ -34,8 +34,8 @@ absl::StatusOr<Table> ReadTable(const std::filesystem::path& file) {
 
 absl::Status AddEdges(const Table& table, GraphBuilder& builder) {
   for (size_t row = 1; row < table.size(); ++row) {
-    const NodeId source = builder.Intern(table[row][0]);
-    builder.AddEdge(source, builder.Intern(table[row][1]));
+    const NodeId source = builder.people().Intern(table[row][0]);
+    builder.AddEdge(source, builder.people().Intern(table[row][1]));
   }
   for (size_t field = 2; field < table[0].size(); ++field) {
     EdgeColumn column{.name = table[0][field]};
@@ -55,8 +55,8 @@ void AddNodes(const Table& table, GraphBuilder& builder) {
   for (size_t field = 1; field < table[0].size(); ++field) {
     Attribute attribute{.name = table[0][field]};
     for (size_t row = 1; row < table.size(); ++row) {
-      const NodeId node = builder.Intern(table[row][0]);
-      attribute.codes.resize(builder.ids().size(), Attribute::kBlank);
+      const NodeId node = builder.people().Intern(table[row][0]);
+      attribute.codes.resize(builder.people().ids().size(), Attribute::kBlank);
       const std::string& value = table[row][field];
       if (value.empty()) continue;
       const auto found = std::ranges::find(attribute.values, value);

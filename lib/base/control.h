@@ -31,6 +31,14 @@ struct Control {
     return time_limit != Clock::time_point::max() && Clock::now() > time_limit;
   }
 
+  // With this share of the time that is left.
+  Control Within(double share) const {
+    using Clock = std::chrono::steady_clock;
+    if (time_limit == Clock::time_point::max()) return *this;
+    const Clock::time_point now = Clock::now();
+    return {stop, on_progress, now + duration_cast<Clock::duration>((time_limit - now) * share)};
+  }
+
   bool stopped() const { return stop.stop_requested(); }
 
   // CANCELLED once a stop has been requested.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <memory>
 #include <random>
+#include <tuple>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -107,6 +108,8 @@ absl::Status WriteFileAtomically(const fs::path& path, std::string_view content,
     close(file);
     unlink(draft.c_str());
   };
+  // Root leaves a file to its owner, who may be a service. Others cannot, and get it as theirs.
+  if (exists) std::ignore = fchown(file, old.st_uid, old.st_gid);
   if ((exists && fchmod(file, old.st_mode) != 0) || !WriteAll(file, content) || fsync(file) != 0 ||
       rename(draft.c_str(), target.c_str()) != 0) {
     return Failure("write", path);

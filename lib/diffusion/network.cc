@@ -99,7 +99,8 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
 }  // namespace
 
 Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow) {
-  Network network{.arcs = flow == Flow::kForward ? &graph.out() : &graph.in()};
+  Network network{.arcs = flow == Flow::kForward ? &graph.out() : &graph.in(),
+                  .opposite = flow == Flow::kForward ? &graph.in() : &graph.out()};
   for (NodeId node = 0; node < graph.num_nodes(); ++node) {
     network.max_degree = std::max(network.max_degree, network.arcs->degree(node));
   }

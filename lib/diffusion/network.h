@@ -42,6 +42,7 @@ struct Network {
   };
 
   const Adjacency* arcs = nullptr;
+  const Adjacency* opposite = nullptr;  // For each node, the arcs by which a sample can come to it.
   Method method = Method::kCompare;
   uint32_t max_degree = 0;
   std::vector<Hazard> hazards;

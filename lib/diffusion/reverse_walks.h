@@ -18,7 +18,7 @@
 
 namespace fairseed {
 
-// Not thread-safe: each thread has its own. It holds 8 bytes for each node.
+// Not thread-safe: each thread has its own. It holds 8 bytes for each node, and a batch's visits.
 class ReverseWalks {
  public:
   static constexpr size_t kWidth = 64;

@@ -17,14 +17,10 @@ bool IsKnown(float value) { return std::isfinite(value); }
 EdgeTable MakeEdgeTable(const Graph& graph, std::span<const EdgeColumn* const> columns) {
   EdgeTable table{.directed = graph.directed()};
   std::vector<ArcId> arcs;
-  const Adjacency& out = graph.out();
-  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-    for (ArcId arc = out.offsets[node]; arc < out.offsets[node + 1]; ++arc) {
-      if (!graph.directed() && out.neighbors[arc] < node) continue;
-      table.edges.push_back({node, out.neighbors[arc]});
-      arcs.push_back(arc);
-    }
-  }
+  graph.ForEachEdge([&](NodeId source, NodeId target, ArcId arc) {
+    table.edges.push_back({source, target});
+    arcs.push_back(arc);
+  });
   table.values.assign(arcs.size() * columns.size(), kUnknown);
   double squared_error = 0;
   for (size_t index = 0; index < columns.size(); ++index) {

@@ -143,20 +143,15 @@ absl::StatusOr<std::vector<EdgeColumn>> CompleteEdgeColumns(const EmbeddingModel
     columns.push_back(*column);
   }
   // Each edge is predicted once, so that the two arcs of an undirected one agree to the bit.
-  const Adjacency& out = graph.out();
   std::vector<NodePair> pairs;
-  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-    for (ArcId arc = out.offsets[node]; arc < out.offsets[node + 1]; ++arc) {
-      if (!graph.directed() && out.neighbors[arc] < node) continue;
-      const auto blank = [&](const EdgeColumn& column) { return std::isnan(column.values[arc]); };
-      if (std::ranges::any_of(columns, blank)) pairs.push_back({node, out.neighbors[arc]});
-    }
-  }
+  graph.ForEachEdge([&](NodeId source, NodeId target, ArcId arc) {
+    const auto blank = [&](const EdgeColumn& column) { return std::isnan(column.values[arc]); };
+    if (std::ranges::any_of(columns, blank)) pairs.push_back({source, target});
+  });
   FS_ASSIGN_OR_RETURN(const std::vector<float> predicted,
                       PredictEdgeAttributes(model, pairs, control));
   const auto fill = [&](NodeId source, NodeId target, size_t pair) {
-    const ArcId arc =
-        out.offsets[source] + (std::ranges::lower_bound(out[source], target) - out[source].begin());
+    const ArcId arc = graph.out().Find(source, target);
     for (size_t index = 0; index < columns.size(); ++index) {
       float& value = columns[index].values[arc];
       if (std::isnan(value)) value = predicted[pair * columns.size() + index];

@@ -6,10 +6,8 @@
 
 #include <cmath>
 #include <span>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/binary_format.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
@@ -17,8 +15,6 @@
 
 namespace fairseed::embedding {
 namespace {
-
-constexpr BinaryFormat kFormat{.name = "checkpoint", .magic = "FSCHKPNT", .version = 1};
 
 template <typename T>
 Tensor UploadArray(const std::vector<T>& values, at::ScalarType type, at::Device device) {
@@ -78,37 +74,6 @@ Tensor NormalLike(const Tensor& tensor, uint64_t key) {
   at::Generator generator = at::globalContext().defaultGenerator(tensor.device()).clone();
   generator.set_current_seed(key);
   return at::empty(tensor.sizes(), tensor.options()).normal_(0, 1, generator);
-}
-
-std::string EncodeCheckpoint(uint64_t fingerprint, int64_t step, const std::vector<Tensor>& state) {
-  size_t bytes = 64;
-  for (const Tensor& tensor : state) bytes += tensor.nbytes() + sizeof(uint64_t);
-  BinaryWriter writer(kFormat, bytes);
-  writer.Write(fingerprint);
-  writer.Write(step);
-  for (const Tensor& tensor : state) {
-    const Tensor host = tensor.detach().cpu().contiguous();
-    writer.WriteArray(Floats(host));
-  }
-  return std::move(writer).Finish();
-}
-
-absl::StatusOr<int64_t> RestoreCheckpoint(std::string_view bytes, uint64_t fingerprint,
-                                          const std::vector<Tensor>& state) {
-  FS_ASSIGN_OR_RETURN(BinaryReader reader, BinaryReader::Open(kFormat, bytes));
-  if (reader.Read<uint64_t>() != fingerprint) {
-    return absl::FailedPreconditionError(
-        "the checkpoint is of a run with another graph, other options or another algorithm");
-  }
-  const auto step = reader.Read<int64_t>();
-  bool consistent = step >= 0;
-  for (const Tensor& tensor : state) {
-    const auto values = reader.ReadArray<std::vector<float>>();
-    consistent = consistent && std::ssize(values) == tensor.numel();
-    if (consistent) tensor.detach().copy_(Upload(values, at::kCPU).view(tensor.sizes()));
-  }
-  FS_RETURN_IF_ERROR(reader.Finish(consistent));
-  return step;
 }
 
 }  // namespace fairseed::embedding

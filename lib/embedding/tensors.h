@@ -7,7 +7,6 @@
 
 #include <cstdint>
 #include <stop_token>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,13 +33,6 @@ std::vector<float> Download(const Tensor& tensor);
 Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device,
                const std::stop_token& stop = {});
 Tensor NormalLike(const Tensor& tensor, uint64_t key);
-
-// A checkpoint, version 1: `fingerprint` (u64), `step` (i64), then each tensor (array of f32).
-std::string EncodeCheckpoint(uint64_t fingerprint, int64_t step, const std::vector<Tensor>& state);
-
-// Overwrites `state` and returns the step. FAILED_PRECONDITION for another fingerprint.
-absl::StatusOr<int64_t> RestoreCheckpoint(std::string_view bytes, uint64_t fingerprint,
-                                          const std::vector<Tensor>& state);
 
 }  // namespace fairseed::embedding
 

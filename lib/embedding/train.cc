@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
+#include "lib/embedding/checkpoint.h"
 #include "lib/embedding/network.h"
 #include "lib/embedding/schedule.h"
 #include "lib/embedding/training_data.h"

@@ -11,18 +11,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text.h"
 #include "lib/evaluation/keys.h"
 #include "lib/evaluation/learners.h"
 #include "lib/evaluation/link_scorers.h"
+#include "lib/graph/people.h"
 
 namespace fairseed {
 namespace {
 
 using evaluation::Gather;
 using evaluation::Matrix;
-
-constexpr int kMaxRepeats = 100;
 
 absl::StatusOr<F1> ScoreSplit(const NodeVectors& vectors, const NodeLabels& labels,
                               std::span<const NodeId> training, std::span<const NodeId> test,
@@ -73,10 +71,8 @@ absl::StatusOr<NodeLabels> MakeLabels(const Graph& graph, std::span<const std::s
                                       std::string_view separator) {
   std::set<const Attribute*> named;
   for (const std::string& name : attributes) {
-    if (graph.FindAttribute(name) == nullptr) {
-      return absl::InvalidArgumentError(absl::StrCat("unknown label column ", Quoted(name)));
-    }
-    named.insert(graph.FindAttribute(name));
+    FS_ASSIGN_OR_RETURN(const Attribute* attribute, RequireAttribute(graph, name));
+    named.insert(attribute);
   }
   NodeLabels labels{.of_node = std::vector<std::vector<uint32_t>>(graph.num_nodes())};
   for (const Attribute* attribute : named) {
@@ -126,29 +122,9 @@ F1 ComputeF1(const NodeLabels& truth, const NodeLabels& predicted) {
           .macro = sum / present};
 }
 
-absl::Status ValidateClassificationOptions(const ClassificationOptions& options) {
-  if (options.training_shares.empty() || options.training_shares.size() > kMaxRepeats) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("there must be from 1 to ", kMaxRepeats, " training shares"));
-  }
-  for (const double share : options.training_shares) {
-    if (!(share > 0 && share < 1)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("a training share is ", share, "; it must be above 0 and below 1"));
-    }
-  }
-  if (options.splits < 1 || options.splits > kMaxRepeats) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("splits is ", options.splits, "; it must be from 1 to ", kMaxRepeats));
-  }
-  if (options.max_nodes < 2) return absl::InvalidArgumentError("max_nodes must be at least 2");
-  return absl::OkStatus();
-}
-
 absl::StatusOr<std::vector<ClassificationResult>> EvaluateClassification(
     const NodeVectors& vectors, const NodeLabels& labels, const ClassificationOptions& options,
     const Control& control) {
-  FS_RETURN_IF_ERROR(ValidateClassificationOptions(options));
   FS_RETURN_IF_ERROR(evaluation::CheckVectors(vectors, labels.of_node.size()));
   std::vector<NodeId> labeled;
   for (NodeId node = 0; node < labels.of_node.size(); ++node) {

@@ -39,14 +39,12 @@ struct F1 {
 F1 ComputeF1(const NodeLabels& truth, const NodeLabels& predicted);
 
 struct ClassificationOptions {
-  // Each above 0 and below 1; at most 100 of them.
+  // Each above 0 and below 1.
   std::vector<double> training_shares = {0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9};
-  int splits = 5;             // For each share; 1 to 100.
+  int splits = 5;             // For each share.
   size_t max_nodes = 50'000;  // More labeled nodes than this are sampled down; at least 2.
   uint64_t random_seed = kDefaultRandomSeed;
 };
-
-absl::Status ValidateClassificationOptions(const ClassificationOptions& options);
 
 struct ClassificationResult {
   double training_share = 0;

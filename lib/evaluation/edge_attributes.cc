@@ -34,16 +34,10 @@ struct RunningMean {
 
 std::vector<Edge> EdgesWithValues(const Graph& graph, std::span<const EdgeColumn* const> columns) {
   std::vector<Edge> edges;
-  const Adjacency& out = graph.out();
-  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-    for (ArcId arc = out.offsets[node]; arc < out.offsets[node + 1]; ++arc) {
-      if (!graph.directed() && out.neighbors[arc] < node) continue;
-      const auto known = [&](const EdgeColumn* column) {
-        return std::isfinite(column->values[arc]);
-      };
-      if (std::ranges::any_of(columns, known)) edges.push_back({node, out.neighbors[arc], arc});
-    }
-  }
+  graph.ForEachEdge([&](NodeId source, NodeId target, ArcId arc) {
+    const auto known = [&](const EdgeColumn* column) { return std::isfinite(column->values[arc]); };
+    if (std::ranges::any_of(columns, known)) edges.push_back({source, target, arc});
+  });
   return edges;
 }
 
@@ -52,12 +46,7 @@ Graph Blanked(const Graph& graph, std::span<const EdgeColumn* const> columns,
   Graph::Parts parts{graph.ids(), graph.directed(), graph.out(), graph.attributes(),
                      graph.edge_columns()};
   for (const Edge& edge : hidden) {
-    ArcId back = edge.arc;
-    if (!graph.directed()) {
-      const std::span<const NodeId> row = graph.out()[edge.target];
-      back = graph.out().offsets[edge.target] +
-             (std::ranges::lower_bound(row, edge.source) - row.begin());
-    }
+    const ArcId back = graph.directed() ? edge.arc : graph.out().Find(edge.target, edge.source);
     for (const EdgeColumn* column : columns) {
       std::vector<float>& values = parts.edge_columns[column - graph.edge_columns().data()].values;
       values[edge.arc] = values[back] = std::numeric_limits<float>::quiet_NaN();
@@ -68,18 +57,9 @@ Graph Blanked(const Graph& graph, std::span<const EdgeColumn* const> columns,
 
 }  // namespace
 
-absl::Status ValidateEdgeAttributeOptions(const EdgeAttributeOptions& options) {
-  if (!(options.hidden_share > 0 && options.hidden_share < 1)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("hidden_share is ", options.hidden_share, "; it must be above 0 and below 1"));
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<EdgeAttributeReport> EvaluateEdgeAttributes(
     const Graph& graph, std::span<const EdgeColumn* const> columns,
     const EdgeAttributeMethod& method, const EdgeAttributeOptions& options) {
-  FS_RETURN_IF_ERROR(ValidateEdgeAttributeOptions(options));
   std::vector<Edge> edges = EdgesWithValues(graph, columns);
   const size_t count = std::llround(options.hidden_share * static_cast<double>(edges.size()));
   absl::Status too_few = absl::InvalidArgumentError(

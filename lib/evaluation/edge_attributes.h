@@ -20,8 +20,6 @@ struct EdgeAttributeOptions {
   uint64_t random_seed = kDefaultRandomSeed;
 };
 
-absl::Status ValidateEdgeAttributeOptions(const EdgeAttributeOptions& options);
-
 // Root mean squared errors over all hidden values, in the columns' own units.
 struct EdgeAttributeReport {
   size_t hidden_edges = 0;

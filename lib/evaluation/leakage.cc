@@ -18,8 +18,6 @@ namespace {
 
 using evaluation::Matrix;
 
-constexpr int kMaxFolds = 20;
-constexpr size_t kLeastPeople = 100;
 constexpr size_t kLeastPerValue = 50;
 
 struct Person {
@@ -103,22 +101,10 @@ absl::StatusOr<ProbeAucs> CrossValidate(const NodeVectors& vectors, std::span<co
 
 }  // namespace
 
-absl::Status ValidateLeakageOptions(const LeakageOptions& options) {
-  if (options.folds < 2 || options.folds > kMaxFolds) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("folds is ", options.folds, "; it must be from 2 to ", kMaxFolds));
-  }
-  if (options.max_people < kLeastPeople) {
-    return absl::InvalidArgumentError(absl::StrCat("max_people must be at least ", kLeastPeople));
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<LeakageReport> EvaluateLeakage(const Graph& graph, const NodeVectors& vectors,
                                               const std::string& attribute,
                                               const LeakageOptions& options,
                                               const Control& control) {
-  FS_RETURN_IF_ERROR(ValidateLeakageOptions(options));
   FS_RETURN_IF_ERROR(evaluation::CheckVectors(vectors, graph.num_nodes()));
   FS_ASSIGN_OR_RETURN(Groups groups, MakeGroups(graph, {&attribute, 1}));
   std::erase_if(groups.list, [&](const Group& group) {

@@ -17,15 +17,13 @@
 namespace fairseed {
 
 struct LeakageOptions {
-  int folds = 5;  // Of stratified cross-validation; 2 to 20.
-  // About this many people are sampled, if there are more; at least 100. Every value keeps 50, or
+  int folds = 5;  // Of stratified cross-validation; at least 2.
+  // About this many people are sampled, if there are more. Every value keeps 50, or
   // all that it has.
   size_t max_people = 5000;
   uint64_t random_seed = kDefaultRandomSeed;
   bool linear_only = false;  // Quicker; the other figures are then 0.
 };
-
-absl::Status ValidateLeakageOptions(const LeakageOptions& options);
 
 // Areas under the ROC curve on held-out people: each value against the rest, averaged over values
 // and folds. 1 is a perfect reading and 0.5 is chance. Far below 0.5 is structure too: it comes

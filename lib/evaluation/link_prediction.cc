@@ -19,7 +19,6 @@ namespace {
 using evaluation::Key;
 using evaluation::Stream;
 
-constexpr size_t kMaxK = 1'000'000;
 constexpr size_t kControlDimensions = 32;
 
 bool Holds(std::span<const NodeId> ascending, NodeId node) {
@@ -88,23 +87,7 @@ double AveragePrecision(const std::vector<Candidate>& candidates) {
 
 }  // namespace
 
-absl::Status ValidateLinkPredictionOptions(const LinkPredictionOptions& options) {
-  if (!(options.hidden_share > 0 && options.hidden_share < 1)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("hidden_share is ", options.hidden_share, "; it must be above 0 and below 1"));
-  }
-  if (options.max_queries == 0) return absl::InvalidArgumentError("max_queries must be at least 1");
-  for (const size_t k : options.ks) {
-    if (k < 1 || k > kMaxK) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("a k for precision is ", k, "; it must be from 1 to ", kMaxK));
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<LinkSplit> HideLinks(const Graph& graph, const LinkPredictionOptions& options) {
-  FS_RETURN_IF_ERROR(ValidateLinkPredictionOptions(options));
   std::vector<std::pair<NodeId, NodeId>> pairs;
   const Adjacency ties = Ties(graph);
   for (NodeId node = 0; node < graph.num_nodes(); ++node) {
@@ -135,7 +118,6 @@ absl::StatusOr<LinkSplit> HideLinks(const Graph& graph, const LinkPredictionOpti
 absl::StatusOr<LinkMetrics> RankLinks(const LinkSplit& split, const LinkScorer& scorer,
                                       const LinkPredictionOptions& options,
                                       const Control& control) {
-  FS_RETURN_IF_ERROR(ValidateLinkPredictionOptions(options));
   const Graph& graph = split.training;
   const uint64_t key = Key(options.random_seed, Stream::kTieBreaks);
   const size_t most = options.ks.empty() ? 1 : std::ranges::max(options.ks);

@@ -20,11 +20,9 @@ struct LinkPredictionOptions {
   double hidden_share = 0.2;  // Of the ties; above 0 and below 1.
   // How many of the nodes that lost a tie are sampled, at most. Each costs a pass over all nodes.
   size_t max_queries = 1024;
-  std::vector<size_t> ks = {10, 100, 1000};  // For precision@k; each 1 to 1,000,000.
+  std::vector<size_t> ks = {10, 100, 1000};  // For precision@k; each at least 1.
   uint64_t random_seed = kDefaultRandomSeed;
 };
-
-absl::Status ValidateLinkPredictionOptions(const LinkPredictionOptions& options);
 
 struct LinkSplit {
   // The same people and attributes. A hidden tie is gone in both directions, with its columns.

@@ -35,7 +35,7 @@ absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const EstimateOptions& op
   double cascades = 0;
   double needed = 0;  // Reverse samples.
   for (size_t group = 0; group < groups.size(); ++group) {
-    if (!groups[group].steers && !groups[group].audit) continue;
+    if (!groups[group].measured()) continue;
     // Either interval is about 3.7 standard errors wide on each side, and never below 7 / samples.
     const double own = options.half_width ? width : CostlyHalfWidth(groups[group], width);
     const auto samples_for = [&](double variance) { return (14 * variance / own + 7) / own; };
@@ -63,7 +63,7 @@ double Excess(const Reach& reach, const Groups& groups, const EstimateOptions& o
   if (options.half_width || visits < kManyVisits) return reach.half_width / wanted;
   double excess = reach.total.half_width() / wanted;
   for (size_t g = 0; g < groups.size(); ++g) {
-    if (!groups[g].steers && !groups[g].audit) continue;
+    if (!groups[g].measured()) continue;
     excess = std::max(excess, reach.groups[g].half_width() / CostlyHalfWidth(groups[g], wanted));
   }
   return excess;

@@ -70,7 +70,7 @@ Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double erro
   reach.cascade_gaps = GapPercentiles(tally);
   reach.half_width = reach.total.half_width();
   for (size_t group = 0; group < groups.size(); ++group) {
-    if (!groups[group].steers && !groups[group].audit) continue;
+    if (!groups[group].measured()) continue;
     reach.half_width = std::max(reach.half_width, reach.groups[group].half_width());
   }
   return reach;

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "absl/base/prefetch.h"
-#include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
@@ -17,16 +15,6 @@ namespace {
 
 using Rows = std::vector<std::pair<NodeId, NodeId>>;
 
-constexpr size_t kInlineBytes = 8;
-constexpr uint64_t kPlaceMask = (uint64_t{1} << 40) - 1;
-
-// Up to 8 bytes as a number; those of one length compare as the bytes do.
-uint64_t Pack(std::string_view id) {
-  uint64_t packed = 0;
-  for (const char c : id.substr(0, kInlineBytes)) packed = packed << 8 | static_cast<uint8_t>(c);
-  return packed;
-}
-
 // A row, filed under one of its ends.
 struct Entry {
   NodeId other;
@@ -34,29 +22,6 @@ struct Entry {
 
   auto operator<=>(const Entry&) const = default;
 };
-
-// Fills `sorted`, and returns each id's place in it.
-std::vector<NodeId> SortIds(const IdTable& ids, IdTable& sorted) {
-  struct Key {
-    uint64_t start;
-    uint32_t size;
-    NodeId node;
-  };
-  std::vector<Key> order(ids.size());
-  for (NodeId node = 0; node < ids.size(); ++node) {
-    order[node] = {Pack(ids[node]), static_cast<uint32_t>(ids[node].size()), node};
-  }
-  std::ranges::sort(order, [&](const Key& a, const Key& b) {
-    if (a.size != b.size) return a.size < b.size;
-    return a.start != b.start ? a.start < b.start : CanonicalLess(ids[a.node], ids[b.node]);
-  });
-  std::vector<NodeId> rank(ids.size());
-  for (const Key& key : order) {
-    rank[key.node] = sorted.size();
-    sorted.Append(ids[key.node]);
-  }
-  return rank;
-}
 
 // Appends one value to each of `merged` for the rows of one edge: `forth` in one direction, and the
 // rest in the other.
@@ -197,79 +162,14 @@ void SortByName(std::vector<Column>& columns) {
 
 }  // namespace
 
-size_t GraphBuilder::Probe(std::string_view id, uint64_t hash) const {
-  const bool is_inline = id.size() <= kInlineBytes;
-  const uint64_t packed = is_inline ? Pack(id) : 0;
-  const size_t mask = slots_.size() - 1;
-  for (size_t at = hash & mask;; at = (at + 1) & mask) {
-    const Slot& slot = slots_[at];
-    if (slot.number == Slot::kFree) return at;
-    if (slot.size != id.size()) continue;
-    if (is_inline ? slot.key == packed
-                  : (slot.key ^ hash) <= kPlaceMask &&
-                        id == std::string_view(&ids_.text[slot.key & kPlaceMask], slot.size)) {
-      return at;
-    }
-  }
-}
-
-NodeId GraphBuilder::Insert(std::string_view id, uint64_t hash) {
-  Slot& slot = slots_[Probe(id, hash)];
-  if (slot.number == Slot::kFree) {
-    slot = {.key = id.size() <= kInlineBytes ? Pack(id) : (hash & ~kPlaceMask) | ids_.text.size(),
-            .size = static_cast<uint32_t>(id.size()),
-            .number = static_cast<NodeId>(ids_.size())};
-    ids_.Append(id);
-  }
-  return slot.number;
-}
-
-void GraphBuilder::MakeRoom(size_t more) {
-  const size_t needed = 2 * (ids_.size() + more);
-  if (needed <= slots_.size()) return;
-  slots_.assign(std::bit_ceil(needed), {});
-  const IdTable known = std::exchange(ids_, {});
-  for (NodeId node = 0; node < known.size(); ++node) Insert(known[node], absl::HashOf(known[node]));
-}
-
-NodeId GraphBuilder::Intern(std::string_view id) {
-  MakeRoom(1);
-  return Insert(id, absl::HashOf(id));
-}
-
-std::vector<NodeId> GraphBuilder::InternAll(std::span<const std::string_view> ids) {
-  constexpr size_t kAhead = 16;
-  MakeRoom(ids.size());
-  std::vector<uint64_t> hashes(ids.size() + 2 * kAhead);
-  for (size_t i = 0; i < ids.size(); ++i) hashes[i] = absl::HashOf(ids[i]);
-  const size_t mask = slots_.size() - 1;
-  std::vector<NodeId> numbers(ids.size());
-  for (size_t i = 0; i < ids.size(); ++i) {
-    absl::PrefetchToLocalCache(&slots_[hashes[i + 2 * kAhead] & mask]);
-    if (const Slot& soon = slots_[hashes[i + kAhead] & mask]; soon.size > kInlineBytes) {
-      const char* text = &ids_.text[soon.key & kPlaceMask];
-      absl::PrefetchToLocalCache(text);
-      absl::PrefetchToLocalCache(text + soon.size - 1);
-    }
-    numbers[i] = Insert(ids[i], hashes[i]);
-  }
-  return numbers;
-}
-
-std::optional<NodeId> GraphBuilder::Find(std::string_view id) const {
-  const NodeId number = slots_[Probe(id, absl::HashOf(id))].number;
-  return number == Slot::kFree ? std::nullopt : std::optional(number);
-}
-
 absl::StatusOr<Graph> GraphBuilder::Build(const RowPlace& place, EdgeCounts* counts) && {
-  if (ids_.size() > kMaxNodes || rows_.size() > kMaxArcs / 2) {
+  if (people_.ids().size() > kMaxNodes || rows_.size() > kMaxArcs / 2) {
     return absl::InvalidArgumentError(absl::StrCat("the graph is too large: the limits are ",
                                                    kMaxNodes, " people and ", kMaxArcs / 2,
                                                    " edges"));
   }
-  slots_ = std::vector<Slot>();
   Graph::Parts parts{.directed = direction_ != Direction::kUndirected};
-  const std::vector<NodeId> rank = SortIds(ids_, parts.ids);
+  const std::vector<NodeId> rank = std::move(people_).Sort(parts.ids);
   for (auto& [source, target] : rows_) {
     source = rank[source];
     target = rank[target];

@@ -63,7 +63,7 @@ std::vector<int32_t> GroupCodes(const std::vector<NodeId>& bounds) {
 
 GraphBuilder People(std::vector<int32_t> codes, size_t num_groups) {
   GraphBuilder builder(Direction::kUndirected);
-  for (size_t node = 0; node < codes.size(); ++node) builder.Intern(absl::StrCat(node));
+  for (size_t node = 0; node < codes.size(); ++node) builder.people().Intern(absl::StrCat(node));
   Attribute attribute{.name = "group", .codes = std::move(codes)};
   for (size_t g = 0; g < num_groups; ++g) attribute.values.push_back(GroupName(g));
   builder.AddAttribute(std::move(attribute));

@@ -28,6 +28,11 @@ std::optional<NodeId> IdTable::Find(std::string_view id) const {
   return *found;
 }
 
+ArcId Adjacency::Find(NodeId from, NodeId to) const {
+  const std::span<const NodeId> row = (*this)[from];
+  return offsets[from] + (std::ranges::lower_bound(row, to) - row.begin());
+}
+
 Adjacency Transpose(const Adjacency& arcs) {
   Adjacency result;
   result.offsets.assign(arcs.offsets.size(), 0);

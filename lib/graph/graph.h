@@ -23,7 +23,7 @@ inline bool CanonicalLess(std::string_view a, std::string_view b) {
   return a.size() != b.size() ? a.size() < b.size() : a < b;
 }
 
-// Distinct ids in canonical order. Id i is text[offsets[i], offsets[i + 1]).
+// Distinct ids. Id i is text[offsets[i], offsets[i + 1]).
 struct IdTable {
   std::string text;
   std::vector<uint64_t> offsets = {0};
@@ -36,6 +36,7 @@ struct IdTable {
     text += id;
     offsets.push_back(text.size());
   }
+  // They must be in canonical order, as a graph's are.
   std::optional<NodeId> Find(std::string_view id) const;
 };
 
@@ -49,6 +50,8 @@ struct Adjacency {
   std::span<const NodeId> operator[](NodeId node) const {
     return {neighbors.data() + offsets[node], degree(node)};
   }
+  // The arc must exist.
+  ArcId Find(NodeId from, NodeId to) const;
 };
 
 // The same arcs, each turned around.
@@ -104,6 +107,17 @@ class Graph {
   // Null if there is none. Names match in any ASCII letter case.
   const Attribute* FindAttribute(std::string_view name) const;
   const EdgeColumn* FindEdgeColumn(std::string_view name) const;
+
+  // Calls visit(source, target, arc of out()) once for each edge; if undirected, from its lower
+  // end.
+  template <typename Visit>
+  void ForEachEdge(const Visit& visit) const {
+    for (NodeId node = 0; node < num_nodes(); ++node) {
+      for (ArcId arc = out().offsets[node]; arc < out().offsets[node + 1]; ++arc) {
+        if (directed() || node < out().neighbors[arc]) visit(node, out().neighbors[arc], arc);
+      }
+    }
+  }
 
   size_t MemoryBytes() const;
 

@@ -32,13 +32,8 @@ absl::StatusOr<std::set<const Attribute*>> FindAll(const Graph& graph,
 // Also sets the weights and the totals of `groups`.
 absl::StatusOr<std::vector<NodeId>> FindAudience(const Graph& graph, const GroupOptions& options,
                                                  Groups& groups) {
-  std::vector<bool> outside(graph.num_nodes());
-  for (const PeopleFilter& filter : options.audience) {
-    FS_ASSIGN_OR_RETURN(const std::vector<bool> matches, Matching(graph, filter));
-    for (NodeId node = 0; node < outside.size(); ++node) {
-      if (!matches[node]) outside[node] = true;
-    }
-  }
+  FS_ASSIGN_OR_RETURN(std::vector<bool> outside, MatchingAll(graph, options.audience));
+  outside.flip();
   if (!options.value_attribute.empty()) {
     FS_ASSIGN_OR_RETURN(const auto values,
                         NumbersOf(graph, options.value_attribute, 1e15, outside));

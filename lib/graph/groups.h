@@ -38,6 +38,7 @@ struct Group {
   // The members' weights, added up one by one; empty if everyone weighs 1.
   std::vector<uint64_t> cumulative;
 
+  bool measured() const { return steers || audit; }  // Whether its interval must be narrow.
   uint64_t weight() const { return cumulative.empty() ? members.size() : cumulative.back(); }
   // Each member takes up as many of the positions below weight() as they weigh.
   NodeId MemberAt(uint64_t position) const;

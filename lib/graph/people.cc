@@ -47,6 +47,16 @@ absl::StatusOr<std::vector<bool>> Matching(const Graph& graph, const PeopleFilte
   return matches;
 }
 
+absl::StatusOr<std::vector<bool>> MatchingAll(const Graph& graph,
+                                              std::span<const PeopleFilter> filters) {
+  std::vector<bool> kept(graph.num_nodes(), true);
+  for (const PeopleFilter& filter : filters) {
+    FS_ASSIGN_OR_RETURN(const std::vector<bool> matches, Matching(graph, filter));
+    for (NodeId node = 0; node < kept.size(); ++node) kept[node] = kept[node] && matches[node];
+  }
+  return kept;
+}
+
 absl::StatusOr<std::vector<double>> NumbersOf(const Graph& graph, std::string_view attribute,
                                               double most, const std::vector<bool>& unused) {
   FS_ASSIGN_OR_RETURN(const Attribute* column, RequireAttribute(graph, attribute));

@@ -23,6 +23,8 @@ absl::StatusOr<const Attribute*> RequireAttribute(const Graph& graph, std::strin
 
 // For each node. Values match in any ASCII letter case; one that no one has is INVALID_ARGUMENT.
 absl::StatusOr<std::vector<bool>> Matching(const Graph& graph, const PeopleFilter& filter);
+absl::StatusOr<std::vector<bool>> MatchingAll(const Graph& graph,
+                                              std::span<const PeopleFilter> filters);
 
 // For each node, the attribute as a number from 0 to `most`. INVALID_ARGUMENT for any other value,
 // and for a blank unless `unused`, which may be empty, holds that node; then it gives 0.

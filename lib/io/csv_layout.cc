@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/numbers.h"
@@ -28,6 +29,17 @@ struct Line {
     return i < fields.size() ? std::string_view(fields[i]) : "";
   }
 };
+
+// Whether `word` occurs with no letter or digit beside it, as a whole field does.
+bool HasWord(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !absl::ascii_isalnum(text[at - 1])) &&
+        (end == text.size() || !absl::ascii_isalnum(text[end])))
+      return true;
+  }
+  return false;
+}
 
 // The first records of the text as one delimiter cuts them, and what they show.
 class Sample {
@@ -72,9 +84,9 @@ class Sample {
     if (hints_.later_part) {
       return HasNumericIds() && !IsData(*first) ? WithHeader(*first) : WithoutHeader(*first);
     }
-    const bool has_header = hints_.has_header.value_or(
-        IsPandasHeader(*first) ||
-        (!IsData(*first) && hints_.when_unsure.value_or(IsTextOverNumbers(*first))));
+    const bool has_header =
+        hints_.has_header || IsPandasHeader(*first) ||
+        (!IsData(*first) && hints_.when_unsure.value_or(IsTextOverNumbers(*first)));
     if (!has_header && !IsData(*first) && !hints_.when_unsure &&
         width_ - margin_ >= hints_.id_columns) {
       return absl::InvalidArgumentError(absl::StrCat(
@@ -177,8 +189,7 @@ class Sample {
   bool Recurs(std::string_view id, const Line& row) const {
     RecordScanner scanner(text_, delimiter_);
     for (Record record; scanner.Next(record).value_or(false);) {
-      if (record.comment || record.text == row.text || !absl::StrContains(record.text, id))
-        continue;
+      if (record.comment || record.text == row.text || !HasWord(record.text, id)) continue;
       const absl::StatusOr<Block> block =
           ParseRecords(absl::StrCat(record.text, "\n"), delimiter_, record.fields, {record.line});
       for (size_t c = margin_;

@@ -40,15 +40,16 @@ std::string_view EdgeShape::Doubt(const GraphBuilder& builder) const {
   if (third_.empty()) return "";
   const bool numbers = std::ranges::any_of(third_, [](auto& text) { return !!ParseNumber(text); });
   const bool like_ids = numeric_targets_ ? std::ranges::all_of(third_, IsDigits) : !numbers;
-  if (numbers && !ragged_ && rows_ == width_ && builder.ids().size() <= width_ &&
-      (width_ > 3 || builder.ids().size() < 3)) {
+  if (numbers && !ragged_ && rows_ == width_ && builder.people().ids().size() <= width_ &&
+      (width_ > 3 || builder.people().ids().size() < 3)) {
     return "it is square, as an adjacency matrix is";
   }
   if (!like_ids) return "";
   if (ragged_) return "its rows differ in length, as those of an adjacency list do";
   if (!ends_overlap_) return "no one is in both of its first two columns";
   if (first_counts_rows_ && rows_ >= kRowsOfAnIndex) return "its first column counts the rows";
-  const auto people = std::ranges::count_if(third_, [&](auto& id) { return !!builder.Find(id); });
+  const auto people =
+      std::ranges::count_if(third_, [&](auto& id) { return !!builder.people().Find(id); });
   return !numbers && 2 * people > std::ssize(third_) ? "its third column names people too" : "";
 }
 

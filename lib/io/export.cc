@@ -43,16 +43,11 @@ std::string EdgesCsv(const Graph& graph) {
   std::string csv = "source,target";
   for (const EdgeColumn& column : graph.edge_columns())
     absl::StrAppend(&csv, ",", CsvField(column.name));
-  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
-    const std::string source = CsvField(graph.ids()[node]);
-    for (ArcId arc = graph.out().offsets[node]; arc < graph.out().offsets[node + 1]; ++arc) {
-      const NodeId other = graph.out().neighbors[arc];
-      if (!graph.directed() && other < node) continue;
-      absl::StrAppend(&csv, "\n", source, ",", CsvField(graph.ids()[other]));
-      for (const EdgeColumn& column : graph.edge_columns())
-        AppendNumberField(csv, column.values[arc]);
-    }
-  }
+  graph.ForEachEdge([&](NodeId source, NodeId target, ArcId arc) {
+    absl::StrAppend(&csv, "\n", CsvField(graph.ids()[source]), ",", CsvField(graph.ids()[target]));
+    for (const EdgeColumn& column : graph.edge_columns())
+      AppendNumberField(csv, column.values[arc]);
+  });
   return csv + "\n";
 }
 

@@ -26,11 +26,7 @@ Attribute Restrict(const Attribute& attribute, std::span<const NodeId> people) {
 }  // namespace
 
 absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFilter> filters) {
-  std::vector<bool> kept(graph.num_nodes(), true);
-  for (const PeopleFilter& filter : filters) {
-    FS_ASSIGN_OR_RETURN(const std::vector<bool> matches, Matching(graph, filter));
-    for (NodeId node = 0; node < kept.size(); ++node) kept[node] = kept[node] && matches[node];
-  }
+  FS_ASSIGN_OR_RETURN(const std::vector<bool> kept, MatchingAll(graph, filters));
   Graph::Parts parts{.directed = graph.directed()};
   std::vector<NodeId> people;
   std::vector<NodeId> rank(kept.size());

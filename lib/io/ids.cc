@@ -52,7 +52,7 @@ absl::Status IdReader::CheckNew(const Table& table, const Rows& rows, size_t col
                   "--blank-values a list without it");
   }
   const std::string_view whole = WithoutZeroDecimals(id);
-  if (whole != id ? builder_.Find(whole).has_value() : with_decimals_.contains(id)) {
+  if (whole != id ? builder_.people().Find(whole).has_value() : with_decimals_.contains(id)) {
     return Refuse(table, rows, column, row, Quoted(id), ", and the same number is also saved ",
                   whole != id ? "without" : "with",
                   " decimals, which would make two people of one; export all ids as text or as "
@@ -64,8 +64,8 @@ absl::Status IdReader::CheckNew(const Table& table, const Rows& rows, size_t col
 
 absl::StatusOr<std::vector<NodeId>> IdReader::Read(const Table& table, const Rows& rows,
                                                    size_t column) {
-  NodeId next = builder_.ids().size();
-  std::vector<NodeId> people = builder_.InternAll(rows.columns[column]);
+  NodeId next = builder_.people().ids().size();
+  std::vector<NodeId> people = builder_.people().InternAll(rows.columns[column]);
   for (size_t row = 0; row < rows.size(); ++row) {
     if (people[row] != next) continue;
     ++next;
@@ -77,7 +77,7 @@ absl::StatusOr<std::vector<NodeId>> IdReader::Read(const Table& table, const Row
 std::vector<std::string> IdReader::Notes() const {
   std::vector<std::string> notes;
   for (const char* id : {"NA", "None", "-", "Total", "TOTAL", "Grand Total", "Sum"}) {
-    if (!builder_.Find(id)) continue;
+    if (!builder_.people().Find(id)) continue;
     notes.push_back(absl::StrCat("The id ", Quoted(id),
                                  " counts as a person; if it stands for a missing value or a "
                                  "total, remove its rows."));

@@ -24,13 +24,14 @@ struct Match {
 };
 
 absl::StatusOr<size_t> ColumnOfKnownIds(const Table& table, const GraphBuilder& builder) {
-  std::vector<Match> matches(table.columns.size(), {std::vector<bool>(builder.ids().size())});
+  std::vector<Match> matches(table.columns.size(),
+                             {std::vector<bool>(builder.people().ids().size())});
   FS_RETURN_IF_ERROR(table.read([&](const Rows& rows) {
     for (size_t column = 0; column < matches.size(); ++column) {
       Match& match = matches[column];
       match.equals_first &= rows.columns[column] == rows.columns[0];
       for (const std::string_view value : rows.columns[column]) {
-        const std::optional<NodeId> person = builder.Find(value);
+        const std::optional<NodeId> person = builder.people().Find(value);
         if (!person) continue;
         ++(match.seen[*person] ? match.repeats : match.people);
         match.seen[*person] = true;
@@ -61,7 +62,8 @@ HeaderHints NodeHints(const ImportOptions& options, const GraphBuilder& builder)
            (!key.empty() && !ParseNumber(key) && FindColumn(names, {{key}}));
   };
   return {.is_header = is_header,
-          .is_known_id = [&builder](std::string_view id) { return builder.Find(id).has_value(); },
+          .is_known_id =
+              [&builder](std::string_view id) { return builder.people().Find(id).has_value(); },
           .has_header = options.nodes_header,
           .when_unsure = true,
           .skip_lines = options.skip_node_lines};

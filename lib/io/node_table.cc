@@ -27,7 +27,7 @@ UnmatchedIds Summarize(std::vector<std::string_view> ids) {
 absl::Status NodeReader::ChooseColumns(const Table& table, size_t id) {
   id_ = id;
   name_ = table.name;
-  known_ = builder_.ids().size();
+  known_ = builder_.people().ids().size();
   listed_.clear();
   for (Column& column : columns_) column.index.reset();
   for (size_t index = 0; index < table.columns.size(); ++index) {
@@ -101,7 +101,7 @@ absl::Status NodeReader::ReadRows(const Table& table, const Control& control) {
   return table.read([&](const Rows& rows) {
     FS_RETURN_IF_ERROR(control.Check());
     FS_ASSIGN_OR_RETURN(const std::vector<NodeId> people, ids_.Read(table, rows, id_));
-    listed_.resize(builder_.ids().size());
+    listed_.resize(builder_.people().ids().size());
     for (const NodeId person : people) listed_[person] = true;
     for (Column& column : columns_) {
       if (column.index) FS_RETURN_IF_ERROR(ReadLabels(table, rows, people, column));
@@ -130,7 +130,7 @@ absl::Status NodeReader::Read(const Table& part, const Control& control) {
 }
 
 absl::Status NodeReader::Match(ImportSummary& summary) const {
-  const IdTable& ids = builder_.ids();
+  const IdTable& ids = builder_.people().ids();
   std::vector<std::string_view> unlisted;
   std::vector<std::string_view> without_edges;
   for (NodeId person = 0; person < ids.size(); ++person) {

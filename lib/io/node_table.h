@@ -20,7 +20,7 @@ class NodeReader {
  public:
   // All three must outlive the reader.
   NodeReader(const ImportOptions& options, IdReader& ids, GraphBuilder& builder)
-      : options_(options), ids_(ids), builder_(builder), in_edges_(builder.ids().size()) {}
+      : options_(options), ids_(ids), builder_(builder), in_edges_(builder.people().ids().size()) {}
 
   // The people that the edge file declares, with their ids first. Call it before Read.
   absl::Status ReadDeclared(const Table& table, const Control& control);

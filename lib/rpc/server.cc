@@ -1,6 +1,7 @@
 #include "lib/rpc/server.h"
 
 #include <mutex>
+#include <semaphore>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -38,17 +39,44 @@ class Meter final : public grpc::experimental::Interceptor {
   Server::Clock::time_point start_ = Server::Clock::now();
 };
 
+// A stream of reflection needs no token and holds a thread, so those past a limit are cancelled.
+class ReflectionTurn final : public grpc::experimental::Interceptor {
+ public:
+  ReflectionTurn(std::counting_semaphore<>& turns, grpc::ServerContextBase& context)
+      : turns_(turns), context_(context), has_turn_(turns.try_acquire()) {}
+  ~ReflectionTurn() override {
+    if (has_turn_) turns_.release();
+  }
+
+  void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
+    if (!has_turn_ && batch->QueryInterceptionHookPoint(
+                          grpc::experimental::InterceptionHookPoints::POST_RECV_INITIAL_METADATA)) {
+      context_.TryCancel();
+    }
+    batch->Proceed();
+  }
+
+ private:
+  std::counting_semaphore<>& turns_;
+  grpc::ServerContextBase& context_;
+  const bool has_turn_;
+};
+
 // Only the contracts' own methods are metered, so that a caller cannot make up series.
-class MeterFactory final : public grpc::experimental::ServerInterceptorFactoryInterface {
+class Interceptors final : public grpc::experimental::ServerInterceptorFactoryInterface {
   grpc::experimental::Interceptor* CreateServerInterceptor(
       grpc::experimental::ServerRpcInfo* info) override {
     const std::string_view path = info->method() == nullptr ? "" : info->method();
+    if (path.starts_with("/grpc.reflection."))
+      return new ReflectionTurn(reflections_, *info->server_context());
     if (!path.starts_with("/fairseed.")) return nullptr;
     std::string name(path.substr(1));
     std::ranges::replace(name, '/', '.');
     const auto* method = google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(name);
     return method == nullptr ? nullptr : new Meter(std::string(method->name()));
   }
+
+  std::counting_semaphore<> reflections_{100};
 };
 
 }  // namespace
@@ -82,10 +110,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(512).Resize(size_t{1} << 30));
-  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> meters;
-  meters.push_back(std::make_unique<MeterFactory>());
-  builder.experimental().SetInterceptorCreators(std::move(meters));
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(640).Resize(size_t{1} << 30));
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
+  interceptors.push_back(std::make_unique<Interceptors>());
+  builder.experimental().SetInterceptorCreators(std::move(interceptors));
   for (const NamedService& entry : services) builder.RegisterService(entry.service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) {

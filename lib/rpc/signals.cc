@@ -3,8 +3,9 @@
 #include <semaphore.h>
 
 #include <csignal>
-#include <latch>
 #include <thread>
+
+#include "lib/base/periodic.h"
 
 namespace fairseed {
 namespace {
@@ -41,9 +42,8 @@ std::stop_token StopOnSignal() {
 }
 
 void WaitForStop(const std::stop_token& stop) {
-  std::latch stopped(1);
-  const std::stop_callback on_stop(stop, [&] { stopped.count_down(); });
-  stopped.wait();
+  while (Pause(std::chrono::hours(1), stop)) {
+  }
 }
 
 }  // namespace fairseed

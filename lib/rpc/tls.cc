@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -13,7 +12,6 @@
 #include "grpcpp/security/tls_credentials_options.h"
 #include "lib/base/file.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text.h"
 
 namespace fairseed {
 namespace {
@@ -73,21 +71,6 @@ bool IsLoopback(std::string_view target) {
     return host == "localhost" || host == "[::1]" ||
            (inet_pton(AF_INET, host.c_str(), &number) == 1 && ntohl(number.s_addr) >> 24 == 127);
   });
-}
-
-absl::StatusOr<std::string> CheckToken(std::string_view token) {
-  token = absl::StripAsciiWhitespace(token);
-  if (token.size() < 16 || token.size() > 1024 ||
-      !std::ranges::all_of(token, absl::ascii_isgraph)) {
-    return absl::InvalidArgumentError(
-        "a token must be 16 to 1,024 ASCII characters, without spaces");
-  }
-  return std::string(token);
-}
-
-absl::StatusOr<std::string> ReadToken(const std::string& path) {
-  FS_ASSIGN_OR_RETURN(const std::string content, ReadFile(path));
-  return CheckToken(absl::StripPrefix(content, "\xEF\xBB\xBF"));
 }
 
 }  // namespace fairseed

@@ -29,10 +29,6 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ClientCredentials(cons
 // Whether an address, or each address of a gRPC target, is sure to be this machine's loopback.
 bool IsLoopback(std::string_view target);
 
-// The content of a file that holds a bearer token, without the white space around it.
-absl::StatusOr<std::string> ReadToken(const std::string& path);
-absl::StatusOr<std::string> CheckToken(std::string_view token);
-
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_RPC_TLS_H_

@@ -49,11 +49,13 @@ absl::StatusOr<std::vector<double>> DiversityFloors(const Graph& graph,
     const Network within = WithinGroups(graph, probabilities, partition);
     for (const size_t g : steering) {
       if (partition[groups[g].members[0]] != g) continue;
-      const SeedRules share = ShareOf(rules, groups, g);
+      SeedRules share = ShareOf(rules, groups, g);
       if (share.k == 0) continue;
       const Groups alone = Only(groups, g);
       const uint64_t key = SubKey(StreamKey(random_seed, Purpose::kDiversity), g);
       FS_ASSIGN_OR_RETURN(const Selection own, Greedy(within, alone, share, key, control));
+      share.required = own.seeds;  // So that a sample ends at its first seed.
+      std::ranges::sort(share.required);
       SamplePool fresh(within, alone, share, key);
       FS_RETURN_IF_ERROR(fresh.Grow(own.per_group, {control.stop}));
       floors[g] = fresh.CountHits(own.seeds)[0].share();

@@ -71,8 +71,7 @@ Trial Try(const Judge& judge, std::vector<double> promised, const std::vector<Hi
 absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, const Method& method,
                                        const Control& control) {
   Selection selection;
-  // The first steps are small, as one sample may cover most of the graph.
-  selection.per_group = 16;
+  selection.per_group = kFirstSamples;
   FS_RETURN_IF_ERROR(pool.Grow(selection.per_group, {control.stop}));
   // How many times larger the pool may yet become.
   const auto room = [&pool, &caps = method.caps] {
@@ -94,7 +93,9 @@ absl::StatusOr<Selection> GrowAndSolve(SamplePool& pool, const Judge& judge, con
       pool.Require(selection.sentinels.emplace_back(*sentinel));
     }
     // Vast samples go on in small steps, which may yet show a sentinel.
-    if (room() < (selection.sentinels.empty() && !method.candidates ? 2 : 8)) break;
+    const bool hopeful =
+        selection.sentinels.empty() && !method.candidates && AllowsSentinel(pool, judge, {});
+    if (room() < (hopeful ? 2 : 8)) break;
     FS_ASSIGN_OR_RETURN(grown, grow(room() < 8 ? 2 : 4));
   }
 

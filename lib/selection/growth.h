@@ -23,6 +23,9 @@ struct Evidence {
   double optimism = 0;        // The share of their promised reach that did not hold up.
 };
 
+// For each group. They are drawn whatever the caps, as one sample may cover most of the graph.
+inline constexpr int64_t kFirstSamples = 16;
+
 // Of a pool.
 struct Caps {
   double entries = 1 << 26;

@@ -145,7 +145,7 @@ absl::Status SamplePool::Grow(int64_t per_group, const Control& control) {
 
 void SamplePool::Require(NodeId node) {
   rules_.required.insert(std::ranges::upper_bound(rules_.required, node), node);
-  entries_ = 0;
+  const double visits_each = static_cast<double>(visits_) / std::exchange(entries_, 0);
   for (SampleBlock& block : blocks_) {
     SampleBlock cut{.group = block.group};
     for (size_t i = 0; i < block.size(); ++i) {
@@ -157,6 +157,7 @@ void SamplePool::Require(NodeId node) {
     block = std::move(cut);
     entries_ += block.nodes.size();
   }
+  visits_ = static_cast<int64_t>(visits_each * entries_);
 }
 
 std::vector<Hits> SamplePool::CountHits(std::span<const NodeId> seeds, size_t first_block) const {

@@ -68,7 +68,8 @@ class SamplePool {
   // it was: RESOURCE_EXHAUSTED beyond kMaxEntries, DEADLINE_EXCEEDED past the time limit.
   absl::Status Grow(int64_t per_group, const Control& control);
 
-  // Makes `node` a required seed from here on, and cuts short the samples that hold them.
+  // Makes `node`, who is in some sample, a required seed, and cuts short the samples that hold
+  // them.
   void Require(NodeId node);
 
   // For each group, in the blocks from `first_block` on.
@@ -81,7 +82,7 @@ class SamplePool {
   int64_t count(size_t group) const { return counts_[group]; }
   int64_t samples() const;
   size_t entries() const { return entries_; }  // The sizes of all samples, added up.
-  int64_t visits() const { return visits_; }   // What they cost.
+  int64_t visits() const { return visits_; }   // What it would cost to draw them now.
 
  private:
   int64_t SamplesFor(const Group& group, int64_t per_group) const;

@@ -22,7 +22,7 @@ struct Selection {
 
   int64_t samples = 0;
   int64_t per_group = 0;
-  bool confirmed = false;     // False if the cap on memory, or the time limit, came first.
+  bool confirmed = false;     // False if a cap on the samples, or the time limit, came first.
   bool time_limited = false;  // If so, another run may give other seeds.
 };
 

@@ -7,6 +7,11 @@
 namespace fairseed {
 namespace {
 
+// Those that the caller left free.
+size_t Places(const SeedRules& rules, std::span<const NodeId> sentinels) {
+  return rules.k - (rules.required.size() - sentinels.size());
+}
+
 // Of those who are in the samples with about the most entries, the cheapest, and then the best
 // connected, who is met soonest. Nothing unless those are most of all entries.
 std::optional<NodeId> HeaviestPerson(const SamplePool& pool) {
@@ -18,7 +23,7 @@ std::optional<NodeId> HeaviestPerson(const SamplePool& pool) {
     }
   }
   const double enough = std::max(0.9 * std::ranges::max(entries), 0.5 * pool.entries());
-  const Adjacency& arcs = *pool.network().arcs;
+  const Adjacency& arcs = *pool.network().opposite;
   const auto rank = [&](NodeId node) { return std::pair(rules.Cost(node), ~arcs.degree(node)); };
   std::optional<NodeId> best;
   for (NodeId node = 0; node < entries.size(); ++node) {
@@ -48,13 +53,16 @@ bool Dominates(const SamplePool& pool, size_t group, NodeId hub) {
 
 }  // namespace
 
+bool AllowsSentinel(const SamplePool& pool, const Judge& judge, std::span<const NodeId> sentinels) {
+  // Catching fire in one group may be what a limit on the gap forbids.
+  return judge.goal().bands.empty() && sentinels.size() < Places(pool.rules(), sentinels) / 4;
+}
+
 std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
                                    std::span<const NodeId> sentinels) {
   constexpr int64_t kLargeSample = 32;
   const SeedRules& rules = pool.rules();
-  const size_t places = rules.k - (rules.required.size() - sentinels.size());
-  // Catching fire in one group may be what a limit on the gap forbids.
-  if (!judge.goal().bands.empty() || sentinels.size() >= places / 4 ||
+  if (!AllowsSentinel(pool, judge, sentinels) ||
       static_cast<int64_t>(pool.entries()) < kLargeSample * pool.samples()) {
     return std::nullopt;
   }
@@ -67,8 +75,8 @@ std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
   const int64_t share = unserved == 0 || !all_matter ? 4 : 40;
   const int64_t spent = rules.Cost(sentinels);
   const int64_t money = rules.budget - rules.Cost(rules.required) + spent;
-  const bool affordable =
-      sentinels.size() < places / share && spent + rules.Cost(*hub) <= money / share;
+  const bool affordable = sentinels.size() < Places(rules, sentinels) / share &&
+                          spent + rules.Cost(*hub) <= money / share;
   return served > 0 && affordable ? hub : std::nullopt;
 }
 

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "lib/base/status_macros.h"
 
 namespace fairseed {
@@ -72,6 +73,10 @@ class Database {
     absl::StatusOr<T> result;
     FS_RETURN_IF_ERROR(Transact([&](Sql& sql) { return (result = body(sql)).status(); }));
     return result;
+  }
+
+  absl::StatusOr<absl::Time> Now() {
+    return Get<absl::Time>([](Sql& sql) { return absl::FromUnixMicros(sql.Now()); });
   }
 };
 

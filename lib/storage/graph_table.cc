@@ -115,6 +115,11 @@ absl::StatusOr<GraphRow> GraphTable::AddVersion(const std::string& tenant, const
     FS_RETURN_IF_ERROR(CheckHeld(sql, {tenant, graph.digest}, epoch));
     const std::optional<GraphRow> current = SelectGraph(sql, tenant, graph.name, 0);
     if (current && current->digest == graph.digest && current->description == graph.description) {
+      if (current->temporary) {  // Its hour begins again.
+        sql.Run(
+            "UPDATE graphs SET create_micros = $4 WHERE tenant = $1 AND name = $2 AND version = $3",
+            {tenant, graph.name, current->version, sql.Now()});
+      }
       return *current;
     }
     if (!current && sql.Count("SELECT count(DISTINCT name) FROM graphs WHERE tenant = $1",

@@ -99,11 +99,9 @@ absl::StatusOr<JobRow> JobTable::Add(const JobRow& job, int64_t epoch, const Lim
     return ToJob(sql.Run(
         absl::StrCat(
             "INSERT INTO jobs (id, tenant, graph, graph_name, call_name, record, submitter, "
-            "request_id, "
-            "request_digest, background, trains, state, claim, attempts, create_micros, "
-            "due_micros, "
-            "result, error_code, error_message) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
-            "$11, $12, $13, $13, $14, $15, '', 0, '') RETURNING ",
+            "request_id, request_digest, background, trains, state, claim, attempts, "
+            "create_micros, due_micros, result, error_code, error_message) VALUES ($1, $2, $3, "
+            "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13, $14, $15, '', 0, '') RETURNING ",
             kJobColumns),
         {job.id, tenant, graph, job.graph_name, job.call, Blob{job.record}, job.submitter,
          job.request_id, job.request_digest, job.background ? 1 : 0, job.trains ? 1 : 0, 1 + claims,
@@ -142,16 +140,19 @@ absl::StatusOr<std::vector<JobRow>> JobTable::List(const Filter& filter, int lim
   });
 }
 
-absl::StatusOr<std::optional<JobRow>> JobTable::Claim(bool may_train, absl::Time since) {
+absl::StatusOr<std::optional<JobRow>> JobTable::Claim(const Wanted& wanted) {
+  constexpr char kRunning[] =
+      "(SELECT count(*) FROM jobs other WHERE other.state = 2 AND other.background = 1 "
+      "AND other.tenant = jobs.tenant)";
   return database_.Get<std::optional<JobRow>>([&](Sql& sql) {
     std::optional<JobRow> job =
         SelectJob(sql,
                   absl::StrCat("state = 1 AND background = 1 AND due_micros <= $1 AND trains <= $2 "
-                               "AND create_micros >= $3 "
-                               "ORDER BY (SELECT count(*) FROM jobs other WHERE other.state = 2 "
-                               "AND other.tenant = jobs.tenant), create_micros LIMIT 1",
+                               "AND create_micros >= $3 AND ($4 = 1 OR ",
+                               kRunning, " = 0) ORDER BY ", kRunning, ", create_micros LIMIT 1",
                                sql.SkipLocked()),
-                  {sql.Now(), may_train ? 1 : 0, absl::ToUnixMicros(since)});
+                  {sql.Now(), wanted.training ? 1 : 0, absl::ToUnixMicros(wanted.since),
+                   wanted.of_busy_tenants ? 1 : 0});
     if (!job) return job;
     job->state = JobState::kRunning;
     job->error = absl::OkStatus();
@@ -180,11 +181,11 @@ absl::StatusOr<bool> JobTable::Release(const JobRow& job, absl::Duration delay) 
   return database_.Get<bool>([&](Sql& sql) { return ReleaseJob(sql, job, delay); });
 }
 
-absl::StatusOr<std::vector<JobRow>> JobTable::Reap(int max_attempts, bool all) {
+absl::StatusOr<std::vector<JobRow>> JobTable::Reap(int max_attempts, absl::Time time) {
   return database_.Get<std::vector<JobRow>>([&](Sql& sql) {
     std::vector<JobRow> jobs =
         SelectJobs(sql, absl::StrCat("state = 2 AND due_micros <= $1", sql.SkipLocked()),
-                   {all ? INT64_MAX : sql.Now()});
+                   {absl::ToUnixMicros(time)});
     for (JobRow& job : jobs) {
       job.state =
           job.background && job.attempts < max_attempts ? JobState::kQueued : JobState::kFailed;

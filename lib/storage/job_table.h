@@ -72,16 +72,19 @@ class JobTable {
   // From the newest.
   absl::StatusOr<std::vector<JobRow>> List(const Filter& filter, int limit);
 
-  // The oldest waiting job of the tenant that has the fewest running, among those since `since`.
-  absl::StatusOr<std::optional<JobRow>> Claim(bool may_train,
-                                              absl::Time since = absl::InfinitePast());
+  struct Wanted {
+    bool training = true;
+    bool of_busy_tenants = true;  // Those that have a submitted job running.
+    absl::Time since = absl::InfinitePast();
+  };
+  // The oldest waiting job of the tenant that has the fewest running.
+  absl::StatusOr<std::optional<JobRow>> Claim(const Wanted& wanted);
   // Stores their progress too. False for a job that was cancelled, deleted or given to another.
   absl::StatusOr<std::vector<bool>> Renew(std::span<const JobRow> jobs);
   // Writes the state, attempts, result and error; a job put back waits for `delay`. False as above.
   absl::StatusOr<bool> Release(const JobRow& job, absl::Duration delay = absl::ZeroDuration());
-  // Puts back the jobs whose lease has lapsed, or fails them; returns them. With `all`, every lease
-  // counts as lapsed.
-  absl::StatusOr<std::vector<JobRow>> Reap(int max_attempts, bool all = false);
+  // Puts back the jobs whose lease had lapsed by `time`, or fails them; returns them.
+  absl::StatusOr<std::vector<JobRow>> Reap(int max_attempts, absl::Time time);
   // False if it had ended.
   absl::StatusOr<bool> Cancel(const std::string& tenant, const std::string& id);
 

@@ -31,7 +31,7 @@ arrow::Result<std::shared_ptr<Filesystem>> Connect() {
   options.endpoint_override = Variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
   options.region = Variable("AWS_REGION", "AWS_DEFAULT_REGION");
   options.connect_timeout = 5;
-  options.request_timeout = 5;  // Without a byte's progress. Four tries make 20 seconds.
+  options.request_timeout = 5;  // Without a byte's progress, in each of four tries.
   options.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(3);
   options.background_writes = false;
   options.allow_delayed_open = true;  // A small object then takes one request.

@@ -8,6 +8,7 @@
 
 #include "lib/base/reason.h"
 #include "lib/embedding/recipe.h"
+#include "lib/selection/growth.h"
 #include "tbb/global_control.h"
 #include "tbb/info.h"
 
@@ -22,6 +23,10 @@ std::pair<int64_t, int64_t> ControlGroup(const std::string& file) {
 }
 
 }  // namespace
+
+size_t BytesOr(int mib, size_t otherwise) {
+  return mib > 0 ? static_cast<size_t>(mib) << 20 : otherwise;
+}
 
 size_t MemoryLimit() {
   auto bytes = static_cast<int64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
@@ -49,13 +54,25 @@ size_t ThreadLimit() {
   return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
 }
 
+size_t ScenarioBytes(const Graph& graph) {
+  return 8 * graph.num_arcs() + size_t{40} * graph.num_nodes();
+}
+
+size_t WalkerBytes(const Graph& graph) { return 8 * ThreadLimit() * graph.num_nodes(); }
+
 size_t SamplingBytes(const Graph& graph) {
-  return graph.MemoryBytes() + 8 * graph.num_arcs() + (40 + 8 * ThreadLimit()) * graph.num_nodes();
+  return graph.MemoryBytes() + ScenarioBytes(graph) + WalkerBytes(graph);
 }
 
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options) {
   const GraphSize size{graph.num_nodes(), graph.num_edges(), graph.edge_columns().size()};
   return graph.MemoryBytes() + EstimateTrainingBytes(options, size, /*checkpoints=*/true);
+}
+
+size_t MostSampleBytes(const Graph& graph, size_t groups) {
+  const size_t first =
+      std::min(kFirstSamples * groups * graph.num_nodes(), SamplePool::kMaxEntries);
+  return std::max(size_t{1200} << 20, first * sizeof(NodeId));
 }
 
 absl::Status CheckFits(size_t bytes, size_t limit) {

@@ -11,6 +11,9 @@
 
 namespace fairseed {
 
+// For a setting in MiB, where 0 is the default.
+size_t BytesOr(int mib, size_t otherwise);
+
 // The container's limit, or else the machine's memory.
 size_t MemoryLimit();
 
@@ -19,10 +22,12 @@ size_t MemoryLimit();
 std::shared_ptr<void> LimitThreads(int threads);
 size_t ThreadLimit();
 
-// Bytes, with the graph's own. A selection also has its samples, of up to kSamplePoolBytes.
+size_t ScenarioBytes(const Graph& graph);  // Its probabilities and groups.
+size_t WalkerBytes(const Graph& graph);    // What one call's threads need to sample it.
+// Bytes, with the graph's own. A selection also has its samples.
 size_t SamplingBytes(const Graph& graph);
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options);
-inline constexpr size_t kSamplePoolBytes = size_t{1200} << 20;
+size_t MostSampleBytes(const Graph& graph, size_t groups);
 
 // kTooLarge if not.
 absl::Status CheckFits(size_t bytes, size_t limit);

@@ -12,6 +12,7 @@
 #include "lib/rpc/log.h"
 #include "lib/rpc/metrics.h"
 #include "lib/rpc/signals.h"
+#include "lib/rpc/token.h"
 #include "lib/storage/location.h"
 #include "services/common/resources.h"
 

@@ -8,7 +8,7 @@
 namespace fairseed {
 
 inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion;
-inline constexpr int kSelectorVersion = 2;
+inline constexpr int kSelectorVersion = 3;
 inline constexpr int kSimulatorVersion = 2;  // Covers the stopping rule and the intervals too.
 
 }  // namespace fairseed

@@ -13,7 +13,7 @@ namespace fairseed {
 
 absl::Status WorkerCall::Reserve(size_t least, size_t more) {
   FS_RETURN_IF_ERROR(CheckFits(least, workspace.memory_bytes()));
-  memory = workspace.memory().Take(least + std::min(more, workspace.memory_bytes() / 4));
+  memory = workspace.memory().Take(least + std::min(more, workspace.memory_bytes() / 2));
   return memory ? absl::OkStatus() : kOverloaded("the worker's memory is in use");
 }
 

@@ -18,10 +18,6 @@ namespace {
 
 std::string Key(const Scope& scope) { return absl::StrCat(scope.tenant, "/", scope.graph, "/"); }
 
-size_t BytesOr(int mib, size_t otherwise) {
-  return mib > 0 ? static_cast<size_t>(mib) << 20 : otherwise;
-}
-
 struct OwnedNetwork {
   std::shared_ptr<const Graph> graph;
   Network network;

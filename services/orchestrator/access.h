@@ -25,6 +25,9 @@ struct Caller {
   int64_t max_graphs = INT64_MAX;
   int64_t max_graph_bytes = INT64_MAX;
   std::vector<std::string> import_locations;
+
+  // Of places that all tenants use. It leaves some to the others, where there can be any.
+  size_t ShareOf(size_t places) const { return name.empty() ? places : places - places / 4; }
 };
 
 // INVALID_ARGUMENT, naming the cause, unless the file is well formed.

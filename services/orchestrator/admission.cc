@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/periodic.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/codec.h"
@@ -46,36 +47,6 @@ absl::Status CheckStoredEmbedding(const std::string& tenant, const Subject& subj
   return absl::OkStatus();
 }
 
-template <typename Request>
-absl::Status AdmitCall(const std::string& tenant, Request& call, size_t worker_memory,
-                       Catalog& catalog, Workspace& workspace, Admitted& admitted) {
-  auto& subject = SubjectOf(call);
-  v1::Graph& description = *admitted.record.mutable_graph();
-  if (!subject.has_random_seed()) subject.set_random_seed(kDefaultRandomSeed);
-  std::shared_ptr<const Graph> named;
-  if (subject.has_inline_graph()) {
-    FS_ASSIGN_OR_RETURN(NewGraph imported,
-                        ImportInline(subject.inline_graph(), workspace.memory()));
-    subject.clear_inline_graph();
-    admitted.inline_graph = std::move(imported.graph);
-    description = std::move(imported.description);
-  } else if (subject.has_graph()) {
-    FS_ASSIGN_OR_RETURN(description, catalog.Get(tenant, subject.graph()));
-    FS_ASSIGN_OR_RETURN(named, workspace.GetGraph({tenant, description.digest()}));
-    subject.set_graph(absl::StrCat(description.name(), "@", description.version()));
-    description.clear_create_time();
-  } else {
-    return absl::InvalidArgumentError("graph or inline_graph is required");
-  }
-  const Graph& graph = named ? *named : *admitted.inline_graph;
-  FS_RETURN_IF_ERROR(Check(call, graph));
-  const auto digest = [&] { return named ? description.digest() : Digest(EncodeGraph(graph)); };
-  FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, subject, digest, workspace));
-  const JobNeeds needs = NeedsOf(call, graph);
-  admitted.trains = needs.trains;
-  return CheckFits(needs.bytes, worker_memory);
-}
-
 }  // namespace
 
 absl::Status CheckCall(v1::JobRequest request, const Graph& graph) {
@@ -83,13 +54,52 @@ absl::Status CheckCall(v1::JobRequest request, const Graph& graph) {
   return VisitCall(request, [&](auto& call, auto) { return Check(call, graph); });
 }
 
-absl::StatusOr<Admitted> Admit(const std::string& tenant, v1::JobRequest request,
-                               size_t worker_memory, Catalog& catalog, Workspace& workspace) {
+Admission::Admission(Workspace& workspace, Catalog& catalog, int worker_memory_mib)
+    : workspace_(workspace),
+      catalog_(catalog),
+      worker_memory_(BytesOr(worker_memory_mib, workspace.memory_bytes())),
+      checking_(workspace.memory_bytes() / 16) {}
+
+template <typename Request>
+absl::Status Admission::AdmitCall(const std::string& tenant, Request& call,
+                                  const std::stop_token& stop, Admitted& admitted) {
+  auto& subject = SubjectOf(call);
+  v1::Graph& description = *admitted.record.mutable_graph();
+  if (!subject.has_random_seed()) subject.set_random_seed(kDefaultRandomSeed);
+  std::shared_ptr<const Graph> named;
+  if (subject.has_inline_graph()) {
+    FS_ASSIGN_OR_RETURN(NewGraph imported,
+                        ImportInline(subject.inline_graph(), workspace_.memory()));
+    subject.clear_inline_graph();
+    admitted.inline_graph = std::move(imported.graph);
+    description = std::move(imported.description);
+  } else if (subject.has_graph()) {
+    FS_ASSIGN_OR_RETURN(description, catalog_.Get(tenant, subject.graph()));
+    FS_ASSIGN_OR_RETURN(named, workspace_.GetGraph({tenant, description.digest()}));
+    subject.set_graph(absl::StrCat(description.name(), "@", description.version()));
+    description.clear_create_time();
+  } else {
+    return absl::InvalidArgumentError("graph or inline_graph is required");
+  }
+  const Graph& graph = named ? *named : *admitted.inline_graph;
+  Gate::Ticket turn;
+  while (!(turn = checking_.Take(ScenarioBytes(graph)))) {
+    if (!Pause(std::chrono::milliseconds(5), stop)) return absl::CancelledError("cancelled");
+  }
+  FS_RETURN_IF_ERROR(Check(call, graph));
+  const auto digest = [&] { return named ? description.digest() : Digest(EncodeGraph(graph)); };
+  FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, subject, digest, workspace_));
+  const JobNeeds needs = NeedsOf(call, graph);
+  admitted.trains = needs.trains;
+  return CheckFits(needs.bytes, worker_memory_);
+}
+
+absl::StatusOr<Admitted> Admission::Admit(const std::string& tenant, v1::JobRequest request,
+                                          const std::stop_token& stop) {
   FS_RETURN_IF_ERROR(CheckEnums(request));
   Admitted admitted;
-  FS_RETURN_IF_ERROR(VisitCall(request, [&](auto& call, auto) {
-    return AdmitCall(tenant, call, worker_memory, catalog, workspace, admitted);
-  }));
+  FS_RETURN_IF_ERROR(VisitCall(
+      request, [&](auto& call, auto) { return AdmitCall(tenant, call, stop, admitted); }));
   *admitted.record.mutable_request() = std::move(request);
   return admitted;
 }

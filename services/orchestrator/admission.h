@@ -3,6 +3,7 @@
 #define FAIRSEED_SERVICES_ORCHESTRATOR_ADMISSION_H_
 
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -21,9 +22,25 @@ struct Admitted {
   bool trains = false;
 };
 
-// kTooLarge if a step would need more than `worker_memory` bytes.
-absl::StatusOr<Admitted> Admit(const std::string& tenant, v1::JobRequest request,
-                               size_t worker_memory, Catalog& catalog, Workspace& workspace);
+// Thread-safe.
+class Admission {
+ public:
+  Admission(Workspace& workspace, Catalog& catalog, int worker_memory_mib);
+
+  // kTooLarge if a step would need more memory than a worker has.
+  absl::StatusOr<Admitted> Admit(const std::string& tenant, v1::JobRequest request,
+                                 const std::stop_token& stop);
+
+ private:
+  template <typename Request>
+  absl::Status AdmitCall(const std::string& tenant, Request& call, const std::stop_token& stop,
+                         Admitted& admitted);
+
+  Workspace& workspace_;
+  Catalog& catalog_;
+  const size_t worker_memory_;
+  Gate checking_;  // Bytes. A check is brief, so calls wait for their turn.
+};
 
 }  // namespace fairseed
 

@@ -1,4 +1,4 @@
-// The one place that lists the kinds of job.
+// Visits a job's request by its kind.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_CALLS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_CALLS_H_
 

@@ -8,9 +8,7 @@ namespace fairseed {
 
 absl::Status Janitor::Sweep(const std::stop_token& stop) {
   GraphTable graphs(database_);
-  FS_ASSIGN_OR_RETURN(const absl::Time now, database_.Get<absl::Time>([](Sql& sql) {
-    return absl::FromUnixMicros(sql.Now());
-  }));
+  FS_ASSIGN_OR_RETURN(const absl::Time now, database_.Now());
   absl::Status status;
   if (retention_ != absl::InfiniteDuration() && now >= next_expiry_) {
     next_expiry_ = now + std::min(retention_ / 10, absl::Hours(1));  // It lists every artifact.

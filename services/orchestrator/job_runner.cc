@@ -8,6 +8,7 @@
 #include "lib/base/periodic.h"
 #include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
+#include "lib/report/enum_names.h"
 #include "lib/rpc/log.h"
 #include "lib/rpc/metrics.h"
 #include "services/orchestrator/job_work.h"
@@ -18,10 +19,7 @@ namespace {
 // Also how soon a job notices that another orchestrator has cancelled it.
 constexpr std::chrono::milliseconds kHeartbeat(400);
 
-const char* StateName(JobState state) {
-  constexpr const char* kNames[] = {"", "queued", "running", "succeeded", "failed", "cancelled"};
-  return kNames[static_cast<int>(state)];
-}
+std::string StateName(JobState state) { return EnumName(static_cast<v1::Job::State>(state)); }
 
 // Sets the state that follows from the job's error.
 void Settle(JobRow& job, bool caller_left, int max_attempts) {
@@ -37,7 +35,8 @@ void Settle(JobRow& job, bool caller_left, int max_attempts) {
       job.error =
           kAttemptsExhausted("in attempt ", job.attempts, ", the last, ", job.error.message());
   } else if (job.background &&
-             (absl::IsUnavailable(job.error) || kVersionMismatch.Explains(job.error))) {
+             (absl::IsUnavailable(job.error) || kVersionMismatch.Explains(job.error) ||
+              kStoreDenied.Explains(job.error))) {
     job.state = JobState::kQueued;
     --job.attempts;  // The job was not the cause.
   }
@@ -61,10 +60,12 @@ JobRunner::JobRunner(Workers workers, Workspace& workspace, Database& database, 
                      const OrchestratorOptions& options)
     : workers_(std::move(workers)),
       workspace_(workspace),
+      database_(database),
       table_(table),
       options_(options),
       since_(options.one_command ? absl::Now() : absl::InfinitePast()),
       steps_(database),
+      running_(options.job_threads),
       training_((options.job_threads + 1) / 2) {}
 
 void JobRunner::Start() {
@@ -74,7 +75,7 @@ void JobRunner::Start() {
   for (int i = 0; i < calls.field_count(); ++i)
     Expect(Timed::kJob, {{"call", std::string(calls.field(i)->name())}, {"state", "succeeded"}});
   tending_ = Every(kHeartbeat, [this](const std::stop_token&) { Tend(); });
-  threads_.resize(options_.job_threads);
+  threads_.resize(options_.job_threads + 1);
   for (std::jthread& thread : threads_)
     thread = std::jthread([this] { Work(draining_.get_token()); });
 }
@@ -99,8 +100,12 @@ void JobRunner::Work(const std::stop_token& draining) {
     const uint64_t seen = wakes_;
     lock.unlock();
     std::unique_lock claiming(claiming_);
-    Gate::Ticket may_train = training_.Take();
-    std::optional<JobRow> job = table_.Claim(may_train != nullptr, since_).value_or(std::nullopt);
+    // One thread is spare, so that no tenant's long jobs keep another's first one waiting.
+    Gate::Ticket place = running_.Take();
+    Gate::Ticket may_train = place ? training_.Take() : nullptr;
+    std::optional<JobRow> job =
+        table_.Claim({may_train != nullptr, place != nullptr, since_}).value_or(std::nullopt);
+    if (!job) place.reset();
     if (!job || !job->trains) may_train.reset();
     claiming.unlock();
     if (job) {
@@ -120,7 +125,7 @@ void JobRunner::Heartbeat() {
     jobs.emplace_back(entry->job).progress = entry->progress.SerializeAsString();
   lock.unlock();
   if (jobs.empty()) return;
-  // While the store is away the work goes on: its steps are kept, whoever holds the job by then.
+  // While the store is away the work goes on, as its steps serve whoever holds the job by then.
   const std::vector<bool> ours = table_.Renew(jobs).value_or(std::vector<bool>(jobs.size(), true));
   for (size_t i = 0; i < held.size(); ++i) {
     if (!ours[i]) held[i]->lost.request_stop();
@@ -130,18 +135,20 @@ void JobRunner::Heartbeat() {
 void JobRunner::Tend() {
   Heartbeat();
   if (options_.one_command) return;
+  const absl::StatusOr<absl::Time> now = database_.Now();
+  if (!now.ok()) return;
   // After an outage of the store, every holder gets a whole lease in which to renew its own.
-  if (absl::Now() > answered_ + absl::Seconds(options_.lease_seconds / 2))
-    reap_from_ = absl::Now() + absl::Seconds(options_.lease_seconds);
-  if (absl::Now() >= reap_from_)
-    std::ranges::for_each(table_.Reap(options_.attempts).value_or(std::vector<JobRow>()), LogJob);
-  const absl::Time asked = absl::Now();
+  const absl::Duration lease = absl::Seconds(options_.lease_seconds);
+  if (*now > std::exchange(answered_, *now) + lease / 2) reap_from_ = *now + lease;
+  if (*now >= reap_from_) {
+    std::ranges::for_each(table_.Reap(options_.attempts, *now).value_or(std::vector<JobRow>()),
+                          LogJob);
+  }
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     const absl::StatusOr<int64_t> jobs = table_.CountIn(state);
     if (!jobs.ok()) return;
     SetGauge(Gauged::kJobs, {{"state", StateName(state)}}, *jobs);
   }
-  answered_ = asked;
 }
 
 absl::StatusOr<v1::JobResult> JobRunner::Run(JobRow job, const std::stop_token& left,

@@ -71,16 +71,18 @@ class JobRunner {
 
   const Workers workers_;
   Workspace& workspace_;
+  Database& database_;
   JobTable& table_;
   const OrchestratorOptions& options_;
   const absl::Time since_;
   StepTable steps_;
   Flights flights_;
+  Gate running_;
   Gate training_;
   std::stop_source draining_;
   std::stop_source interrupt_;
 
-  absl::Time answered_ = absl::InfinitePast();  // These two are Tend's own.
+  absl::Time answered_ = absl::InfinitePast();  // These two are Tend's own, by the store's clock.
   absl::Time reap_from_;
 
   std::mutex claiming_;

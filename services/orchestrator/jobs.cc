@@ -13,7 +13,6 @@
 #include "lib/base/text.h"
 #include "lib/rpc/log.h"
 #include "services/common/convert.h"
-#include "services/orchestrator/admission.h"
 
 namespace fairseed {
 namespace {
@@ -45,14 +44,10 @@ std::string DigestOf(const v1::JobRequest& request) {
 }  // namespace
 
 absl::StatusOr<JobRow> Jobs::Accept(const Caller& caller, v1::JobRequest request, JobRow job,
-                                    Gate::Ticket& may_train) {
-  const size_t memory = options_.worker_memory_mib > 0
-                            ? static_cast<size_t>(options_.worker_memory_mib) << 20
-                            : workspace_.memory_bytes();
-  FS_ASSIGN_OR_RETURN(Admitted admitted,
-                      Admit(caller.tenant, std::move(request), memory, catalog_, workspace_));
+                                    Gate::Ticket& may_train, const std::stop_token& stop) {
+  FS_ASSIGN_OR_RETURN(Admitted admitted, admission_.Admit(caller.tenant, std::move(request), stop));
   if (admitted.trains && !job.background) {
-    may_train = training_.Take();
+    may_train = training_.Take(1, caller.tenant, caller.ShareOf(training_.capacity()));
     if (!may_train)
       return kOverloaded("too many calls are training; submit a job, or try again later");
   }
@@ -82,7 +77,8 @@ absl::StatusOr<v1::JobResult> Jobs::Run(const Caller& caller, v1::JobRequest req
                                         const std::stop_token& stop,
                                         Steps::Clock::time_point time_limit) {
   Gate::Ticket may_train;
-  FS_ASSIGN_OR_RETURN(JobRow job, Accept(caller, std::move(request), NewJob(caller), may_train));
+  FS_ASSIGN_OR_RETURN(JobRow job,
+                      Accept(caller, std::move(request), NewJob(caller), may_train, stop));
   return runner_.Run(std::move(job), stop, time_limit);
 }
 
@@ -100,7 +96,7 @@ absl::StatusOr<v1::Job> Jobs::Submit(const Caller& caller, const v1::SubmitJobRe
   FS_ASSIGN_OR_RETURN(std::optional<JobRow> stored, table_.FindRequest(job));
   if (!stored) {
     Gate::Ticket none;
-    FS_ASSIGN_OR_RETURN(stored, Accept(caller, request.request(), job, none));
+    FS_ASSIGN_OR_RETURN(stored, Accept(caller, request.request(), job, none, stop));
     if (stored->id == job.id) LogJob(*stored);
     runner_.Wake();
   }

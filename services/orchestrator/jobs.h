@@ -9,6 +9,7 @@
 
 #include "fairseed/v1/fairseed_service.pb.h"
 #include "services/orchestrator/access.h"
+#include "services/orchestrator/admission.h"
 #include "services/orchestrator/catalog.h"
 #include "services/orchestrator/job_runner.h"
 
@@ -23,6 +24,7 @@ class Jobs {
         catalog_(catalog),
         runner_(runner),
         options_(options),
+        admission_(workspace, catalog, options.worker_memory_mib),
         training_((options.calls + 1) / 2),
         restoring_(2) {}
 
@@ -48,7 +50,7 @@ class Jobs {
  private:
   // `job` has what the call itself does not decide. A blocking call that trains gets a ticket.
   absl::StatusOr<JobRow> Accept(const Caller& caller, v1::JobRequest request, JobRow job,
-                                Gate::Ticket& may_train);
+                                Gate::Ticket& may_train, const std::stop_token& stop);
   absl::StatusOr<JobRow> Find(const Caller& caller, const std::string& name);
   v1::Job Outline(const JobRow& row);
   absl::StatusOr<v1::Job> WithResult(const JobRow& row, const std::stop_token& stop);
@@ -58,6 +60,7 @@ class Jobs {
   Catalog& catalog_;
   JobRunner& runner_;
   const OrchestratorOptions& options_;
+  Admission admission_;
   Gate training_;
   Gate restoring_;
 };

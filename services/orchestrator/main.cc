@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "lib/rpc/client.h"
+#include "lib/rpc/token.h"
 #include "services/common/service_main.h"
 #include "services/orchestrator/orchestrator.h"
 

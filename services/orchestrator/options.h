@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_OPTIONS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_OPTIONS_H_
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct OrchestratorOptions {
         {"--job-threads", &job_threads, "Submitted jobs at once; half may be training"},
         {"--calls", &calls, "Blocking calls and transfers at once; half may be training"},
         {"--queue", &queue, "Jobs that have not ended, of all orchestrators"},
-        {"--attempts", &attempts, "A job fails once it has lost a service this many times"},
+        {"--attempts", &attempts, "A job fails after this many attempts that lost a service"},
         {"--lease", &lease_seconds, "Seconds of silence after which a service counts as lost"},
         {"--retention-days", &retention_days,
          "Expire older jobs, artifacts and versions (default: never)"},
@@ -37,6 +38,7 @@ struct OrchestratorOptions {
   double lease_seconds = 15;
   double retention_days = 0;
   int worker_memory_mib = 0;
+  std::chrono::milliseconds upload_patience = std::chrono::minutes(5);  // Between two messages.
   // A command's own orchestrator leaves alone what others have queued or stored in its folder.
   bool one_command = false;
 };

@@ -1,5 +1,6 @@
 #include "services/orchestrator/orchestrator.h"
 
+#include <type_traits>
 #include <utility>
 
 #include "lib/base/file.h"
@@ -23,7 +24,7 @@ Steps::Clock::time_point TimeLimit(const grpc::ServerContext& context) {
 }
 
 absl::Status SendFile(const absl::StatusOr<std::string>& file,
-                      grpc::ServerWriter<v1::Chunk>& writer) {
+                      grpc::internal::WriterInterface<v1::Chunk>& writer) {
   constexpr size_t kChunkBytes = 1 << 20;
   FS_RETURN_IF_ERROR(file.status());
   for (size_t at = 0; at < file->size(); at += kChunkBytes) {
@@ -75,16 +76,19 @@ absl::StatusOr<std::unique_ptr<Orchestrator>> Orchestrator::Start(
   FS_RETURN_IF_ERROR(self->doorkeeper_.Check());
   if (!options.one_command) {
     if (!self->database_->shared()) {  // Then every earlier holder is gone.
-      FS_ASSIGN_OR_RETURN(const auto orphans, self->table_.Reap(options.attempts, /*all=*/true));
+      FS_ASSIGN_OR_RETURN(const auto orphans,
+                          self->table_.Reap(options.attempts, absl::InfiniteFuture()));
       std::ranges::for_each(orphans, LogJob);
     }
-    const auto sweep = [&janitor = self->janitor_](const std::stop_token& stop) {
-      const absl::Status status = Guarded([&] { return janitor.Sweep(stop); });
-      if (!status.ok()) Log("sweep postponed", {{"reason", Reason::Of(status)}});
-    };
-    const absl::Duration period =
-        std::clamp(Retention(options) / 10, absl::Milliseconds(100), absl::Minutes(1));
-    self->sweeping_ = Every(absl::ToChronoMilliseconds(period), sweep);
+    const auto period = absl::ToChronoMilliseconds(
+        std::clamp(Retention(options) / 10, absl::Milliseconds(100), absl::Minutes(1)));
+    self->sweeping_ =
+        std::jthread([&janitor = self->janitor_, period](const std::stop_token& stop) {
+          do {
+            const absl::Status status = Guarded([&] { return janitor.Sweep(stop); });
+            if (!status.ok()) Log("sweep postponed", {{"reason", Reason::Of(status)}});
+          } while (Pause(period, stop));
+        });
   }
   self->runner_.Start();
   return self;
@@ -96,10 +100,7 @@ grpc::Status Orchestrator::Serve(Context* context, Needs needs, Gate& gate,
     FS_ASSIGN_OR_RETURN(const Caller caller, doorkeeper_.Identify(BearerToken(*context)));
     if (needs == Needs::kAdmin && !caller.admin)
       return kAdminRequired("this call needs a token of the admin scope");
-    // A tenant always leaves some of the short calls' places to the others.
-    const size_t share = &gate == &long_calls_ ? caller.max_calls
-                         : caller.name.empty() ? gate.capacity()
-                                               : gate.capacity() / 4 * 3;
+    const size_t share = &gate == &long_calls_ ? caller.max_calls : caller.ShareOf(gate.capacity());
     const Gate::Ticket ticket = gate.Take(1, caller.tenant, share);
     if (ticket) return handler(caller, stop);
     return gate.HasRoom() ? kQuotaExceeded("the tenant may have ", share, " such calls at once")
@@ -107,178 +108,199 @@ grpc::Status Orchestrator::Serve(Context* context, Needs needs, Gate& gate,
   });
 }
 
-template <typename Reply, typename Answer>
-grpc::Status Orchestrator::Serve(Context* context, Needs needs, Gate& gate, Reply* reply,
-                                 const Answer& answer) {
+template <template <typename, typename> typename Call, typename Request, typename Reply,
+          typename Answer>
+grpc::Status Orchestrator::Serve(Context* context, Needs needs, Gate& gate,
+                                 Call<Request, Reply>* call, const Answer& answer) {
   return Serve(context, needs, gate, [&](const Caller& caller, const std::stop_token& stop) {
-    FS_ASSIGN_OR_RETURN(*reply, answer(caller, stop));
-    return absl::OkStatus();
+    Request request;
+    if (!call->Read(&request)) return absl::InvalidArgumentError("the request cannot be read");
+    if constexpr (std::is_same_v<Call<Request, Reply>, Unary<Request, Reply>>) {
+      FS_ASSIGN_OR_RETURN(const Reply reply, answer(caller, request, stop));
+      call->WriteLast(reply, {});
+      return absl::OkStatus();
+    } else {
+      return answer(caller, request, stop);
+    }
   });
 }
 
 template <typename Request, typename Reply>
-grpc::Status Orchestrator::RunBlocking(Context* context, const Request& request, Reply* reply,
-                                       Request* (v1::JobRequest::*call)(),
-                                       Reply* (v1::JobResult::*answer)()) {
-  return Serve(context, Needs::kQuery, long_calls_, reply,
-               [&](auto& caller, auto& stop) -> absl::StatusOr<Reply> {
+grpc::Status Orchestrator::RunBlocking(Context* context, Unary<Request, Reply>* call,
+                                       Request* (v1::JobRequest::*asked)(),
+                                       Reply* (v1::JobResult::*answered)()) {
+  return Serve(context, Needs::kQuery, long_calls_, call,
+               [&](auto& caller, auto& request, auto& stop) -> absl::StatusOr<Reply> {
                  v1::JobRequest job;
-                 *(job.*call)() = request;
+                 *(job.*asked)() = std::move(request);
                  FS_ASSIGN_OR_RETURN(v1::JobResult result,
                                      jobs_.Run(caller, std::move(job), stop, TimeLimit(*context)));
-                 return std::move(*(result.*answer)());
+                 return std::move(*(result.*answered)());
                });
 }
 
-grpc::Status Orchestrator::FindFairSeeds(Context* context, const v1::FindFairSeedsRequest* request,
-                                         v1::FindFairSeedsResponse* reply) {
-  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_find_fair_seeds,
+grpc::Status Orchestrator::StreamedFindFairSeeds(
+    Context* context, Unary<v1::FindFairSeedsRequest, v1::FindFairSeedsResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_find_fair_seeds,
                      &v1::JobResult::mutable_find_fair_seeds);
 }
 
-grpc::Status Orchestrator::EvaluateSeeds(Context* context, const v1::EvaluateSeedsRequest* request,
-                                         v1::EvaluateSeedsResponse* reply) {
-  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_evaluate_seeds,
+grpc::Status Orchestrator::StreamedEvaluateSeeds(
+    Context* context, Unary<v1::EvaluateSeedsRequest, v1::EvaluateSeedsResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_evaluate_seeds,
                      &v1::JobResult::mutable_evaluate_seeds);
 }
 
-grpc::Status Orchestrator::CompareMethods(Context* context,
-                                          const v1::CompareMethodsRequest* request,
-                                          v1::CompareMethodsResponse* reply) {
-  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_compare_methods,
+grpc::Status Orchestrator::StreamedCompareMethods(
+    Context* context, Unary<v1::CompareMethodsRequest, v1::CompareMethodsResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_compare_methods,
                      &v1::JobResult::mutable_compare_methods);
 }
 
-grpc::Status Orchestrator::TrainEmbedding(Context* context,
-                                          const v1::TrainEmbeddingRequest* request,
-                                          v1::TrainEmbeddingResponse* reply) {
-  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_train_embedding,
+grpc::Status Orchestrator::StreamedTrainEmbedding(
+    Context* context, Unary<v1::TrainEmbeddingRequest, v1::TrainEmbeddingResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_train_embedding,
                      &v1::JobResult::mutable_train_embedding);
 }
 
-grpc::Status Orchestrator::EvaluateEmbedding(Context* context,
-                                             const v1::EvaluateEmbeddingRequest* request,
-                                             v1::EvaluateEmbeddingResponse* reply) {
-  return RunBlocking(context, *request, reply, &v1::JobRequest::mutable_evaluate_embedding,
+grpc::Status Orchestrator::StreamedEvaluateEmbedding(
+    Context* context, Unary<v1::EvaluateEmbeddingRequest, v1::EvaluateEmbeddingResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_evaluate_embedding,
                      &v1::JobResult::mutable_evaluate_embedding);
 }
 
-grpc::Status Orchestrator::PredictLinks(Context* context, const v1::PredictLinksRequest* request,
-                                        v1::PredictLinksResponse* reply) {
-  return Serve(context, Needs::kAdmin, long_calls_, reply, [&](auto& caller, auto& stop) {
-    return MissingLinks(workspace_, caller.tenant, *request, {stop});
+grpc::Status Orchestrator::StreamedPredictLinks(
+    Context* context, Unary<v1::PredictLinksRequest, v1::PredictLinksResponse>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call,
+               [&](auto& caller, auto& request, auto& stop) {
+                 return MissingLinks(workspace_, caller.tenant, request, {stop});
+               });
+}
+
+grpc::Status Orchestrator::StreamedExportEmbedding(
+    Context* context, Streaming<v1::ExportEmbeddingRequest, v1::Chunk>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call, [&](auto& caller, auto& request, auto&) {
+    return SendFile(ExportFile(workspace_, caller.tenant, request), *call);
   });
 }
 
-grpc::Status Orchestrator::ExportEmbedding(Context* context,
-                                           const v1::ExportEmbeddingRequest* request,
-                                           grpc::ServerWriter<v1::Chunk>* writer) {
-  return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto&) {
-    return SendFile(ExportFile(workspace_, caller.tenant, *request), *writer);
-  });
-}
-
-grpc::Status Orchestrator::DownloadArtifact(Context* context,
-                                            const v1::DownloadArtifactRequest* request,
-                                            grpc::ServerWriter<v1::Chunk>* writer) {
-  return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto&) {
-    return SendFile(ReadArtifact(workspace_, caller.tenant, request->name()), *writer);
+grpc::Status Orchestrator::StreamedDownloadArtifact(
+    Context* context, Streaming<v1::DownloadArtifactRequest, v1::Chunk>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call, [&](auto& caller, auto& request, auto&) {
+    return SendFile(ReadArtifact(workspace_, caller.tenant, request.name()), *call);
   });
 }
 
 grpc::Status Orchestrator::UploadGraph(Context* context,
                                        grpc::ServerReader<v1::UploadGraphRequest>* reader,
                                        v1::Graph* reply) {
-  return Serve(context, Needs::kAdmin, long_calls_, reply,
-               [&](auto& caller, auto& stop) -> absl::StatusOr<v1::Graph> {
-                 v1::UploadGraphRequest first;
-                 if (!reader->Read(&first) || !first.has_header()) {
-                   return absl::InvalidArgumentError("an upload must begin with its header");
-                 }
-                 FS_ASSIGN_OR_RETURN(const std::string id, GraphId(first.header().name()));
-                 const auto read = [&](v1::UploadGraphRequest* next) { return reader->Read(next); };
-                 FS_ASSIGN_OR_RETURN(NewGraph graph, ImportUpload(first.header().options(), read,
-                                                                  workspace_.memory(), stop));
-                 graph.description.set_temporary(first.header().temporary());
-                 if (first.header().has_intended_call())
-                   FS_RETURN_IF_ERROR(CheckCall(first.header().intended_call(), graph.graph));
-                 // To the reader, a stream that broke off looks like one that ended. Only a call
-                 // that is still alive can send.
-                 reader->SendInitialMetadata();
-                 if (context->IsCancelled()) return absl::CancelledError("the upload broke off");
-                 return catalog_.Add(caller, id, std::move(graph));
-               });
-}
-
-grpc::Status Orchestrator::ImportGraph(Context* context, const v1::ImportGraphRequest* request,
-                                       v1::Graph* reply) {
-  return Serve(context, Needs::kAdmin, long_calls_, reply,
-               [&](auto& caller, auto& stop) -> absl::StatusOr<v1::Graph> {
-                 FS_ASSIGN_OR_RETURN(const std::string id, GraphId(request->name()));
-                 FS_ASSIGN_OR_RETURN(NewGraph graph, ImportStored(*request, caller.import_locations,
-                                                                  workspace_.memory(), stop));
-                 return catalog_.Add(caller, id, std::move(graph));
-               });
-}
-
-grpc::Status Orchestrator::GetGraph(Context* context, const v1::GetGraphRequest* request,
-                                    v1::Graph* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply,
-               [&](auto& caller, auto&) { return catalog_.Get(caller.tenant, request->name()); });
-}
-
-grpc::Status Orchestrator::ListGraphs(Context* context, const v1::ListGraphsRequest* request,
-                                      v1::ListGraphsResponse* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply,
-               [&](auto& caller, auto&) { return catalog_.List(caller.tenant, *request); });
-}
-
-grpc::Status Orchestrator::DeleteGraph(Context* context, const v1::DeleteGraphRequest* request,
-                                       google::protobuf::Empty* /*reply*/) {
-  return Serve(context, Needs::kAdmin, short_calls_, [&](auto& caller, auto&) {
-    FS_RETURN_IF_ERROR(catalog_.Delete(caller.tenant, *request));
-    runner_.Heartbeat();
+  const auto read = [&](v1::UploadGraphRequest* next) {
+    // An upload that has stalled would keep its memory from everyone else.
+    const std::jthread watchdog =
+        Every(options_.upload_patience, [&](const std::stop_token&) { context->TryCancel(); });
+    return reader->Read(next);
+  };
+  return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto& stop) -> absl::Status {
+    v1::UploadGraphRequest first;
+    if (!read(&first) || !first.has_header()) {
+      return absl::InvalidArgumentError("an upload must begin with its header");
+    }
+    const v1::UploadGraphRequest::Header& header = first.header();
+    FS_ASSIGN_OR_RETURN(const std::string id, GraphId(header.name()));
+    FS_ASSIGN_OR_RETURN(NewGraph graph,
+                        ImportUpload(header.options(), read, workspace_.memory(), stop));
+    graph.description.set_temporary(header.temporary());
+    if (header.has_intended_call())
+      FS_RETURN_IF_ERROR(CheckCall(header.intended_call(), graph.graph));
+    // To the reader, a stream that broke off looks like one that ended. Only a call that is still
+    // alive can send.
+    reader->SendInitialMetadata();
+    if (context->IsCancelled()) return absl::CancelledError("the upload broke off");
+    FS_ASSIGN_OR_RETURN(*reply, catalog_.Add(caller, id, std::move(graph)));
     return absl::OkStatus();
   });
 }
 
-grpc::Status Orchestrator::SubmitJob(Context* context, const v1::SubmitJobRequest* request,
-                                     v1::Job* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply,
-               [&](auto& caller, auto& stop) { return jobs_.Submit(caller, *request, stop); });
+grpc::Status Orchestrator::StreamedImportGraph(Context* context,
+                                               Unary<v1::ImportGraphRequest, v1::Graph>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call,
+               [&](auto& caller, auto& request, auto& stop) -> absl::StatusOr<v1::Graph> {
+                 FS_ASSIGN_OR_RETURN(const std::string id, GraphId(request.name()));
+                 FS_ASSIGN_OR_RETURN(NewGraph graph, ImportStored(request, caller.import_locations,
+                                                                  workspace_.memory(), stop));
+                 return catalog_.Add(caller, id, std::move(graph));
+               });
 }
 
-grpc::Status Orchestrator::GetJob(Context* context, const v1::GetJobRequest* request,
-                                  v1::Job* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply,
-               [&](auto& caller, auto& stop) { return jobs_.Get(caller, request->name(), stop); });
-}
-
-grpc::Status Orchestrator::ListJobs(Context* context, const v1::ListJobsRequest* request,
-                                    v1::ListJobsResponse* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply,
-               [&](auto& caller, auto&) { return jobs_.List(caller, *request); });
-}
-
-grpc::Status Orchestrator::WatchJob(Context* context, const v1::WatchJobRequest* request,
-                                    grpc::ServerWriter<v1::Job>* writer) {
-  return Serve(context, Needs::kQuery, watches_, [&](auto& caller, auto& stop) {
-    return jobs_.Watch(caller, request->name(), stop,
-                       [&](const v1::Job& job) { writer->Write(job); });
+grpc::Status Orchestrator::StreamedGetGraph(Context* context,
+                                            Unary<v1::GetGraphRequest, v1::Graph>* call) {
+  return Serve(context, Needs::kQuery, short_calls_, call, [&](auto& caller, auto& request, auto&) {
+    return catalog_.Get(caller.tenant, request.name());
   });
 }
 
-grpc::Status Orchestrator::CancelJob(Context* context, const v1::CancelJobRequest* request,
-                                     v1::Job* reply) {
-  return Serve(context, Needs::kQuery, short_calls_, reply, [&](auto& caller, auto& stop) {
-    return jobs_.Cancel(caller, request->name(), stop);
+grpc::Status Orchestrator::StreamedListGraphs(
+    Context* context, Unary<v1::ListGraphsRequest, v1::ListGraphsResponse>* call) {
+  return Serve(context, Needs::kQuery, short_calls_, call, [&](auto& caller, auto& request, auto&) {
+    return catalog_.List(caller.tenant, request);
   });
 }
 
-grpc::Status Orchestrator::DeleteJob(Context* context, const v1::DeleteJobRequest* request,
-                                     google::protobuf::Empty* /*reply*/) {
-  return Serve(context, Needs::kAdmin, short_calls_,
-               [&](auto& caller, auto&) { return jobs_.Delete(caller, request->name()); });
+grpc::Status Orchestrator::StreamedDeleteGraph(Context* context,
+                                               Unary<v1::DeleteGraphRequest, Empty>* call) {
+  return Serve(context, Needs::kAdmin, short_calls_, call,
+               [&](auto& caller, auto& request, auto&) -> absl::StatusOr<Empty> {
+                 FS_RETURN_IF_ERROR(catalog_.Delete(caller.tenant, request));
+                 runner_.Heartbeat();
+                 return Empty();
+               });
+}
+
+grpc::Status Orchestrator::StreamedSubmitJob(Context* context,
+                                             Unary<v1::SubmitJobRequest, v1::Job>* call) {
+  return Serve(
+      context, Needs::kQuery, short_calls_, call,
+      [&](auto& caller, auto& request, auto& stop) { return jobs_.Submit(caller, request, stop); });
+}
+
+grpc::Status Orchestrator::StreamedGetJob(Context* context,
+                                          Unary<v1::GetJobRequest, v1::Job>* call) {
+  return Serve(context, Needs::kQuery, short_calls_, call,
+               [&](auto& caller, auto& request, auto& stop) {
+                 return jobs_.Get(caller, request.name(), stop);
+               });
+}
+
+grpc::Status Orchestrator::StreamedListJobs(
+    Context* context, Unary<v1::ListJobsRequest, v1::ListJobsResponse>* call) {
+  return Serve(context, Needs::kQuery, short_calls_, call,
+               [&](auto& caller, auto& request, auto&) { return jobs_.List(caller, request); });
+}
+
+grpc::Status Orchestrator::StreamedWatchJob(Context* context,
+                                            Streaming<v1::WatchJobRequest, v1::Job>* call) {
+  return Serve(context, Needs::kQuery, watches_, call,
+               [&](auto& caller, auto& request, auto& stop) {
+                 return jobs_.Watch(caller, request.name(), stop,
+                                    [&](const v1::Job& job) { call->Write(job); });
+               });
+}
+
+grpc::Status Orchestrator::StreamedCancelJob(Context* context,
+                                             Unary<v1::CancelJobRequest, v1::Job>* call) {
+  return Serve(context, Needs::kQuery, short_calls_, call,
+               [&](auto& caller, auto& request, auto& stop) {
+                 return jobs_.Cancel(caller, request.name(), stop);
+               });
+}
+
+grpc::Status Orchestrator::StreamedDeleteJob(Context* context,
+                                             Unary<v1::DeleteJobRequest, Empty>* call) {
+  return Serve(context, Needs::kAdmin, short_calls_, call,
+               [&](auto& caller, auto& request, auto&) -> absl::StatusOr<Empty> {
+                 FS_RETURN_IF_ERROR(jobs_.Delete(caller, request.name()));
+                 return Empty();
+               });
 }
 
 }  // namespace fairseed

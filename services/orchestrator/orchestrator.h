@@ -1,5 +1,6 @@
 // The public service: its handlers find out who calls and whether there is room, and pass the call
-// to the catalog or the jobs.
+// to the catalog or the jobs. They are the streamed kind, so that a request is neither read nor
+// parsed before that.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_ORCHESTRATOR_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_ORCHESTRATOR_H_
 
@@ -12,7 +13,7 @@
 
 namespace fairseed {
 
-class Orchestrator final : public v1::FairSeedService::Service {
+class Orchestrator final : public v1::FairSeedService::StreamedService {
  public:
   static constexpr char kName[] = "fairseed.v1.FairSeedService";
 
@@ -23,43 +24,52 @@ class Orchestrator final : public v1::FairSeedService::Service {
   void Drain(Steps::Clock::time_point deadline) { runner_.Drain(deadline); }
 
   using Context = grpc::ServerContext;
-  grpc::Status FindFairSeeds(Context* context, const v1::FindFairSeedsRequest* request,
-                             v1::FindFairSeedsResponse* reply) override;
-  grpc::Status EvaluateSeeds(Context* context, const v1::EvaluateSeedsRequest* request,
-                             v1::EvaluateSeedsResponse* reply) override;
-  grpc::Status CompareMethods(Context* context, const v1::CompareMethodsRequest* request,
-                              v1::CompareMethodsResponse* reply) override;
-  grpc::Status TrainEmbedding(Context* context, const v1::TrainEmbeddingRequest* request,
-                              v1::TrainEmbeddingResponse* reply) override;
-  grpc::Status EvaluateEmbedding(Context* context, const v1::EvaluateEmbeddingRequest* request,
-                                 v1::EvaluateEmbeddingResponse* reply) override;
-  grpc::Status PredictLinks(Context* context, const v1::PredictLinksRequest* request,
-                            v1::PredictLinksResponse* reply) override;
-  grpc::Status ExportEmbedding(Context* context, const v1::ExportEmbeddingRequest* request,
-                               grpc::ServerWriter<v1::Chunk>* writer) override;
-  grpc::Status DownloadArtifact(Context* context, const v1::DownloadArtifactRequest* request,
-                                grpc::ServerWriter<v1::Chunk>* writer) override;
+  using Empty = google::protobuf::Empty;
+  template <typename Request, typename Reply>
+  using Unary = grpc::ServerUnaryStreamer<Request, Reply>;
+  template <typename Request, typename Reply>
+  using Streaming = grpc::ServerSplitStreamer<Request, Reply>;
+
   grpc::Status UploadGraph(Context* context, grpc::ServerReader<v1::UploadGraphRequest>* reader,
                            v1::Graph* reply) override;
-  grpc::Status ImportGraph(Context* context, const v1::ImportGraphRequest* request,
-                           v1::Graph* reply) override;
-  grpc::Status GetGraph(Context* context, const v1::GetGraphRequest* request,
-                        v1::Graph* reply) override;
-  grpc::Status ListGraphs(Context* context, const v1::ListGraphsRequest* request,
-                          v1::ListGraphsResponse* reply) override;
-  grpc::Status DeleteGraph(Context* context, const v1::DeleteGraphRequest* request,
-                           google::protobuf::Empty* reply) override;
-  grpc::Status SubmitJob(Context* context, const v1::SubmitJobRequest* request,
-                         v1::Job* reply) override;
-  grpc::Status GetJob(Context* context, const v1::GetJobRequest* request, v1::Job* reply) override;
-  grpc::Status ListJobs(Context* context, const v1::ListJobsRequest* request,
-                        v1::ListJobsResponse* reply) override;
-  grpc::Status WatchJob(Context* context, const v1::WatchJobRequest* request,
-                        grpc::ServerWriter<v1::Job>* writer) override;
-  grpc::Status CancelJob(Context* context, const v1::CancelJobRequest* request,
-                         v1::Job* reply) override;
-  grpc::Status DeleteJob(Context* context, const v1::DeleteJobRequest* request,
-                         google::protobuf::Empty* reply) override;
+  grpc::Status StreamedFindFairSeeds(
+      Context* context, Unary<v1::FindFairSeedsRequest, v1::FindFairSeedsResponse>* call) override;
+  grpc::Status StreamedEvaluateSeeds(
+      Context* context, Unary<v1::EvaluateSeedsRequest, v1::EvaluateSeedsResponse>* call) override;
+  grpc::Status StreamedCompareMethods(
+      Context* context,
+      Unary<v1::CompareMethodsRequest, v1::CompareMethodsResponse>* call) override;
+  grpc::Status StreamedTrainEmbedding(
+      Context* context,
+      Unary<v1::TrainEmbeddingRequest, v1::TrainEmbeddingResponse>* call) override;
+  grpc::Status StreamedEvaluateEmbedding(
+      Context* context,
+      Unary<v1::EvaluateEmbeddingRequest, v1::EvaluateEmbeddingResponse>* call) override;
+  grpc::Status StreamedPredictLinks(
+      Context* context, Unary<v1::PredictLinksRequest, v1::PredictLinksResponse>* call) override;
+  grpc::Status StreamedExportEmbedding(
+      Context* context, Streaming<v1::ExportEmbeddingRequest, v1::Chunk>* call) override;
+  grpc::Status StreamedDownloadArtifact(
+      Context* context, Streaming<v1::DownloadArtifactRequest, v1::Chunk>* call) override;
+  grpc::Status StreamedImportGraph(Context* context,
+                                   Unary<v1::ImportGraphRequest, v1::Graph>* call) override;
+  grpc::Status StreamedGetGraph(Context* context,
+                                Unary<v1::GetGraphRequest, v1::Graph>* call) override;
+  grpc::Status StreamedListGraphs(
+      Context* context, Unary<v1::ListGraphsRequest, v1::ListGraphsResponse>* call) override;
+  grpc::Status StreamedDeleteGraph(Context* context,
+                                   Unary<v1::DeleteGraphRequest, Empty>* call) override;
+  grpc::Status StreamedSubmitJob(Context* context,
+                                 Unary<v1::SubmitJobRequest, v1::Job>* call) override;
+  grpc::Status StreamedGetJob(Context* context, Unary<v1::GetJobRequest, v1::Job>* call) override;
+  grpc::Status StreamedListJobs(Context* context,
+                                Unary<v1::ListJobsRequest, v1::ListJobsResponse>* call) override;
+  grpc::Status StreamedWatchJob(Context* context,
+                                Streaming<v1::WatchJobRequest, v1::Job>* call) override;
+  grpc::Status StreamedCancelJob(Context* context,
+                                 Unary<v1::CancelJobRequest, v1::Job>* call) override;
+  grpc::Status StreamedDeleteJob(Context* context,
+                                 Unary<v1::DeleteJobRequest, Empty>* call) override;
 
  private:
   enum class Needs { kQuery, kAdmin };
@@ -67,16 +77,20 @@ class Orchestrator final : public v1::FairSeedService::Service {
   Orchestrator(Workspace& workspace, Workers workers, OrchestratorOptions options,
                std::unique_ptr<Database> database);
 
-  // Every handler goes through one of these two. It holds a place in `gate` while it runs.
+  // Every handler goes through this. It holds a place in `gate` while it runs.
   using Handler = std::function<absl::Status(const Caller&, const std::stop_token&)>;
   grpc::Status Serve(Context* context, Needs needs, Gate& gate, const Handler& handler);
-  template <typename Reply, typename Answer>
-  grpc::Status Serve(Context* context, Needs needs, Gate& gate, Reply* reply, const Answer& answer);
+  // answer(caller, request, stop) returns the reply of a unary call, and the status of another.
+  template <template <typename, typename> typename Call, typename Request, typename Reply,
+            typename Answer>
+  grpc::Status Serve(Context* context, Needs needs, Gate& gate, Call<Request, Reply>* call,
+                     const Answer& answer);
 
-  // Runs `request` as a job, by the fields of JobRequest and JobResult that hold its call.
+  // Runs the request as a job, by the fields of JobRequest and JobResult that hold its call.
   template <typename Request, typename Reply>
-  grpc::Status RunBlocking(Context* context, const Request& request, Reply* reply,
-                           Request* (v1::JobRequest::*call)(), Reply* (v1::JobResult::*answer)());
+  grpc::Status RunBlocking(Context* context, Unary<Request, Reply>* call,
+                           Request* (v1::JobRequest::*asked)(),
+                           Reply* (v1::JobResult::*answered)());
 
   const OrchestratorOptions options_;
   Workspace& workspace_;

@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "fairseed/v1/selector_service.grpc.pb.h"
 #include "fairseed/v1/trainer_service.grpc.pb.h"
+#include "lib/base/periodic.h"
 #include "lib/base/status_macros.h"
 #include "lib/rpc/metrics.h"
 #include "services/common/convert.h"
@@ -56,10 +57,21 @@ absl::StatusOr<Result> ComputeAndRecord(const Steps& steps, const char* kind,
   if constexpr (requires { result.time_limited(); }) {
     if (result.time_limited()) return result;
   }
-  FS_ASSIGN_OR_RETURN(const std::string digest,
-                      steps.workspace.artifacts().Put(steps.scope, result.SerializeAsString()));
-  FS_ASSIGN_OR_RETURN(const std::string first, steps.store.Record(steps.scope, key, digest));
-  return first == digest ? result : steps.workspace.GetMessage<Result>(steps.scope, first);
+  const auto record = [&]() -> absl::StatusOr<Result> {
+    FS_ASSIGN_OR_RETURN(const std::string digest,
+                        steps.workspace.artifacts().Put(steps.scope, result.SerializeAsString()));
+    FS_ASSIGN_OR_RETURN(const std::string first, steps.store.Record(steps.scope, key, digest));
+    return first == digest ? result : steps.workspace.GetMessage<Result>(steps.scope, first);
+  };
+  // A store that is away is awaited for as long as it would take to compute the step again.
+  const auto give_up = Steps::Clock::now() + (Steps::Clock::now() - start);
+  while (true) {
+    absl::StatusOr<Result> recorded = record();
+    if (!absl::IsUnavailable(recorded.status()) || Steps::Clock::now() > give_up ||
+        !Pause(std::chrono::milliseconds(200), steps.stop)) {
+      return recorded;
+    }
+  }
 }
 
 template <typename Result>
@@ -140,9 +152,7 @@ absl::StatusOr<v1::StoredEmbedding> WholeEmbedding(const Steps& steps, const std
 
 Steps Steps::Within(double share) const {
   Steps part = *this;
-  const Clock::time_point now = Clock::now();
-  if (time_limit != Clock::time_point::max())
-    part.time_limit = now + duration_cast<Clock::duration>((time_limit - now) * share);
+  part.time_limit = Control{.time_limit = time_limit}.Within(share).time_limit;
   return part;
 }
 

@@ -42,10 +42,12 @@ absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono:
         return status;
     } else if (absl::IsDeadlineExceeded(status)) {
       stall *= 2;
-    } else if (absl::IsResourceExhausted(
-                   status)) {  // gRPC has no thread, or a message is too large.
+    } else if (absl::IsResourceExhausted(status)) {
+      // gRPC has no thread, or a message is too large.
       if (taken || tries >= 20) return status;
     } else if (!taken) {
+      // The step may be what brought the last replica down.
+      if (losses > 0) return kWorkerLost(worker, " was lost during a step, and no other answers");
       return absl::IsUnavailable(status)
                  ? kWorkerUnavailable(status.message())
                  : kWorkerUnavailable(worker, " is unavailable: ", status.message());

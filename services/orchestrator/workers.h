@@ -33,8 +33,9 @@ struct Errand {
 };
 
 // Makes `call` until a replica of `worker` finishes or refuses it. It waits for as long as they are
-// busy or draining. kWorkerLost after three were lost in the middle of it, and kWorkerUnavailable
-// if none can be reached. `stall` is the first try's deadline, and doubles; 0 is none.
+// busy or draining. kWorkerLost after three, or the last, were lost in the middle of it, and
+// kWorkerUnavailable if none can be reached. `stall` is the first try's deadline, and doubles; 0 is
+// none.
 absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono::milliseconds stall,
                      const std::function<grpc::Status(grpc::ClientContext*)>& call);
 

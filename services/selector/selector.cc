@@ -34,15 +34,6 @@ struct Task {
     return request.effort() == v1::EFFORT_QUICK ? Effort::kQuick : Effort::kStandard;
   }
   auto Reverse() const { return workspace.GetNetwork(scope, request.scenario(), Flow::kReverse); }
-
-  // With this share of the time that is left.
-  Control Within(double share) const {
-    Control part = control;
-    if (request.has_time_limit())
-      part.time_limit = Clock::now() +
-                        duration_cast<Clock::duration>((control.time_limit - Clock::now()) * share);
-    return part;
-  }
 };
 
 absl::StatusOr<Result> ToResult(const absl::StatusOr<std::vector<NodeId>>& seeds) {
@@ -77,7 +68,7 @@ absl::StatusOr<Result> ByOptimizing(const Task& task) {
   if (request.objective() == v1::OBJECTIVE_DIVERSITY) {
     FS_ASSIGN_OR_RETURN(const auto probabilities,
                         task.workspace.GetProbabilities(task.scope, request.scenario()));
-    const Control control = task.Within(0.3);
+    const Control control = task.control.Within(0.3);
     FS_ASSIGN_OR_RETURN(const auto own, DiversityFloors(task.graph, probabilities, task.groups,
                                                         task.rules, options.random_seed, control));
     hurried = control.out_of_time();
@@ -85,7 +76,7 @@ absl::StatusOr<Result> ByOptimizing(const Task& task) {
     for (size_t g = 0; g < own.size(); ++g) floors[g] = std::max(floors[g], own[g]);
   }
   FS_ASSIGN_OR_RETURN(const auto reverse, task.Reverse());
-  const auto selection = Optimize(*reverse, task.groups, options, task.Within(0.75));
+  const auto selection = Optimize(*reverse, task.groups, options, task.control.Within(0.75));
   FS_ASSIGN_OR_RETURN(Result result, SampledResult(selection));
   for (const size_t g : task.groups.Steering()) {
     if (!floors.empty()) result.add_floors(floors[g]);
@@ -157,9 +148,10 @@ grpc::Status Selector::Select(grpc::ServerContext* context, const v1::SelectRequ
                               grpc::ServerWriter<v1::SelectResponse>* writer) {
   const Clock::time_point start = Clock::now();
   return Take(context, writer, request->step(), "selected", [&](WorkerCall& call) {
-    FS_RETURN_IF_ERROR(call.Reserve(SamplingBytes(*call.graph), kSamplePoolBytes));
     FS_ASSIGN_OR_RETURN(const auto groups,
                         call.workspace.GetGroups(call.scope, request->grouping()));
+    FS_RETURN_IF_ERROR(
+        call.Reserve(SamplingBytes(*call.graph), MostSampleBytes(*call.graph, groups->size())));
     FS_ASSIGN_OR_RETURN(SeedRules rules,
                         RulesFor(*call.graph, request->constraints(), request->k()));
     ProgressStream stream(writer);

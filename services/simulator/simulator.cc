@@ -15,6 +15,7 @@ grpc::Status Simulator::Simulate(grpc::ServerContext* context, const v1::Simulat
   const std::string_view event = request->begin() == 0 ? "simulated" : "";
   return Take(context, writer, request->step(), event, [&](WorkerCall& call) {
     FS_RETURN_IF_ERROR(CheckFits(SamplingBytes(*call.graph), call.workspace.memory_bytes()));
+    FS_RETURN_IF_ERROR(call.Reserve(WalkerBytes(*call.graph)));
     const SampleRange range{
         request->estimator() == v1::ESTIMATOR_REVERSE_SAMPLES ? Flow::kReverse : Flow::kForward,
         request->stream(), request->begin(), request->end(), request->by_seed()};

@@ -119,9 +119,6 @@ TEST(EvaluateLinkPrediction, GivesAnOracleFullMarksAndEqualScoresNone) {
 
 TEST(EvaluateLinkPrediction, RefusesBadInputAndStops) {
   const Graph graph = RandomGraph(false);
-  EXPECT_THAT(HideLinks(graph, {.hidden_share = 1}), IsInvalid("hidden_share"));
-  EXPECT_THAT(HideLinks(graph, {.max_queries = 0}), IsInvalid("max_queries"));
-  EXPECT_THAT(HideLinks(graph, {.ks = {0}}), IsInvalid("k for precision"));
   EXPECT_THAT(HideLinks(TestGraph{.nodes = 2, .edges = {{0, 1}}}.Build(), {}),
               IsInvalid("too few"));
   const LinkSplit split = Must(HideLinks(graph, {}));
@@ -155,7 +152,6 @@ TEST(EvaluateEdgeAttributes, BlanksBothArcsAndMeasuresTheError) {
 
   const auto idle = [](const Graph& training) { return training.edge_columns(); };
   EXPECT_THAT(EvaluateEdgeAttributes(graph, {&column, 1}, idle, {}), IsInvalid("left blanks"));
-  EXPECT_THAT(ValidateEdgeAttributeOptions({.hidden_share = 0}), IsInvalid("hidden_share"));
   EXPECT_THAT(EvaluateEdgeAttributes(graph, {}, idle, {}), IsInvalid("too few"));
 }
 

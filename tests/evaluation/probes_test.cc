@@ -101,9 +101,6 @@ TEST(EvaluateClassification, LearnsOneLabelOrSeveralAndNoiseDoesNot) {
     EXPECT_GT(results[0].deviation.micro, 0);
     EXPECT_LT(results[6].random_vectors.micro, 0.62);
   }
-  EXPECT_THAT(EvaluateClassification(vectors, single, {.training_shares = {1}}),
-              IsInvalid("share"));
-  EXPECT_THAT(EvaluateClassification(vectors, single, {.splits = 0}), IsInvalid("splits"));
   EXPECT_THAT(EvaluateClassification(RandomVectors(3, 2, 1), single, {}), IsInvalid("one vector"));
 }
 
@@ -138,7 +135,6 @@ TEST(EvaluateLeakage, RefusesBadInput) {
   const Graph graph = Labeled(vectors, [](std::span<const float>) { return 0; });
   EXPECT_THAT(EvaluateLeakage(graph, vectors, "a"), IsInvalid("two values"));
   EXPECT_THAT(EvaluateLeakage(graph, vectors, "z"), IsInvalid("\"z\""));
-  EXPECT_THAT(EvaluateLeakage(graph, vectors, "a", {.folds = 1}), IsInvalid("folds"));
   vectors.values[3] = INFINITY;
   EXPECT_THAT(EvaluateLeakage(graph, vectors, "a"), IsInvalid("not finite"));
 }

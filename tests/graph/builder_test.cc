@@ -24,8 +24,8 @@ absl::StatusOr<Graph> Build(Direction direction, const std::vector<Row>& rows,
   GraphBuilder builder(direction);
   EdgeColumn values{.name = column};
   for (const Row& row : rows) {
-    const NodeId source = builder.Intern(row.source);
-    builder.AddEdge(source, builder.Intern(row.target));
+    const NodeId source = builder.people().Intern(row.source);
+    builder.AddEdge(source, builder.people().Intern(row.target));
     values.values.push_back(row.value);
   }
   builder.AddEdgeColumn(values);
@@ -81,10 +81,10 @@ TEST(GraphBuilder, NumbersIdsOfEveryLengthInOrderOfAppearance) {
   for (size_t i = 0; i < ids.size(); ++i) ids[i] = std::string(i % 20, 'x') + std::to_string(i);
   const std::vector<std::string_view> views(ids.begin(), ids.end());
   GraphBuilder builder(Direction::kUndirected);
-  for (NodeId i = 0; i < 1000; ++i) EXPECT_EQ(builder.Intern(ids[i]), i);
-  const std::vector<NodeId> numbers = builder.InternAll(views);
+  for (NodeId i = 0; i < 1000; ++i) EXPECT_EQ(builder.people().Intern(ids[i]), i);
+  const std::vector<NodeId> numbers = builder.people().InternAll(views);
   for (NodeId i = 0; i < ids.size(); ++i) EXPECT_EQ(numbers[i], i);
-  EXPECT_EQ(builder.Find("xxxxxxxxxxxx"), std::nullopt);
+  EXPECT_EQ(builder.people().Find("xxxxxxxxxxxx"), std::nullopt);
   const Graph graph = Must(std::move(builder).Build());
   for (const std::string& id : ids) EXPECT_TRUE(graph.ids().Find(id)) << id;
 }

@@ -4,7 +4,10 @@
 #include "lib/diffusion/tally.h"
 #include "lib/graph/generators.h"
 #include "lib/selection/certificate.h"
+#include "lib/selection/diversity.h"
 #include "lib/selection/greedy.h"
+#include "lib/selection/growth.h"
+#include "lib/selection/lazy_greedy.h"
 #include "tests/support/status.h"
 
 namespace fairseed {
@@ -65,6 +68,36 @@ TEST_F(Wildfire, SentinelsKeepToTheRules) {
   EXPECT_THAT(greedy(priced).seeds, testing::Not(testing::Contains(hub)));
   priced.costs[hub] = 2;  // Within a quarter, and dearer than others who do as well.
   EXPECT_THAT(greedy(priced).sentinels, testing::Not(testing::Contains(hub)));
+}
+
+TEST_F(Wildfire, UnderTightCapsASentinelWinsBackItsVisitsAndAGapStillGetsFreshSamples) {
+  const auto run = [&](const Goal& goal, double visits) {
+    SamplePool pool(reverse, groups, {.k = 8}, 1);
+    int rounds = 0;
+    const auto solve = [&](Coverage& coverage, const Evidence&) {
+      ++rounds;
+      AddGreedily(coverage, [&](Candidate c) { return TotalGain(coverage, c); }, 0, {});
+    };
+    const Method method{.solve = solve, .caps = {.visits = visits}};
+    return std::pair(Must(GrowAndSolve(pool, Judge(groups, goal), method, {})), rounds);
+  };
+  SamplePool first(reverse, groups, {.k = 8}, 1);
+  ASSERT_THAT(first.Grow(kFirstSamples, {}), IsOk());
+  const Selection cheap = run({}, 1.3 * first.visits()).first;
+  EXPECT_EQ(cheap.sentinels.size(), 1U);
+  EXPECT_GT(cheap.per_group, 8 * kFirstSamples);
+  for (const double room : {17, 21, 29, 45}) {
+    EXPECT_GT(run({.bands = {{.gap = 0.1}}}, room * first.visits()).second, 1) << room;
+  }
+}
+
+// At full length its samples would take more than a pool may hold.
+TEST(Diversity, MeasuresAGroupThatCatchesFire) {
+  const Graph graph = Must(Generate({.nodes = 30'000, .shares = {1}}, PowerLawModel{}));
+  const auto floors =
+      DiversityFloors(graph, Must(ResolveProbabilities(graph, {.probability = 0.4})),
+                      Everyone(graph.num_nodes()), {.k = 8}, 1);
+  EXPECT_GT(Must(floors).at(0), 0.9);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 // Tokens, tenants and quotas.
 
+#include <deque>
 #include <map>
 
 #include "absl/strings/substitute.h"
+#include "google/protobuf/wrappers.pb.h"
+#include "grpcpp/impl/client_unary_call.h"
 #include "tests/services/fixture.h"
 
 namespace fairseed {
@@ -162,6 +165,68 @@ TEST_F(Tenants, QuotasBindOneTenantAlone) {
   EXPECT_THAT(As("app").Call(&Stub::SubmitJob, endless), HasReason(kQuotaExceeded));
   ASSERT_THAT(As("rival").Upload("graphs/stars"), IsOk());
   EXPECT_THAT(As("rival").Call(&Stub::SubmitJob, endless), IsOk());
+}
+
+TEST_F(Tenants, OneTenantsLongWorkLeavesRoomForAnothers) {
+  WriteAccess(R"({"calls": 1})");
+  settings.job_threads = 1;
+  Restart();
+  const Client boss = As("boss");
+  const Client rival = As("rival");
+  ASSERT_THAT(boss.Upload("graphs/stars"), IsOk());
+  ASSERT_THAT(rival.Upload("graphs/stars"), IsOk());
+  const std::string endless = absl::StrCat("graph: 'graphs/stars' k: 1", kEndless);
+  const auto submit = [&] {
+    return Must(boss.Call(&Stub::SubmitJob, "request { find_fair_seeds {" + endless + "} }"))
+        .name();
+  };
+  const auto count = [&](const std::string& state) {
+    return Must(boss.Call(&Stub::ListJobs, "state: STATE_" + state)).jobs_size();
+  };
+  boss.Watch(submit(), IsSimulating);
+  submit();
+  EXPECT_EQ(rival.Watch(Must(rival.Call(&Stub::SubmitJob, kSubmit)).name()).state(),
+            v1::Job::STATE_SUCCEEDED);
+  EXPECT_EQ(count("QUEUED"), 1);
+
+  const std::jthread caller([&](const std::stop_token& stop) {
+    v1::FindFairSeedsResponse reply;
+    boss.stub->FindFairSeeds(boss.Begin(stop).context(),
+                             FromText<v1::FindFairSeedsRequest>(endless), &reply);
+  });
+  ASSERT_TRUE(Eventually([&] { return count("RUNNING") == 2; }));
+  EXPECT_THAT(boss.Upload("graphs/stars"), HasReason(kQuotaExceeded));
+  EXPECT_THAT(rival.Upload("graphs/stars"), IsOk());
+}
+
+TEST_F(Tenants, AStrangerCostsNeitherParsingNorTheServersThreads) {
+  using google::protobuf::Empty;
+  using grpc::internal::RpcMethod;
+  const auto channel = Must(Dial(server->address(), {}));
+  google::protobuf::BytesValue malformed;
+  malformed.set_value("\xff");  // As a GetGraphRequest, a name that is not UTF-8.
+  const auto send = [&](const std::string& bearer) {
+    Empty reply;
+    const RpcMethod method("/fairseed.v1.FairSeedService/GetGraph", RpcMethod::NORMAL_RPC);
+    return FromGrpc(grpc::internal::BlockingUnaryCall(
+                        channel.get(), method, ClientCall({}, bearer).context(), malformed, &reply),
+                    "");
+  };
+  EXPECT_THAT(send(""), HasReason(kTokenMissing));
+  EXPECT_THAT(send("app"), IsInvalid("cannot be read"));
+
+  const RpcMethod reflection("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+                             RpcMethod::BIDI_STREAMING);
+  std::deque<grpc::ClientContext> contexts(700);
+  std::vector<std::unique_ptr<grpc::ClientReaderWriter<Empty, Empty>>> idle;
+  for (grpc::ClientContext& context : contexts) {
+    idle.emplace_back(grpc::internal::ClientReaderWriterFactory<Empty, Empty>::Create(
+        channel.get(), reflection, &context));
+  }
+  Empty none;
+  EXPECT_FALSE(idle.back()->Read(&none));
+  EXPECT_TRUE(Eventually([&] { return As("app").Call(&Stub::ListGraphs, "").ok(); }));
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
 }
 
 TEST_F(Tenants, AChangedFileTakesEffectAndABrokenOneAdmitsNoOne) {

@@ -144,7 +144,8 @@ TEST_F(Graphs, AllButTheCurrentVersionExpires) {
 TEST_F(Graphs, AnEmbeddingThatAJobReusedExpiresNoSoonerThanThatJob) {
   const std::string request = "graph: 'graphs/g' embedding { epochs: 2 }";
   ASSERT_THAT(Upload("graphs/g"), IsOk());
-  ASSERT_THAT(Call(&Stub::FindFairSeeds, "k: 1 method: METHOD_NORMAL_EMBEDDING " + request), IsOk());
+  ASSERT_THAT(Call(&Stub::FindFairSeeds, "k: 1 method: METHOD_NORMAL_EMBEDDING " + request),
+              IsOk());
   const std::string name = Must(Call(&Stub::TrainEmbedding, request)).embedding().name();
   for (const auto& entry : std::filesystem::recursive_directory_iterator(dir / "artifacts")) {
     last_write_time(entry, entry.last_write_time() - std::chrono::days(2));
@@ -157,6 +158,16 @@ TEST_F(Graphs, AnEmbeddingThatAJobReusedExpiresNoSoonerThanThatJob) {
   EXPECT_TRUE(Eventually([&] { return CountArtifacts() < artifacts; }));
   Restart();
   EXPECT_THAT(Fetch(&Stub::ExportEmbedding, Named(name) + " format: FORMAT_CSV"), IsOk());
+}
+
+TEST_F(Graphs, ADamagedGraphIsRefusedUntilItIsUploadedAgain) {
+  const std::string digest = Must(Upload("graphs/g")).digest();
+  dir.Write("artifacts/default/" + digest + "/" + digest, "damaged");
+  Restart();
+  EXPECT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), HasReason(kArtifactDamaged));
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  Restart();
+  EXPECT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), IsOk());
 }
 
 TEST_F(Graphs, ImportsReadOnlyUnderTheAllowedLocations) {

@@ -83,6 +83,21 @@ TEST_F(Limits, ASmallRequestThatWouldUnfoldPastTheMemoryIsRefused) {
       HasReason(kTooLarge));
 }
 
+TEST_F(Limits, AStalledUploadIsCancelledAndStoresNothing) {
+  settings.upload_patience = std::chrono::milliseconds(200);
+  Restart();
+  ClientCall call = Begin();
+  v1::Graph graph;
+  const auto writer = stub->UploadGraph(call.context(), &graph);
+  for (const char* message :
+       {"header { name: 'graphs/g' options { direction: 1 } }", "edges { data: '1,2\\n' }"}) {
+    writer->Write(FromText<v1::UploadGraphRequest>(message));
+  }
+  EXPECT_EQ(writer->Finish().error_code(), grpc::StatusCode::CANCELLED);
+  Restart();
+  EXPECT_EQ(Must(Call(&Stub::ListGraphs, "")).graphs_size(), 1);
+}
+
 TEST_F(Limits, IdenticalCallsShareOneRunThatOutlivesItsFirstCaller) {
   // The trainer takes two runs at once, so a third call shows progress only if it shares one.
   std::vector<std::string> names(2);

@@ -73,17 +73,17 @@ TEST_P(Tables, ANameSwitchesToItsNewVersionAndTheFirstWriteOfAStepWins) {
 
 TEST_P(Tables, AHolderThatLostItsLeaseIsFencedOutAndAttemptsAreBounded) {
   Submit("j");
-  JobRow first = *Must(Jobs(absl::ZeroDuration()).Claim(true));
+  JobRow first = *Must(Jobs(absl::ZeroDuration()).Claim({}));
   EXPECT_EQ(first.record, record);
-  EXPECT_FALSE(Must(Jobs().Claim(true)));
-  EXPECT_EQ(Must(Jobs().Reap(2)).at(0).state, JobState::kQueued);
-  JobRow second = *Must(Jobs(absl::ZeroDuration()).Claim(true));
+  EXPECT_FALSE(Must(Jobs().Claim({})));
+  EXPECT_EQ(Must(Jobs().Reap(2, absl::Now())).at(0).state, JobState::kQueued);
+  JobRow second = *Must(Jobs(absl::ZeroDuration()).Claim({}));
   EXPECT_THAT(Must(Jobs().Renew(std::array{first, second})), ElementsAre(false, true));
-  EXPECT_THAT(Must(Jobs().Reap(2)), IsEmpty());
+  EXPECT_THAT(Must(Jobs().Reap(2, absl::Now())), IsEmpty());
   first.state = JobState::kSucceeded;
   EXPECT_FALSE(Must(Jobs().Release(first)));
 
-  ASSERT_EQ(Must(Jobs().Reap(2, /*all=*/true)).size(), 1U);
+  ASSERT_EQ(Must(Jobs().Reap(2, absl::InfiniteFuture())).size(), 1U);
   second.state = JobState::kSucceeded;
   EXPECT_FALSE(Must(Jobs().Release(second)));
   EXPECT_FALSE(Must(Jobs().Cancel("t", "j")));
@@ -94,11 +94,12 @@ TEST_P(Tables, EachJobIsClaimedOnceAndTenantsTakeTurns) {
   for (int i = 0; i < 40; ++i) Submit(absl::StrCat(i));
   Submit("training", "late", /*trains=*/true);
   Submit("short", "late");
-  EXPECT_EQ(Must(Jobs().Claim(true))->id, "0");
-  EXPECT_EQ(Must(Jobs().Claim(false))->id, "short");
+  EXPECT_EQ(Must(Jobs().Claim({}))->id, "0");
+  EXPECT_EQ(Must(Jobs().Claim({.training = false}))->id, "short");
+  EXPECT_FALSE(Must(Jobs().Claim({.of_busy_tenants = false})));
   const auto take_all = [&] {
     std::multiset<std::string> ids;
-    while (const auto job = Must(Jobs().Claim(true))) ids.insert(job->id);
+    while (const auto job = Must(Jobs().Claim({}))) ids.insert(job->id);
     return ids;
   };
   std::array rivals = {std::async(take_all), std::async(take_all), std::async(take_all)};
@@ -152,7 +153,11 @@ TEST_P(Tables, ATemporaryGraphGoesOnlyOnceItsJobsHaveLongEnded) {
   const int64_t epoch = Must(Graphs().Hold({"t", "x"}, 1, 100));
   ASSERT_THAT(Graphs().AddVersion("t", {.name = "a", .digest = "x", .temporary = true}, epoch, 9),
               IsOk());
+  const absl::Time before_again = absl::Now();
+  Upload("a", "x");
+  ASSERT_THAT(Graphs().DeleteAbandoned(before_again), IsOk());
   Submit("j");
+  EXPECT_TRUE(Must(Graphs().Find("t", "a", 0))->temporary);
   Upload("lasting", "y");
   const auto stays = [&](absl::Duration shift) {
     CHECK_OK(Graphs().DeleteAbandoned(absl::Now() + shift));

@@ -56,7 +56,8 @@ void PostgresServer::Crash() {
 
 void PostgresServer::Hang() {
   hanging_ = {process_->pid()};
-  std::istringstream backends(Query("SELECT pid FROM pg_stat_activity WHERE pid != pg_backend_pid()"));
+  std::istringstream backends(
+      Query("SELECT pid FROM pg_stat_activity WHERE pid != pg_backend_pid()"));
   for (pid_t pid = 0; backends >> pid;) hanging_.push_back(pid);
   for (const pid_t pid : hanging_) kill(pid, SIGSTOP);
 }
@@ -83,9 +84,8 @@ void MinioServer::Start() {
 }
 
 Arguments MinioServer::Variables() const {
-  return {"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL_S3=http://" + address_,
-          "AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=tester",
-          "AWS_SECRET_ACCESS_KEY=tester-secret"};
+  return {"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL_S3=" + url(), "AWS_REGION=us-east-1",
+          "AWS_ACCESS_KEY_ID=tester", "AWS_SECRET_ACCESS_KEY=tester-secret"};
 }
 
 size_t MinioServer::CountObjects(const std::string& prefix) const {

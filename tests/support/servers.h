@@ -52,6 +52,7 @@ class MinioServer {
   void Hang() const { process_->Signal(SIGSTOP); }
   void Resume() const { process_->Signal(SIGCONT); }
 
+  std::string url() const { return "http://" + address_; }
   // As NAME=VALUE, for the programs that use it.
   Arguments Variables() const;
   // The objects under a prefix of the bucket.

@@ -14,6 +14,11 @@ namespace {
 
 using ::testing::HasSubstr;
 
+constexpr char kEndlessEmbedding[] =
+    "method: METHOD_NORMAL_EMBEDDING embedding { epochs: 1000000 }";
+
+bool Advances(const v1::Job& job) { return job.progress().done() > 0; }
+
 class Replicas : public testing::Test {
  protected:
   void SetUp() override {
@@ -43,7 +48,7 @@ class Replicas : public testing::Test {
 TEST_F(Replicas, AJobThatKeepsCrashingWorkersFailsAndOneThatWaitsForThemDoesNot) {
   Start(1, {{"orchestrator", {"--attempts", "1"}},
             {"trainer", {"--grace", "0", "--checkpoint", "0.05"}}});
-  const std::string name = Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 1000000 }");
+  const std::string name = Submit(kEndlessEmbedding);
   int64_t done = 50;
   const auto advance = [&] {
     const v1::Job job =
@@ -57,8 +62,7 @@ TEST_F(Replicas, AJobThatKeepsCrashingWorkersFailsAndOneThatWaitsForThemDoesNot)
   EXPECT_THAT(client.Watch(name, waits).progress().activity(),
               HasSubstr("the trainer is unavailable"));
   First("trainer").Start();
-  const auto trains = [](const v1::Job& job) { return job.progress().done() > 0; };
-  const v1::Job resumed = client.Watch(name, trains);
+  const v1::Job resumed = client.Watch(name, Advances);
   EXPECT_EQ(resumed.attempts(), 1);
   EXPECT_GT(resumed.progress().done(), 50) << "it did not go on from its checkpoint";
 
@@ -70,12 +74,62 @@ TEST_F(Replicas, AJobThatKeepsCrashingWorkersFailsAndOneThatWaitsForThemDoesNot)
   EXPECT_EQ(job.error().reason(), "ATTEMPTS_EXHAUSTED");
 }
 
+TEST_F(Replicas, BringingDownTheLastReplicaCostsAnAttempt) {
+  Start(1, {{"orchestrator", {"--attempts", "1"}}});
+  const std::string name = Submit(kEndlessEmbedding);
+  client.Watch(name, Advances);
+  First("trainer").Stop(SIGKILL);
+  const auto leaves = [](const v1::Job& job) { return job.state() != v1::Job::STATE_RUNNING; };
+  EXPECT_EQ(client.Watch(name, leaves).error().reason(), "ATTEMPTS_EXHAUSTED");
+}
+
+TEST_F(Replicas, ABlockingCallHearsOfALostWorkerAndOfADrain) {
+  Start(1, {{"orchestrator", {"--grace", "0"}}});
+  const auto disturbed = [&](const std::string& fields, const std::string& kind, int signal) {
+    auto call = std::async(
+        [&] { return client.Call(&Stub::FindFairSeeds, "graph: 'graphs/town' k: 2 " + fields); });
+    EXPECT_TRUE(Eventually([&] {
+      return std::ranges::any_of(Must(client.Call(&Stub::ListJobs, "")).jobs(), Advances);
+    }));
+    First(kind).Stop(signal);
+    return call.get();
+  };
+  EXPECT_THAT(disturbed(kEndlessEmbedding, "trainer", SIGKILL), HasReason(kWorkerLost));
+  EXPECT_THAT(disturbed(kEndless, "orchestrator", SIGTERM), HasReason(kDraining));
+}
+
+TEST_F(Replicas, JobsWaitForABusyWorkerAtNoCost) {
+  Start(1, {{"orchestrator", {"--attempts", "1"}}, {"trainer", {"--calls", "1"}}});
+  const std::string first = Submit(kEndlessEmbedding);
+  client.Watch(first, Advances);
+  const std::string second = Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 2 }");
+  absl::SleepFor(absl::Seconds(2));
+  EXPECT_EQ(Must(client.Call(&Stub::GetJob, Named(second))).state(), v1::Job::STATE_RUNNING);
+  ASSERT_THAT(client.Call(&Stub::CancelJob, Named(first)), IsOk());
+  EXPECT_EQ(client.Watch(second).state(), v1::Job::STATE_SUCCEEDED);
+}
+
+TEST_F(Replicas, ARunThatEndsDuringAnOutageOfTheJobStoreIsKept) {
+  Start(1);
+  const std::string name = Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 400 }");
+  client.Watch(name, Advances);
+  cluster->postgres.Crash();
+  First("trainer").process->Signal(SIGSTOP);  // However fast the machine, the run takes a while.
+  absl::SleepFor(absl::Seconds(5));
+  First("trainer").process->Signal(SIGCONT);
+  ASSERT_TRUE(Logged(R"("event":"trained")"));
+  absl::SleepFor(absl::Seconds(0.5));
+  First("trainer").Stop(SIGKILL);
+  cluster->postgres.Start();
+  EXPECT_TRUE(
+      Eventually([&] { return cluster->postgres.Query("SELECT state FROM jobs") == "3\n"; }));
+}
+
 TEST_F(Replicas, AnyOrchestratorCancelsOrDeletesAndTheWorkersStop) {
   Start(2);
-  const std::string cancelled =
-      Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 1000000 }");
+  const std::string cancelled = Submit(kEndlessEmbedding);
   const std::string deleted = Submit(kEndless);
-  client.Watch(cancelled, [](const v1::Job& job) { return job.progress().done() > 0; });
+  client.Watch(cancelled, Advances);
   client.Watch(deleted, IsSimulating);
   const auto bystander = [&](const std::string& name) {
     const bool first_runs_it =
@@ -130,16 +184,20 @@ TEST_F(Replicas, AnOutageOfTheJobStoreCostsNoAttempt) {
 
 TEST_F(Replicas, CallsGiveUpOnStoresThatHangAndAJobOutlastsThem) {
   Start(1, {{"orchestrator", {"--attempts", "1"}}});
+  const std::string report =
+      Must(client.Call(&Stub::FindFairSeeds, "graph: 'graphs/town' k: 1")).report();
+  const auto download = [&] { return client.Fetch(&Stub::DownloadArtifact, Named(report)); };
   const std::string name = Submit(kEndless);
   client.Watch(name, IsSimulating);
   cluster->postgres.Hang();
-  EXPECT_THAT(client.Call(&Stub::GetJob, Named(name)), HasReason(kStoreUnavailable));
-  cluster->postgres.Resume();
   cluster->minio.Hang();
-  EXPECT_THAT(client.Upload("graphs/stars"), HasReason(kStoreUnavailable));
+  auto from_s3 = std::async(download);
+  EXPECT_THAT(client.Call(&Stub::GetJob, Named(name)), HasReason(kStoreUnavailable));
+  EXPECT_THAT(from_s3.get(), HasReason(kStoreUnavailable));
+  cluster->postgres.Resume();
   cluster->minio.Resume();
   EXPECT_TRUE(IsSimulating(client.Watch(name, IsSimulating)));
-  EXPECT_THAT(client.Upload("graphs/stars"), IsOk());
+  EXPECT_THAT(download(), IsOk());
 }
 
 TEST_F(Replicas, SixtyFourCallersGetRightAnswersOrAreRefused) {

@@ -60,6 +60,29 @@ TEST(Exposure, AWorkerAdmitsOnlyItsOwnAuthorityOrToken) {
               HasSubstr("VERSION_MISMATCH"));
 }
 
+TEST(Exposure, AnImportFromS3ReadsOnlyUnderTheAllowedPrefix) {
+  if (!HasStores()) GTEST_SKIP() << kNoStores;
+  const MinioServer minio;
+  for (const char* prefix : {"acme", "acme-rival"}) {
+    Succeed({Tool("curl"), "-sSf", "--aws-sigv4", "aws:amz:us-east-1:s3", "--user",
+             "tester:tester-secret", "-X", "PUT", "--data-binary", "1,2\n",
+             absl::StrCat(minio.url(), "/bucket/", prefix, "/edges.csv")});
+  }
+  const ScratchDir data;
+  const Service server(
+      minio.Variables() + Arguments{"fairseed-orchestrator", "--import-from", "s3://bucket/acme"},
+      data);
+  const auto import = [&](const std::string& key) {
+    return Client(server.address)
+        .Call(&Stub::ImportGraph,
+              "name: 'graphs/g' options { direction: 1 } edges: 's3://bucket/" + key + "'");
+  };
+  EXPECT_EQ(Must(import("acme/edges.csv")).node_count(), 2);
+  for (const char* outside : {"acme-rival/edges.csv", "acme/../acme-rival/edges.csv", ""}) {
+    EXPECT_THAT(import(outside), HasReason(kLocationNotAllowed)) << outside;
+  }
+}
+
 TEST(Cli, ManagesTokensGraphsAndJobsOverTls) {
   const ScratchDir dir;
   const Certificates own;

@@ -126,5 +126,22 @@ TEST(Serve, FinishesTheCallsUnderWayAfterSigterm) {
   EXPECT_EQ(server.process.Wait().status, 0);
 }
 
+TEST(Serve, ReportsThatItIsNotServingWhileItDrains) {
+  const ScratchDir data;
+  Service server({"fairseed", "serve", "--health-listen", "127.0.0.1:0", "--grace", "300"}, data);
+  const auto health = [&] {
+    return Grpcurl(server.Listening("health"), "grpc.health.v1.Health/Check", "{}").out;
+  };
+  Process client(Arguments{"fairseed", "find", "-k", "1", "--cascades", "1000000000", "--server",
+                           server.address} +
+                     TownFiles(),
+                 "", /*terminal=*/true);
+  client.AwaitLog("simulating");
+  EXPECT_THAT(health(), HasSubstr("\"SERVING\""));
+  server.process.Signal(SIGTERM);
+  server.process.AwaitLog("draining");
+  EXPECT_THAT(health(), HasSubstr("NOT_SERVING"));
+}
+
 }  // namespace
 }  // namespace fairseed
