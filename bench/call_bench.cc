@@ -1,6 +1,10 @@
 // Whole calls to running servers, from the request to the reply.
 
+#include <algorithm>
+#include <atomic>
+#include <deque>
 #include <fstream>
+#include <future>
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
@@ -66,35 +70,56 @@ BENCHMARK(Scale)
     ->UseRealTime()
     ->Unit(benchmark::kSecond);
 
-// The same cascades on one simulator of one thread, on one of two, and on two of one.
+// The same cascades on one simulator of one thread, on one of two, and on two of one. The ceiling
+// is what the machine gives two simulators that share nothing, each with half of the cascades.
 void Replicas(benchmark::State& state) {
   const ScratchDir data;
   Succeed({"fairseed", "generate", "power-law", "--people", "20000", "--output", data / "files"});
   const Service first({"fairseed-simulator", "--threads", "1"}, data);
   const Service second({"fairseed-simulator", "--threads", "1"}, data);
   const Service wide({"fairseed-simulator", "--threads", "2"}, data);
-  std::string request =
-      "graph: 'graphs/g' simulation { cascades: 200000 } diffusion { probability: 0.02 }";
+  std::string request = "graph: 'graphs/g' diffusion { probability: 0.02 }";
   for (int id = 0; id < 50; ++id) absl::StrAppend(&request, " seeds { id: '", id, "' }");
-  int seed = 0;
-  const auto seconds = [&](const std::string& target, const char* shards) {
-    const Service orchestrator({"fairseed-orchestrator", "--simulator", target, "--shards", shards},
-                               data);
+  std::deque<ScratchDir> stores;
+  std::deque<Service> orchestrators;
+  const auto through = [&](const std::string& target, const char* shards) {
+    const Service& orchestrator =
+        orchestrators.emplace_back(Arguments{"fairseed-orchestrator", "--simulator", target,
+                                             "--shards", shards, "--artifacts", data / "artifacts"},
+                                   stores.emplace_back());
     Upload(data / "files", orchestrator);
-    const absl::Time start = absl::Now();
-    CHECK_OK(Client(orchestrator.address)
-                 .Call(&Stub::EvaluateSeeds, absl::StrCat(request, " random_seed: ", ++seed)));
-    return absl::ToDoubleSeconds(absl::Now() - start);
+    return Client(orchestrator.address);
   };
+  const Client alone = through(first.address, "1");
+  const Client beside = through(second.address, "1");
+  const Client threads = through(wide.address, "1");
+  const Client replicas = through("ipv4:" + first.address + "," + second.address, "2");
+
+  std::atomic<int> seed = 0;
+  const auto rate = [&](const Client& client, int cascades) {
+    const absl::Time start = absl::Now();
+    CHECK_OK(client.Call(&Stub::EvaluateSeeds, absl::StrCat(request, " simulation { cascades: ",
+                                                            cascades, " } random_seed: ", ++seed)));
+    return cascades / absl::ToDoubleSeconds(absl::Now() - start);
+  };
+  constexpr int kCascades = 200'000;
+  for (const Client& client : {alone, beside, threads, replicas}) rate(client, 1000);
+  std::vector<std::pair<std::string, std::function<double()>>> ways = {
+      {"two_replicas", [&] { return rate(replicas, kCascades); }},
+      {"two_threads", [&] { return rate(threads, kCascades); }},
+      {"ceiling", [&] {
+         auto other = std::async(std::launch::async, rate, beside, kCascades / 2);
+         const double own = rate(alone, kCascades / 2);
+         return own + other.get();
+       }}};
   for ([[maybe_unused]] auto iteration : state) {
-    const double alone = seconds(first.address, "1");
-    AddToMean(state, "one_s", alone);
-    AddToMean(state, "two_threads", alone / seconds(wide.address, "1"));
-    AddToMean(state, "two_replicas",
-              alone / seconds("ipv4:" + first.address + "," + second.address, "2"));
+    const double one = rate(alone, kCascades);
+    AddToMean(state, "one/s", one);
+    for (const auto& [name, way] : ways) AddToMean(state, name, way() / one);
+    std::ranges::rotate(ways, ways.begin() + 1);  // Each in turn follows an idle core.
   }
 }
-BENCHMARK(Replicas)->Iterations(3)->Unit(benchmark::kSecond);
+BENCHMARK(Replicas)->Iterations(12)->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace fairseed

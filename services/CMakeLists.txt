@@ -30,8 +30,8 @@ fairseed_service(orchestrator
           orchestrator/graph_import.cc orchestrator/import_locations.cc orchestrator/janitor.cc
           orchestrator/job_needs.cc orchestrator/job_runner.cc orchestrator/job_work.cc
           orchestrator/jobs.cc orchestrator/orchestrator.cc orchestrator/replies.cc
-          orchestrator/steps.cc orchestrator/stored.cc orchestrator/verdicts.cc
-          orchestrator/workers.cc
+          orchestrator/shards.cc orchestrator/steps.cc orchestrator/stored.cc
+          orchestrator/verdicts.cc orchestrator/workers.cc
   PUBLIC fairseed::common fairseed::job_store
   PRIVATE fairseed::embedding_model fairseed::io fairseed::report)
 fairseed_service(embedded

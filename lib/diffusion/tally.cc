@@ -159,12 +159,24 @@ class ReverseCounter {
 template <typename Counter>
 absl::StatusOr<Tally> RunOnAllThreads(PerThread<Counter> counters, size_t groups,
                                       const SampleRange& range, const Control& control) {
+  using Clock = std::chrono::steady_clock;
   // In reverse, whole batches go to a thread.
   const int64_t unit = range.flow == Flow::kForward ? 1 : ReverseWalks::kWidth;
-  ParallelRanges((range.end - range.begin + unit - 1) / unit, [&](int64_t begin, int64_t end) {
-    counters.local().Run(range.stream, range.begin + begin * unit,
-                         std::min(range.begin + end * unit, range.end), control);
-  });
+  const auto start = Clock::now();
+  int64_t units = control.time_limit == Clock::time_point::max() ? range.end - range.begin : 16;
+  for (int64_t first = range.begin; first < range.end && !control.stopped();) {
+    const int64_t last = std::min(first + units * unit, range.end);
+    ParallelRanges((last - first + unit - 1) / unit, [&](int64_t begin, int64_t end) {
+      counters.local().Run(range.stream, first + begin * unit, std::min(first + end * unit, last),
+                           control);
+    });
+    first = last;
+    // As many as the pace so far fits into the time that is left, but it is trusted only so far.
+    const auto now = Clock::now();
+    const double times = std::chrono::duration<double>(control.time_limit - now) / (now - start);
+    if (times < 0.02) break;
+    units = 1 + static_cast<int64_t>(std::min(times, 8.0) * (first - range.begin) / unit);
+  }
   FS_RETURN_IF_ERROR(control.Check());
   Tally tally{.groups = std::vector<Moments>(groups)};
   for (const auto& counter : counters.all()) tally += counter->Finish();

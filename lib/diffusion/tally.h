@@ -56,7 +56,8 @@ struct Tally {
   bool operator==(const Tally&) const = default;
 };
 
-// `network` must have the flow of `range`, and `seeds` must be ascending.
+// `network` must have the flow of `range`, and `seeds` must be ascending. With a time limit, the
+// tally may be of the range's first samples only, and is of at least one.
 absl::StatusOr<Tally> RunSamples(const Network& network, const Groups& groups,
                                  std::span<const NodeId> seeds, const SampleRange& range,
                                  const Control& control = {});

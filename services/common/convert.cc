@@ -86,14 +86,15 @@ v1::SimulateResponse ToProto(const Tally& tally) {
   v1::SimulateResponse response;
   for (const Moments& group : tally.groups) *response.add_groups() = ToProto(group);
   *response.mutable_total() = ToProto(tally.total);
+  response.set_samples(tally.samples);
   response.set_visits(tally.visits);
   response.mutable_gaps()->insert(tally.gaps.begin(), tally.gaps.end());
   response.mutable_sole_hits()->Add(tally.sole_hits.begin(), tally.sole_hits.end());
   return response;
 }
 
-Tally FromProto(const v1::SimulateResponse& response, int64_t samples) {
-  Tally tally{.samples = samples,
+Tally FromProto(const v1::SimulateResponse& response) {
+  Tally tally{.samples = response.samples(),
               .total = MomentsOf(response.total()),
               .visits = response.visits(),
               .gaps = {response.gaps().begin(), response.gaps().end()},

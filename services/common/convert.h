@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
 EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed);
 
 v1::SimulateResponse ToProto(const Tally& tally);
-Tally FromProto(const v1::SimulateResponse& response, int64_t samples);
+Tally FromProto(const v1::SimulateResponse& response);
 
 }  // namespace fairseed
 

@@ -9,7 +9,7 @@ namespace fairseed {
 
 inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion;
 inline constexpr int kSelectorVersion = 3;
-inline constexpr int kSimulatorVersion = 2;  // Covers the stopping rule and the intervals too.
+inline constexpr int kSimulatorVersion = 3;  // Covers the stopping rule and the intervals too.
 
 }  // namespace fairseed
 

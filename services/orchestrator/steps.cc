@@ -14,6 +14,7 @@
 #include "services/common/progress_stream.h"
 #include "services/common/versions.h"
 #include "services/orchestrator/replies.h"
+#include "services/orchestrator/shards.h"
 #include "services/orchestrator/stored.h"
 
 namespace fairseed {

@@ -2,7 +2,6 @@
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_WORKERS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_WORKERS_H_
 
-#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -10,8 +9,6 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "fairseed/v1/simulator_service.pb.h"
-#include "lib/diffusion/tally.h"
 #include "lib/rpc/client.h"
 
 namespace fairseed {
@@ -38,23 +35,6 @@ struct Errand {
 // none.
 absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono::milliseconds stall,
                      const std::function<grpc::Status(grpc::ClientContext*)>& call);
-
-// Runs the ranges of one simulation on the replicas. `request` gives all but the range.
-class Shards {
- public:
-  Shards(Errand errand, v1::SimulateRequest request)
-      : errand_(std::move(errand)), request_(std::move(request)) {}
-
-  absl::StatusOr<Tally> Run(const SampleRange& range);
-
- private:
-  absl::StatusOr<Tally> RunInPieces(SampleRange range, const std::stop_token& stop);
-
-  const Errand errand_;
-  const v1::SimulateRequest request_;
-  // How many samples take about a second, so that a slow call is a stalled one.
-  std::atomic<int64_t> piece_ = INT64_MAX;
-};
 
 }  // namespace fairseed
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/time/time.h"
 #include "lib/base/status_macros.h"
 #include "lib/rpc/metrics.h"
 #include "services/common/convert.h"
@@ -19,7 +20,8 @@ grpc::Status Simulator::Simulate(grpc::ServerContext* context, const v1::Simulat
     const SampleRange range{
         request->estimator() == v1::ESTIMATOR_REVERSE_SAMPLES ? Flow::kReverse : Flow::kForward,
         request->stream(), request->begin(), request->end(), request->by_seed()};
-    if (range.begin < 0 || range.end < range.begin || range.end > kMaxCascades) {
+    if (range.begin < 0 || range.end < range.begin || range.end > kMaxCascades ||
+        !(request->seconds() <= 3600)) {
       return absl::InvalidArgumentError("the range of samples is out of bounds");
     }
     FS_ASSIGN_OR_RETURN(const auto groups,
@@ -31,8 +33,12 @@ grpc::Status Simulator::Simulate(grpc::ServerContext* context, const v1::Simulat
     }
     FS_ASSIGN_OR_RETURN(const auto network,
                         call.workspace.GetNetwork(call.scope, request->scenario(), range.flow));
-    FS_ASSIGN_OR_RETURN(const Tally tally,
-                        RunSamples(*network, *groups, seeds, range, {call.stop}));
+    Control control{call.stop};
+    if (request->seconds() > 0) {
+      control.time_limit = std::chrono::steady_clock::now() +
+                           absl::ToChronoNanoseconds(absl::Seconds(request->seconds()));
+    }
+    FS_ASSIGN_OR_RETURN(const Tally tally, RunSamples(*network, *groups, seeds, range, control));
     Count(Counted::kSamples, {{"kind", range.flow == Flow::kForward ? "cascade" : "reverse"}},
           tally.samples);
     writer->WriteLast(ToProto(tally), {});

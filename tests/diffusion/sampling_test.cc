@@ -238,6 +238,22 @@ TEST(ReverseWalks, TakeFewerAtOnceWhereSamplesAreVast) {
   EXPECT_EQ(walks.visits().size(), count * Walker(network).Spread({{7}}, 1).size());
 }
 
+TEST(RunSamples, OutOfTimeTheTallyIsOfTheFirstSamples) {
+  const Graph graph = Must(Generate({}, PowerLawModel{}));
+  const Groups everyone = Everyone(graph.num_nodes());
+  for (const Flow flow : {Flow::kForward, Flow::kReverse}) {
+    const Network network = MakeNetwork(graph, {}, flow);
+    const auto run = [&](int64_t samples, const Control& control) {
+      return Must(RunSamples(network, everyone, {{0}}, {flow, 1, 7, 7 + samples}, control));
+    };
+    const auto now = std::chrono::steady_clock::now();
+    const Tally first = run(1'000'000, {.time_limit = now});
+    EXPECT_THAT(first.samples, testing::AllOf(testing::Gt(0), testing::Lt(1'000'000)));
+    EXPECT_EQ(first, run(first.samples, {}));
+    EXPECT_EQ(run(5000, {.time_limit = now + std::chrono::hours(1)}), run(5000, {}));
+  }
+}
+
 TEST(RunSamples, StopsWhenAsked) {
   const Graph graph = Must(Generate({}, PowerLawModel{}));
   std::stop_source stop;
