@@ -163,7 +163,8 @@ absl::StatusOr<Tally> RunOnAllThreads(PerThread<Counter> counters, size_t groups
   // In reverse, whole batches go to a thread.
   const int64_t unit = range.flow == Flow::kForward ? 1 : ReverseWalks::kWidth;
   const auto start = Clock::now();
-  int64_t units = control.time_limit == Clock::time_point::max() ? range.end - range.begin : 16;
+  int64_t units = control.time_limit == Clock::time_point::max() ? range.end - range.begin
+                                                                 : std::max<int64_t>(16 / unit, 1);
   for (int64_t first = range.begin; first < range.end && !control.stopped();) {
     const int64_t last = std::min(first + units * unit, range.end);
     ParallelRanges((last - first + unit - 1) / unit, [&](int64_t begin, int64_t end) {

@@ -69,8 +69,10 @@ absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
     }
   }
   if (!unknown.empty()) {
+    const bool first_only = ids.size() > 1 && unknown == std::vector{ids[0]};
     return absl::NotFoundError(
-        absl::StrCat("unknown ", role, ": the graph has no one with the id ", QuotedList(unknown)));
+        absl::StrCat("unknown ", role, ": the graph has no one with the id ", QuotedList(unknown),
+                     first_only ? "; if that is a file's header, write \"id\" there" : ""));
   }
   return std::vector(people.begin(), people.end());
 }

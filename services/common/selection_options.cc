@@ -106,7 +106,7 @@ absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& co
                    rules.k);
   }
   if (constraints.has_budget() == constraints.cost_attribute().empty()) {
-    return Invalid("a budget and a column of costs go together");
+    return Invalid("a budget (--budget) and a column of costs (--cost-column) go together");
   }
   if (constraints.has_budget()) {
     FS_RETURN_IF_ERROR(AddBudget(graph, constraints, rules));
@@ -123,9 +123,8 @@ absl::StatusOr<Goal> GoalFor(const Groups& groups, v1::Objective objective,
   const bool parity = objective == v1::OBJECTIVE_PARITY;
   const bool welfare = objective == v1::OBJECTIVE_WELFARE;
   if (parity != (targets.has_max_gap() || targets.has_min_ratio())) {
-    return Invalid(
-        "the objective parity, and no other, takes a largest gap or a least ratio, and it needs "
-        "one");
+    return Invalid(parity ? "the objective parity needs" : "only the objective parity takes",
+                   " a largest gap (--max-gap) or a least ratio (--min-ratio)");
   }
   if (targets.has_inequality_aversion() && !welfare)
     return Invalid("only the objective welfare takes an inequality aversion");

@@ -87,6 +87,7 @@ absl::Status Admission::AdmitCall(const std::string& tenant, Request& call,
     if (!Pause(std::chrono::milliseconds(5), stop)) return absl::CancelledError("cancelled");
   }
   FS_RETURN_IF_ERROR(Check(call, graph));
+  turn.reset();
   const auto digest = [&] { return named ? description.digest() : Digest(EncodeGraph(graph)); };
   FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, subject, digest, workspace_));
   const JobNeeds needs = NeedsOf(call, graph);

@@ -187,12 +187,15 @@ class Arrivals {
 
 }  // namespace
 
-absl::StatusOr<NewGraph> ImportUpload(const v1::ImportOptions& options,
-                                      const std::function<bool(v1::UploadGraphRequest*)>& read,
-                                      Gate& memory, const std::stop_token& stop) {
+absl::StatusOr<NewGraph> ImportUpload(
+    const v1::ImportOptions& options,
+    const std::function<absl::StatusOr<bool>(v1::UploadGraphRequest*)>& read, Gate& memory,
+    const std::stop_token& stop) {
   FS_RETURN_IF_ERROR(ImportSettings(options).status());
   Arrivals arrivals(memory);
-  for (v1::UploadGraphRequest message; read(&message);) {
+  for (v1::UploadGraphRequest message;;) {
+    FS_ASSIGN_OR_RETURN(const bool more, read(&message));
+    if (!more) break;
     if (!message.has_edges() && !message.has_nodes()) {
       return absl::InvalidArgumentError("after its header, an upload has only edges and nodes");
     }

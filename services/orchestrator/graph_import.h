@@ -19,9 +19,10 @@ struct NewGraph {
 };
 
 // `read` gives the next message after the header, or false at the end.
-absl::StatusOr<NewGraph> ImportUpload(const v1::ImportOptions& options,
-                                      const std::function<bool(v1::UploadGraphRequest*)>& read,
-                                      Gate& memory, const std::stop_token& stop);
+absl::StatusOr<NewGraph> ImportUpload(
+    const v1::ImportOptions& options,
+    const std::function<absl::StatusOr<bool>(v1::UploadGraphRequest*)>& read, Gate& memory,
+    const std::stop_token& stop);
 
 absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
                                       const std::vector<std::string>& allowed, Gate& memory,

@@ -34,9 +34,10 @@ void Settle(JobRow& job, bool caller_left, int max_attempts) {
     if (job.ended())
       job.error =
           kAttemptsExhausted("in attempt ", job.attempts, ", the last, ", job.error.message());
+  } else if (job.background && kStoreDenied.Explains(job.error)) {
+    if (job.attempts < max_attempts) job.state = JobState::kQueued;
   } else if (job.background &&
-             (absl::IsUnavailable(job.error) || kVersionMismatch.Explains(job.error) ||
-              kStoreDenied.Explains(job.error))) {
+             (absl::IsUnavailable(job.error) || kVersionMismatch.Explains(job.error))) {
     job.state = JobState::kQueued;
     --job.attempts;  // The job was not the cause.
   }
@@ -202,8 +203,9 @@ absl::StatusOr<v1::JobResult> JobRunner::Run(JobRow job, const std::stop_token& 
 }
 
 absl::StatusOr<bool> JobRunner::Release(const JobRow& job) {
-  const absl::Duration delay =
-      kDraining.Explains(job.error) ? absl::ZeroDuration() : absl::Seconds(1);
+  absl::Duration delay = absl::Seconds(1);
+  if (kDraining.Explains(job.error)) delay = absl::ZeroDuration();
+  if (kStoreDenied.Explains(job.error)) delay = absl::Minutes(1);  // Keys may be being changed.
   const absl::Time give_up =
       job.background ? absl::InfiniteFuture() : absl::Now() + absl::Seconds(options_.lease_seconds);
   while (true) {

@@ -38,7 +38,7 @@ struct OrchestratorOptions {
   double lease_seconds = 15;
   double retention_days = 0;
   int worker_memory_mib = 0;
-  std::chrono::milliseconds upload_patience = std::chrono::minutes(5);  // Between two messages.
+  std::chrono::milliseconds patience = std::chrono::minutes(5);  // For a caller's next message.
   // A command's own orchestrator leaves alone what others have queued or stored in its folder.
   bool one_command = false;
 };

@@ -35,6 +35,15 @@ absl::Status SendFile(const absl::StatusOr<std::string>& file,
   return absl::OkStatus();
 }
 
+// A caller who has stalled would keep its place and its memory from everyone else.
+template <typename Reader, typename Message>
+bool ReadWithin(std::chrono::milliseconds patience, grpc::ServerContext& context, Reader& reader,
+                Message& message) {
+  const std::jthread watchdog =
+      Every(patience, [&](const std::stop_token&) { context.TryCancel(); });
+  return reader.Read(&message);
+}
+
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Workspace& workspace,
                                                        const OrchestratorOptions& options) {
   if (!options.database.empty()) return Database::OpenPostgres(options.database);
@@ -114,7 +123,8 @@ grpc::Status Orchestrator::Serve(Context* context, Needs needs, Gate& gate,
                                  Call<Request, Reply>* call, const Answer& answer) {
   return Serve(context, needs, gate, [&](const Caller& caller, const std::stop_token& stop) {
     Request request;
-    if (!call->Read(&request)) return absl::InvalidArgumentError("the request cannot be read");
+    if (!ReadWithin(options_.patience, *context, *call, request))
+      return absl::InvalidArgumentError("the request cannot be read");
     if constexpr (std::is_same_v<Call<Request, Reply>, Unary<Request, Reply>>) {
       FS_ASSIGN_OR_RETURN(const Reply reply, answer(caller, request, stop));
       call->WriteLast(reply, {});
@@ -194,15 +204,18 @@ grpc::Status Orchestrator::StreamedDownloadArtifact(
 grpc::Status Orchestrator::UploadGraph(Context* context,
                                        grpc::ServerReader<v1::UploadGraphRequest>* reader,
                                        v1::Graph* reply) {
-  const auto read = [&](v1::UploadGraphRequest* next) {
-    // An upload that has stalled would keep its memory from everyone else.
-    const std::jthread watchdog =
-        Every(options_.upload_patience, [&](const std::stop_token&) { context->TryCancel(); });
-    return reader->Read(next);
+  const auto read = [&](v1::UploadGraphRequest* next) -> absl::StatusOr<bool> {
+    // gRPC says false both at the end and for a malformed message, but only parsing clears this.
+    constexpr std::string_view kUntouched = "untouched";
+    next->mutable_header()->set_name(kUntouched);
+    if (ReadWithin(options_.patience, *context, *reader, *next)) return true;
+    if (next->header().name() == kUntouched) return false;
+    return absl::InvalidArgumentError("a message of the upload cannot be read");
   };
   return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto& stop) -> absl::Status {
     v1::UploadGraphRequest first;
-    if (!read(&first) || !first.has_header()) {
+    FS_ASSIGN_OR_RETURN(const bool begun, read(&first));
+    if (!begun || !first.has_header()) {
       return absl::InvalidArgumentError("an upload must begin with its header");
     }
     const v1::UploadGraphRequest::Header& header = first.header();

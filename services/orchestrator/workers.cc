@@ -13,6 +13,7 @@ namespace fairseed {
 absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono::milliseconds stall,
                      const std::function<grpc::Status(grpc::ClientContext*)>& call) {
   int losses = 0;
+  int last_loss = -1;
   for (int tries = 1;; ++tries) {
     ClientCall client(errand.stop, errand.workers.token);
     grpc::ClientContext& context = *client.context();
@@ -41,12 +42,14 @@ absl::Status Persist(const Errand& errand, std::string_view worker, std::chrono:
       if (taken || tries >= 20) return status;
     } else if (!taken) {
       // The step may be what brought the last replica down.
-      if (losses > 0) return kWorkerLost(worker, " was lost during a step, and no other answers");
+      if (tries == last_loss + 1)
+        return kWorkerLost(worker, " was lost during a step, and no other answers");
       return absl::IsUnavailable(status)
                  ? kWorkerUnavailable(status.message())
                  : kWorkerUnavailable(worker, " is unavailable: ", status.message());
     } else {
       status = kWorkerLost(worker, " was lost three times during the same step");
+      last_loss = tries;
       if (++losses == 3) return status;
     }
     Count(Counted::kRetries, {{"unit", "step"}, {"reason", Reason::Of(status)}});

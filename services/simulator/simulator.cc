@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/time/time.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/rpc/metrics.h"
 #include "services/common/convert.h"
@@ -16,7 +17,8 @@ grpc::Status Simulator::Simulate(grpc::ServerContext* context, const v1::Simulat
   const std::string_view event = request->begin() == 0 ? "simulated" : "";
   return Take(context, writer, request->step(), event, [&](WorkerCall& call) {
     FS_RETURN_IF_ERROR(CheckFits(SamplingBytes(*call.graph), call.workspace.memory_bytes()));
-    FS_RETURN_IF_ERROR(call.Reserve(WalkerBytes(*call.graph)));
+    const Gate::Ticket memory = walkers_.Take(WalkerBytes(*call.graph));
+    if (!memory) return kOverloaded("the simulator's memory is in use");
     const SampleRange range{
         request->estimator() == v1::ESTIMATOR_REVERSE_SAMPLES ? Flow::kReverse : Flow::kForward,
         request->stream(), request->begin(), request->end(), request->by_seed()};

@@ -12,10 +12,13 @@ class Simulator final : public v1::SimulatorService::Service, public Worker {
   static constexpr char kName[] = "fairseed.v1.SimulatorService";
 
   explicit Simulator(Workspace& workspace, const WorkerOptions& options = {})
-      : Worker(workspace, kSimulatorVersion, options, 64) {}
+      : Worker(workspace, kSimulatorVersion, options, 64), walkers_(workspace.memory_bytes() / 8) {}
 
   grpc::Status Simulate(grpc::ServerContext* context, const v1::SimulateRequest* request,
                         grpc::ServerWriter<v1::SimulateResponse>* writer) override;
+
+ private:
+  Gate walkers_;  // Bytes. It is its own, so that in one process no training holds up a simulation.
 };
 
 }  // namespace fairseed

@@ -108,7 +108,7 @@ TEST_F(Campaigns, WhatCannotBeHonoredIsRefused) {
       IsInvalid("no critic"));
   EXPECT_THAT(Fair("k: 2 method: METHOD_FAIR_EMBEDDING clustering { centroids: true }"),
               IsInvalid("centroids"));
-  EXPECT_THAT(Fair("k: 2 objective: OBJECTIVE_PARITY"), IsInvalid("needs one"));
+  EXPECT_THAT(Fair("k: 2 objective: OBJECTIVE_PARITY"), IsInvalid("needs a largest gap"));
   EXPECT_THAT(Fair("k: 2 targets { floors { value: 'z' fraction: 0.1 } }"),
               IsInvalid("names no group"));
   EXPECT_THAT(Fair("k: 2 constraints { must_include: 'big' exclude: 'big' }"),

@@ -170,6 +170,20 @@ TEST_F(Graphs, ADamagedGraphIsRefusedUntilItIsUploadedAgain) {
   EXPECT_THAT(Call(&Stub::FindFairSeeds, "graph: 'graphs/g' k: 1"), IsOk());
 }
 
+TEST_F(Graphs, AMalformedMessageIsNotTakenForTheEndOfAnUpload) {
+  ClientCall call = Begin();
+  v1::Graph graph;
+  const auto writer = stub->UploadGraph(call.context(), &graph);
+  writer->Write(
+      FromText<v1::UploadGraphRequest>("header { name: 'graphs/g' options { direction: 1 } }"));
+  auto piece = FromText<v1::UploadGraphRequest>("edges { data: '1,2\\n' }");
+  writer->Write(piece);
+  piece.mutable_edges()->set_file("\xff");
+  writer->WriteLast(piece, {});
+  EXPECT_THAT(FromGrpc(writer->Finish(), ""), IsInvalid("cannot be read"));
+  EXPECT_EQ(CountArtifacts(), 0U);
+}
+
 TEST_F(Graphs, ImportsReadOnlyUnderTheAllowedLocations) {
   const ScratchDir files;
   for (const char* folder : {"in", "in/parts", "in/leaky", "inner"})

@@ -84,7 +84,7 @@ TEST_F(Limits, ASmallRequestThatWouldUnfoldPastTheMemoryIsRefused) {
 }
 
 TEST_F(Limits, AStalledUploadIsCancelledAndStoresNothing) {
-  settings.upload_patience = std::chrono::milliseconds(200);
+  settings.patience = std::chrono::milliseconds(200);
   Restart();
   ClientCall call = Begin();
   v1::Graph graph;

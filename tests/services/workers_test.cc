@@ -1,5 +1,8 @@
+#include <atomic>
+
 #include "services/common/cache.h"
 #include "services/common/versions.h"
+#include "services/orchestrator/shards.h"
 #include "tests/services/fixture.h"
 
 namespace fairseed {
@@ -25,6 +28,42 @@ TEST_F(WorkerContracts, RefuseAnotherVersionOfTheirAlgorithmAndSeedsOutOfRange) 
   EXPECT_THAT(simulate(), IsOk());
   request.add_seeds(10);
   EXPECT_THAT(simulate(), IsInvalid("seeds"));
+}
+
+// A real simulator that is given no time for every other call.
+struct HurriedSimulator : v1::SimulatorService::Service {
+  static constexpr const char* kName = Simulator::kName;
+
+  explicit HurriedSimulator(Workspace& workspace) : real(workspace) {}
+  void Drain(Server::Clock::time_point deadline) { real.Drain(deadline); }
+  grpc::Status Simulate(grpc::ServerContext* context, const v1::SimulateRequest* request,
+                        grpc::ServerWriter<v1::SimulateResponse>* writer) override {
+    v1::SimulateRequest hurried = *request;
+    if (++calls % 2 == 0) hurried.set_seconds(1e-9);
+    return real.Simulate(context, &hurried, writer);
+  }
+
+  Simulator real;
+  std::atomic<int> calls = 0;
+};
+
+TEST_F(WorkerContracts, WhatASimulatorLeavesUndoneIsSharedOutAgain) {
+  HurriedSimulator simulator(*workspace);
+  const auto host = Must(Server::Start("", {&simulator}));
+  auto request = FromText<v1::SimulateRequest>("step { tenant: 'default' } seeds: [0, 7]");
+  request.mutable_step()->set_graph(Must(Upload("graphs/stars")).digest());
+  request.mutable_step()->set_algorithm_version(kSimulatorVersion);
+  const Scope scope{"default", request.step().graph()};
+  const Workers workers{.simulator = host->InProcessChannel(), .shards = 3};
+  const std::string job = "job";
+  for (const Flow flow : {Flow::kForward, Flow::kReverse}) {
+    const SampleRange range{flow, 5, 11, 20'000};
+    simulator.calls = 0;
+    EXPECT_EQ(Must(Shards({workers, job}, request).Run(range)),
+              Must(RunSamples(*Must(workspace->GetNetwork(scope, {}, flow)),
+                              *Must(workspace->GetGroups(scope, {})), {{0, 7}}, range)));
+    EXPECT_GT(simulator.calls, 3);
+  }
 }
 
 TEST_F(WorkerContracts, TheTrainerStreamsEachPhaseOfAlgorithmOne) {

@@ -113,8 +113,8 @@ TEST_F(Replicas, ARunThatEndsDuringAnOutageOfTheJobStoreIsKept) {
   Start(1);
   const std::string name = Submit("method: METHOD_NORMAL_EMBEDDING embedding { epochs: 400 }");
   client.Watch(name, Advances);
-  cluster->postgres.Crash();
   First("trainer").process->Signal(SIGSTOP);  // However fast the machine, the run takes a while.
+  cluster->postgres.Crash();
   absl::SleepFor(absl::Seconds(5));
   First("trainer").process->Signal(SIGCONT);
   ASSERT_TRUE(Logged(R"("event":"trained")"));
