@@ -31,7 +31,9 @@ absl::Status JobCommand::RunJob(
   outputs.insert(outputs.end(), {report_, json_output_});
   std::erase(outputs, "");
   if (session_.detach && !outputs.empty())
-    return absl::InvalidArgumentError("--detach writes no file; see fairseed jobs");
+    return absl::InvalidArgumentError(
+        "--detach writes no file; give it a --request-id, and later repeat the command with that "
+        "id and without --detach");
   if (!pushgateway_.empty() && !session_.connection.server.empty()) {
     return absl::InvalidArgumentError(
         "with --server, the services have the metrics; leave out --push-metrics");

@@ -69,6 +69,16 @@ absl::Status RunCommand(int argc, const char* const* argv) {
   return std::cout.flush() ? absl::OkStatus() : absl::UnknownError("cannot write the output");
 }
 
+// The services' messages speak of the API.
+std::string_view Advice(const absl::Status& status) {
+  if (kTokenMissing.Explains(status)) return "Give --token-file, or set FAIRSEED_TOKEN.\n";
+  if (kGraphHasJobs.Explains(status)) return "The flag is --force.\n";
+  if (kLocationNotAllowed.Explains(status))
+    return "A server allows one by --import-from, or by importLocations in its access file.\n";
+  if (Reason::Of(status) == "UNAVAILABLE") return "If the server has TLS, give --tls-ca.\n";
+  return "";
+}
+
 int ExitStatus(const absl::Status& status) {
   if (kTooLarge.Explains(status)) return 2;
   if (kStoreDenied.Explains(status)) return EX_NOPERM;
@@ -108,7 +118,8 @@ int main(int argc, char** argv) {
   fairseed::CloseS3();
   if (!status.ok()) {
     std::cerr << "fairseed: " << status.code() << ": " << fairseed::Printable(status.message())
-              << "\n";
+              << "\n"
+              << fairseed::Advice(status);
   }
   return fairseed::ExitStatus(status);
 }

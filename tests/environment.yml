@@ -15,3 +15,4 @@ dependencies:
   - jsonschema=4
   - nodejs=24
   - curl=8
+  - jq=1

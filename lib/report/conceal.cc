@@ -115,7 +115,8 @@ void ConcealImport(v1::Graph& graph, Warnings& warnings, const Discretion& discr
   }
   if (!notes.empty())
     warnings.Add(
-        absl::StrCat("Notes on the input files that are left out here: ", notes.size(), "."));
+        "The import left notes on the input files. They may name people, so only the full reply "
+        "has them.");
   if (!graph.import_options().keep().empty() &&
       ConcealFilters(*graph.mutable_import_options()->mutable_keep(), discretion)) {
     warnings.Add("Values that fewer than five people have are left out of the filters below.");

@@ -101,6 +101,9 @@ TEST(Cli, ManagesTokensGraphsAndJobsOverTls) {
   };
   const Arguments upload = Arguments{"graphs", "upload", "town"} + TownFiles();
   EXPECT_EQ(as("", upload).status, 77);
+  EXPECT_THAT(as("", upload).err, HasSubstr("--token-file"));
+  EXPECT_THAT(RunProgram({"fairseed", "graphs", "--server", server.address}).err,
+              HasSubstr("--tls-ca"));
   EXPECT_EQ(as(query, upload).status, 77);
   EXPECT_THAT(as(admin, upload).out, testing::ContainsRegex("graphs/town +1 +300"));
   EXPECT_THAT(as(query, {"graphs"}).out, HasSubstr("graphs/town"));
@@ -116,7 +119,7 @@ TEST(Cli, ManagesTokensGraphsAndJobsOverTls) {
               std::filesystem::perms::none)
         << entry;
   }
-  EXPECT_THAT(as(admin, {"graphs", "delete", "town"}).err, HasSubstr("force"));
+  EXPECT_THAT(as(admin, {"graphs", "delete", "town"}).err, HasSubstr("--force"));
   EXPECT_EQ(as(admin, {"graphs", "delete", "town", "--force"}).status, 0);
   EXPECT_EQ(as(query, {"jobs", "get", job}).status, 2);
 
