@@ -219,6 +219,7 @@ TEST_F(Tenants, AStrangerCostsNeitherParsingNorTheServersThreads) {
                              RpcMethod::BIDI_STREAMING);
   std::deque<grpc::ClientContext> contexts(700);
   std::vector<std::unique_ptr<grpc::ClientReaderWriter<Empty, Empty>>> idle;
+  idle.reserve(contexts.size());
   for (grpc::ClientContext& context : contexts) {
     idle.emplace_back(grpc::internal::ClientReaderWriterFactory<Empty, Empty>::Create(
         channel.get(), reflection, &context));

@@ -1,5 +1,5 @@
-// Jobs run while each kind of service is killed, paused and drained, and both stores crash and hang.
-// FAIRSEED_FAULT_JOBS sets their number.
+// Jobs run while each kind of service is killed, paused and drained, and both stores crash and
+// hang. FAIRSEED_FAULT_JOBS sets their number.
 
 #include <csignal>
 #include <cstdlib>
@@ -67,8 +67,8 @@ std::vector<Fault> Faults(Cluster& cluster) {
                 {[&] { cluster.minio.Crash(); }, [&] { cluster.minio.Start(); }, absl::Seconds(1)});
   faults.insert(faults.begin() + 10, {[&] { cluster.postgres.Hang(); },
                                       [&] { cluster.postgres.Resume(); }, absl::Seconds(3)});
-  faults.insert(faults.begin() + 13, {[&] { cluster.minio.Hang(); },
-                                      [&] { cluster.minio.Resume(); }, absl::Seconds(3)});
+  faults.insert(faults.begin() + 13,
+                {[&] { cluster.minio.Hang(); }, [&] { cluster.minio.Resume(); }, absl::Seconds(3)});
   return faults;
 }
 
