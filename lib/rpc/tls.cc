@@ -1,6 +1,7 @@
 #include "lib/rpc/tls.h"
 
 #include <arpa/inet.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 #include <vector>
@@ -15,6 +16,11 @@
 
 namespace fairseed {
 namespace {
+
+// By default OpenSSL frees its state at exit, while gRPC's threads may still be in a handshake.
+[[gnu::constructor]] void KeepOpenSslToTheEnd() {
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
 
 using Provider = grpc::experimental::FileWatcherCertificateProvider;
 
