@@ -3,6 +3,7 @@
 #
 #   FAIRSEED_ENV=ENVIRONMENT CXX=clang++ fuzz/run.sh [SECONDS]
 #
+# Clang 21 builds it, and 14 is too old.
 # With 0 seconds it only builds. An input that fails is written to build-fuzz/; once it is fixed,
 # put it in fuzz/corpus/, which the tests replay.
 set -euo pipefail
