@@ -38,6 +38,16 @@ absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
   return ReadSeedIds({path, std::move(bytes)}, encoding);
 }
 
+void DeclareLearningFlags(Flags& flags, const std::function<v1::LearningOptions*()>& options) {
+  const auto add = [options](const std::string& name) {
+    v1::LearningOptions& learning = *options();
+    if (name != "none") learning.add_edge_columns(name);
+    return true;
+  };
+  flags.Custom("--learn-from-columns", "COLUMN|none", Flags::Values::kList, add,
+               "Edge columns to try as covariates of the log (default: the numeric ones)");
+}
+
 void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
                        v1::DiffusionOptions& diffusion) {
   flags.Heading("Model");
@@ -49,12 +59,18 @@ void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
   };
   flags.Custom("--model", "ic|lt", Flags::Values::kOne, model,
                "Independent cascade (default) or linear threshold");
-  flags.Field("--probability", diffusion, "probability",
-              "For every edge (default: the edge table's, or else 1 / in-degree)");
+  flags.Field(
+      "--probability", diffusion, "probability",
+      "For every edge (default: learned from the log, or the edge table's, or else 1 / in-degree)");
   flags.Switch(
       "--weighted-cascade", [&diffusion] { diffusion.set_weighted_cascade(true); },
-      "Use 1 / in-degree even if the edge table has probabilities");
+      "Use 1 / in-degree even if the graph has a log or probabilities");
+  flags.Field("--viral-coefficient", diffusion, "viral_coefficient",
+              "With no log: scale 1 / in-degree so that an adopter brings in this many more");
   flags.Exclude("--probability", "--weighted-cascade");
+  flags.Exclude("--probability", "--viral-coefficient");
+  flags.Exclude("--weighted-cascade", "--viral-coefficient");
+  DeclareLearningFlags(flags, [&diffusion] { return diffusion.mutable_learning(); });
   const auto topic = [&diffusion](const std::string& text) {
     v1::DiffusionOptions::Topic& added = *diffusion.add_topics();
     std::string share = "1";

@@ -13,6 +13,9 @@
 
 namespace fairseed {
 
+// `options` is called only if a flag is given.
+void DeclareLearningFlags(Flags& flags, const std::function<v1::LearningOptions*()>& options);
+
 // For the fields `diffusion`, which is given, and `simulation` of `request`.
 void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
                        v1::DiffusionOptions& diffusion);

@@ -1,15 +1,20 @@
+#include <array>
 #include <filesystem>
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/progress_display.h"
+#include "fairseed/v1/graph.pb.h"
 #include "lib/base/errors.h"
 #include "lib/base/file.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/generators.h"
 #include "lib/io/export.h"
+#include "lib/io/import.h"
+#include "lib/learning/planted.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
@@ -17,16 +22,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class GenerateGraph final : public Command {
+class GenerateFiles final : public Command {
  public:
   void Declare(Flags& flags) override {
     const auto model = [this](const std::string& name) {
-      is_power_law_ = name == "power-law";
-      return is_power_law_ || name == "block";
+      kind_ = name;
+      return name == "block" || name == "power-law" || name == "log";
     };
-    flags.Custom("model", "block|power-law", Flags::Values::kOne, model, "The kind of graph");
+    flags.Custom("model", "block|power-law|log", Flags::Values::kOne, model,
+                 "The kind of graph; log plants a log on the graph that --output holds already");
     flags.Require("model");
-    flags.Text("--output", "FOLDER", folder_, "Where to write edges.csv and nodes.csv");
+    flags.Text("--output", "FOLDER", folder_,
+               "Where to write edges.csv and nodes.csv; for a log, events.csv and truth.csv");
     flags.Require("--output");
     flags.Switch("--force", force_, "Replace those files if they exist");
     flags.Number("--people", population_.nodes, "Default: 500");
@@ -40,50 +47,117 @@ class GenerateGraph final : public Command {
     flags.Number("--edges-per-person", power_law_.edges_per_node, "Default: 10");
     flags.Number("--homophily", power_law_.homophily,
                  "Probability that a link is sought in the own group (default: 0.7)");
+    flags.Heading("A log, with any model");
+    flags.Number("--items", plant_.items, "Plant a log of this many items");
+    flags.Number("--spread", plant_.spread,
+                 "The people brought in by one whom word of mouth has reached; cascades die out "
+                 "below about 1 (default: 0.6)");
+    flags.Number("--unprompted", plant_.unprompted,
+                 "Adoptions of an item that no one causes, on average (default: 10)");
+    flags.Number("--shared-taste", plant_.shared_taste,
+                 "The share of those that cluster in one part of the graph (default: 0.5)");
+    flags.Number("--delay-hours", plant_.delay_hours,
+                 "The median time that word of mouth takes (default: 12)");
+    flags.Field("--direction", import_, "direction", "For log: what the rows of edges.csv mean");
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    if (is_power_law_ ? block_ != BlockModel{} : power_law_ != PowerLawModel{})
-      return InvalidArgument("a flag belongs to the other kind of graph; see --help");
-    const fs::path edges = fs::path(folder_) / "edges.csv";
-    const fs::path nodes = fs::path(folder_) / "nodes.csv";
-    if (!force_ && (fs::exists(edges) || fs::exists(nodes)))
-      return InvalidArgument(Printable(folder_),
-                             " already has edges.csv or nodes.csv; --force replaces them");
-    std::string summary;
+    const bool has_graph = kind_ == "log";
+    if ((kind_ != "block" && block_ != BlockModel{}) ||
+        (kind_ != "power-law" && power_law_ != PowerLawModel{}) ||
+        (has_graph
+             ? population_.nodes != Population{}.nodes || population_.shares != Population{}.shares
+             : import_.direction() != v1::DIRECTION_UNSPECIFIED)) {
+      return InvalidArgument("a flag belongs to another model; see --help");
+    }
+    const bool plants = has_graph || plant_ != PlantOptions{};
+    if (plants && plant_.items < 1) return InvalidArgument("a log needs --items, from 1");
+    std::vector<std::string> names;
+    if (!has_graph) names = {"edges.csv", "nodes.csv"};
+    if (plants) names.insert(names.end(), {"events.csv", "truth.csv"});
+    for (const std::string& name : names) {
+      if (!force_ && fs::exists(Path(name)))
+        return InvalidArgument(Printable(folder_), " already has ", name, "; --force replaces it");
+    }
+    std::vector<std::string> parts;
     {
       ProgressDisplay display;
       display.Show("generating", 0, 0);
-      FS_ASSIGN_OR_RETURN(const Graph graph, is_power_law_
-                                                 ? Generate(population_, power_law_, {stop})
-                                                 : Generate(population_, block_, {stop}));
-      display.Show("writing", 0, 0);
-      const std::string edge_rows = EdgesCsv(graph);
-      FS_RETURN_IF_ERROR(Control{stop}.Check());
-      fs::create_directories(folder_);
-      FS_RETURN_IF_ERROR(WriteFileAtomically(edges, edge_rows));
-      if (absl::Status status = WriteFileAtomically(nodes, NodesCsv(graph)); !status.ok()) {
-        fs::remove(edges);
-        return status;
+      FS_ASSIGN_OR_RETURN(const Graph graph, MakeGraph(stop));
+      std::vector<std::string> contents;
+      const auto add = [&](std::string content, size_t count, std::string_view what) {
+        parts.push_back(
+            absl::StrCat(Thousands(count), what, " to ", Path(names[parts.size()]).native()));
+        contents.push_back(std::move(content));
+      };
+      if (!has_graph) {
+        add(EdgesCsv(graph), graph.num_edges(), " edges");
+        add(NodesCsv(graph), graph.num_nodes(), " people");
       }
-      summary = absl::StrCat("Wrote ", Thousands(graph.num_edges()), " edges to ", edges.native(),
-                             " and ", Thousands(graph.num_nodes()), " people to ", nodes.native());
+      if (plants) {
+        plant_.random_seed = population_.random_seed;
+        FS_ASSIGN_OR_RETURN(const PlantedLog planted, PlantLog(graph, plant_, {stop}));
+        add(EventsCsv(graph, planted.log), planted.log.size(), " events");
+        add(ProbabilitiesCsv(graph, planted.probabilities), graph.num_arcs(),
+            " true probabilities");
+      }
+      display.Show("writing", 0, 0);
+      FS_RETURN_IF_ERROR(Control{stop}.Check());
+      FS_RETURN_IF_ERROR(WriteAll(names, contents));
     }
-    std::cout << ToText({Paragraph{summary}});
+    const std::string last = parts.back();
+    parts.pop_back();
+    std::cout << ToText(
+        {Paragraph{absl::StrCat("Wrote ", absl::StrJoin(parts, ", "), " and ", last)}});
     return absl::OkStatus();
   }
 
  private:
-  bool is_power_law_ = false;
+  fs::path Path(const std::string& name) const { return fs::path(folder_) / name; }
+
+  absl::StatusOr<Graph> MakeGraph(const std::stop_token& stop) const {
+    if (kind_ == "block") return Generate(population_, block_, {stop});
+    if (kind_ == "power-law") return Generate(population_, power_law_, {stop});
+    std::array<std::vector<InputFile>, 2> tables;
+    for (size_t i = 0; const fs::path& file : {Path("edges.csv"), Path("nodes.csv")}) {
+      if (i == 1 && !fs::exists(file)) break;
+      FS_ASSIGN_OR_RETURN(std::string bytes, ReadFile(file));
+      tables[i++].push_back({file, std::move(bytes)});
+    }
+    ImportOptions options;
+    if (import_.direction() == v1::DIRECTION_UNDIRECTED) options.direction = Direction::kUndirected;
+    if (import_.direction() == v1::DIRECTION_INFLUENCES) options.direction = Direction::kInfluences;
+    if (import_.direction() == v1::DIRECTION_FOLLOWS) options.direction = Direction::kFollows;
+    FS_ASSIGN_OR_RETURN(ImportedGraph imported,
+                        ImportFiles(std::move(tables[0]), std::move(tables[1]), options, {stop}));
+    return std::move(imported.graph);
+  }
+
+  // If one fails, none stays.
+  absl::Status WriteAll(const std::vector<std::string>& names,
+                        const std::vector<std::string>& contents) const {
+    fs::create_directories(folder_);
+    for (size_t i = 0; i < names.size(); ++i) {
+      absl::Status status = WriteFileAtomically(Path(names[i]), contents[i]);
+      if (status.ok()) continue;
+      while (i-- > 0) fs::remove(Path(names[i]));
+      return status;
+    }
+    return absl::OkStatus();
+  }
+
+  std::string kind_;
   Population population_;
   BlockModel block_;
   PowerLawModel power_law_;
+  PlantOptions plant_;
+  v1::ImportOptions import_;
   std::string folder_;
   bool force_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> GenerateCommand() { return std::make_unique<GenerateGraph>(); }
+std::unique_ptr<Command> GenerateCommand() { return std::make_unique<GenerateFiles>(); }
 
 }  // namespace fairseed

@@ -49,6 +49,19 @@ void GraphFiles::Declare(Flags& flags) {
   DeclareFilter(
       flags, "--keep", [this] { return import.mutable_keep(); },
       "Keep only these people in the graph");
+  flags.Heading("Log");
+  flags.Text("--events", "FILE", events,
+             "Who took up what, and when: item, id and time in each row. Probabilities are learned "
+             "from it");
+  flags.Text("--backtest-events", "FILE", backtest_events,
+             "A log of other items to test on (default: a fifth of the items)");
+  flags.Field("--item-column", import, "item_column", "If it has no common name");
+  flags.Field("--person-column", import, "person_column", "If it has no common name");
+  flags.Field("--time-column", import, "time_column", "If it has no common name");
+  flags.Field("--date-order", import, "date_order",
+              "For dates such as 03/04/2025, if none shows it");
+  flags.Field("--skip-event-lines", import, "skip_event_lines",
+              "Pass over this many lines at the top");
 }
 
 v1::ImportOptions GraphFiles::Options() const {
@@ -61,8 +74,10 @@ v1::ImportOptions GraphFiles::Options() const {
 absl::StatusOr<v1::Graph> GraphFiles::Upload(const Connection& connection,
                                              const v1::UploadGraphRequest::Header& header,
                                              bool& may_be_stored) const {
-  FS_ASSIGN_OR_RETURN(const auto edge_files, TableFiles(edges));
-  FS_ASSIGN_OR_RETURN(const auto node_files, TableFiles(nodes));
+  std::vector<std::vector<std::string>> files;
+  for (const std::string& table : Tables()) {
+    FS_ASSIGN_OR_RETURN(files.emplace_back(), TableFiles(table));
+  }
   v1::UploadGraphRequest message;
   *message.mutable_header() = header;
   *message.mutable_header()->mutable_options() = Options();
@@ -93,11 +108,13 @@ absl::StatusOr<v1::Graph> GraphFiles::Upload(const Connection& connection,
         connection.stop());
   };
   absl::Status status;
-  for (const std::string& file : edge_files) {
-    if (status.ok()) status = send(file, message.mutable_edges());
-  }
-  for (const std::string& file : node_files) {
-    if (status.ok()) status = send(file, message.mutable_nodes());
+  using Upload = v1::UploadGraphRequest;
+  for (size_t table = 0;
+       const auto piece : {&Upload::mutable_edges, &Upload::mutable_nodes, &Upload::mutable_events,
+                           &Upload::mutable_backtest_events}) {
+    for (const std::string& file : files[table++]) {
+      if (status.ok()) status = send(file, (message.*piece)());
+    }
   }
   if (status.ok()) {
     may_be_stored = open;

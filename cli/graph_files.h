@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_CLI_GRAPH_FILES_H_
 #define FAIRSEED_CLI_GRAPH_FILES_H_
 
+#include <array>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,7 +15,12 @@ namespace fairseed {
 struct GraphFiles {
   std::string edges;
   std::string nodes;
+  std::string events;
+  std::string backtest_events;
   v1::ImportOptions import;
+
+  // In the order of an upload's fields.
+  std::array<std::string, 4> Tables() const { return {edges, nodes, events, backtest_events}; }
 
   void Declare(Flags& flags);
 

@@ -1,5 +1,6 @@
 #include "cli/job_command.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <set>
@@ -61,7 +62,7 @@ absl::Status JobCommand::CheckOutputs(const std::vector<std::string>& outputs,
                                       std::vector<std::string> inputs) const {
   namespace fs = std::filesystem;
   const GraphFiles& graph = session_.files;
-  for (const std::string& table : {graph.edges, graph.nodes}) {
+  for (const std::string& table : graph.Tables()) {
     FS_ASSIGN_OR_RETURN(const auto files, TableFiles(table));
     inputs.insert(inputs.end(), files.begin(), files.end());
   }
@@ -76,7 +77,7 @@ absl::Status JobCommand::CheckOutputs(const std::vector<std::string>& outputs,
       return IsS3(output) ? absl::StripSuffix(table, "/") == output.substr(0, output.rfind('/'))
                           : fs::equivalent(fs::absolute(output).parent_path(), table, ignored);
     };
-    if (holds_output(graph.edges) || holds_output(graph.nodes))
+    if (std::ranges::any_of(graph.Tables(), holds_output))
       return InvalidArgument(Printable(output),
                              " would become a part of an input; write to another folder");
     if (!written.insert(fs::weakly_canonical(fs::absolute(output), ignored)).second)

@@ -12,7 +12,7 @@
 #include "cli/session.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/requests.h"
-#include "lib/report/describe.h"
+#include "lib/report/headline.h"
 
 namespace fairseed {
 
@@ -39,13 +39,14 @@ class JobCommand : public Command {
       files.emplace_back(report_, std::move(html));
     }
     UseFlags(reply);
-    Document document = Describe(reply);
+    Document document = Summarize(reply);
     document.insert(document.end(), more.begin(), more.end());
     if (!session_.keeps_graph()) {  // These names are about to mean nothing.
       reply.mutable_graph()->clear_name();
       reply.mutable_graph()->clear_version();
       SubjectOf(*reply.mutable_request()).clear_graph();
       reply.clear_report();
+      if constexpr (requires { reply.probabilities(); }) reply.clear_probabilities();
     }
     return Deliver(files, reply, document);
   }

@@ -35,9 +35,10 @@ absl::Status SessionOptions::Check() const {
       return absl::InvalidArgumentError(
           "give the graph with --edges, or a stored one with --graph and --server or --data-dir");
     }
-    if (!files.nodes.empty() || files.import.ByteSizeLong() > 0) {
+    if (!(files.nodes + files.events + files.backtest_events).empty() ||
+        files.import.ByteSizeLong() > 0) {
       return absl::InvalidArgumentError(
-          "--nodes, --direction and the other flags for reading files need --edges");
+          "--nodes, --events, --direction and the other flags for reading files need --edges");
     }
   }
   if ((detach || !request_id.empty()) && (graph.empty() || connection.server.empty())) {
@@ -113,6 +114,12 @@ absl::StatusOr<std::string> Session::Download(const std::string& artifact) {
   const auto request = Named<v1::DownloadArtifactRequest>(artifact);
   ClientCall call = connection_->Begin();
   return Receive(*connection_->stub().DownloadArtifact(call.context(), request));
+}
+
+absl::StatusOr<std::string> Session::ExportProbabilities(const std::string& name) {
+  const auto request = Named<v1::ExportProbabilitiesRequest>(name);
+  ClientCall call = connection_->Begin();
+  return Receive(*connection_->stub().ExportProbabilities(call.context(), request));
 }
 
 absl::StatusOr<std::string> Session::Export(const std::string& embedding,

@@ -45,6 +45,7 @@ class Session {
   absl::StatusOr<std::string> Download(const std::string& artifact);
   absl::StatusOr<std::string> Export(const std::string& embedding,
                                      v1::ExportEmbeddingRequest::Format format);
+  absl::StatusOr<std::string> ExportProbabilities(const std::string& name);
   const Connection& connection() const { return *connection_; }
 
  private:

@@ -14,7 +14,8 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/enum_names.h"
-#include "lib/report/describe.h"
+#include "lib/report/headline.h"
+#include "lib/report/phrases.h"
 #include "lib/report/text.h"
 #include "lib/report/warning_text.h"
 
@@ -45,6 +46,7 @@ Document AboutGraph(const v1::Graph& graph) {
         {attribute.name(), Thousands(attribute.value_count()), Thousands(attribute.blank_count())});
   }
   if (!graph.attributes().empty()) document.emplace_back(attributes);
+  if (graph.has_log()) document.emplace_back(Paragraph{DescribeLogs(graph).substr(1)});
   if (graph.direction() == v1::DIRECTION_ASSUME_UNDIRECTED) {
     document.emplace_back(
         Paragraph{"The edges are assumed to be undirected; --direction says otherwise."});
@@ -75,11 +77,12 @@ Document AboutJob(const v1::Job& job) {
   if (job.has_error())
     add({Paragraph{absl::StrCat(job.error().reason(), ": ", job.error().message())}});
   const v1::JobResult& result = job.result();
-  if (result.has_find_fair_seeds()) add(Describe(result.find_fair_seeds()));
-  if (result.has_evaluate_seeds()) add(Describe(result.evaluate_seeds()));
-  if (result.has_compare_methods()) add(Describe(result.compare_methods()));
-  if (result.has_train_embedding()) add(Describe(result.train_embedding()));
-  if (result.has_evaluate_embedding()) add(Describe(result.evaluate_embedding()));
+  if (result.has_find_fair_seeds()) add(Summarize(result.find_fair_seeds()));
+  if (result.has_evaluate_seeds()) add(Summarize(result.evaluate_seeds()));
+  if (result.has_compare_methods()) add(Summarize(result.compare_methods()));
+  if (result.has_learn_influence()) add(Summarize(result.learn_influence()));
+  if (result.has_train_embedding()) add(Summarize(result.train_embedding()));
+  if (result.has_evaluate_embedding()) add(Summarize(result.evaluate_embedding()));
   return document;
 }
 
@@ -145,6 +148,8 @@ class ManageGraphs final : public StoreCommand {
       *request.mutable_options() = files_.Options();
       request.set_edges(files_.edges);
       request.set_nodes(files_.nodes);
+      request.set_events(files_.events);
+      request.set_backtest_events(files_.backtest_events);
       return Print(connection.Call(&Stub::ImportGraph, request), AboutGraph);
     }
     if (action_ == "get")

@@ -7,6 +7,7 @@ set(protos
   fairseed/v1/fairseed_service.proto
   fairseed/v1/graph.proto
   fairseed/v1/job.proto
+  fairseed/v1/learning.proto
   fairseed/v1/objective.proto
   fairseed/v1/reach.proto
   fairseed/internal/selector_service.proto

@@ -18,7 +18,8 @@ fairseed_service(service_main
 fairseed_service(simulator SOURCES simulator/simulator.cc PUBLIC fairseed::common)
 fairseed_service(selector SOURCES selector/selector.cc PUBLIC fairseed::common)
 fairseed_service(trainer
-  SOURCES trainer/run_metrics.cc trainer/scoring.cc trainer/trainer.cc trainer/training.cc
+  SOURCES trainer/learning.cc trainer/run_metrics.cc trainer/scoring.cc trainer/trainer.cc
+          trainer/training.cc
   PUBLIC fairseed::common
   PRIVATE fairseed::embedding)
 add_subdirectory(orchestrator)

@@ -40,9 +40,10 @@ absl::StatusOr<BinaryReader> BinaryReader::Open(const BinaryFormat& format,
     return Damaged(format.name, "its checksum does not match");
   }
   BinaryReader reader(format.name, checked.substr(format.magic.size()));
-  if (const auto version = reader.Read<uint32_t>(); version > format.version) {
+  reader.version_ = reader.Read<uint32_t>();
+  if (reader.version_ > format.version) {
     return absl::FailedPreconditionError(
-        absl::StrCat("the stored ", format.name, " has format version ", version,
+        absl::StrCat("the stored ", format.name, " has format version ", reader.version_,
                      ", and this program reads up to ", format.version, "; upgrade fairseed"));
   }
   return reader;

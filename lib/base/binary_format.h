@@ -79,6 +79,7 @@ class BinaryReader {
   }
 
   bool ok() const { return ok_; }
+  uint32_t version() const { return version_; }
 
   // DATA_LOSS unless every read succeeded, nothing is left, and the caller found the fields
   // `consistent` with each other.
@@ -98,6 +99,7 @@ class BinaryReader {
 
   std::string_view name_;
   std::string_view rest_;
+  uint32_t version_ = 0;
   bool ok_ = true;
 };
 

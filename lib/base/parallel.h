@@ -2,12 +2,14 @@
 #ifndef FAIRSEED_LIB_BASE_PARALLEL_H_
 #define FAIRSEED_LIB_BASE_PARALLEL_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <memory>
 #include <ranges>
 #include <thread>
+#include <vector>
 
 #include "lib/base/mutex.h"
 #include "lib/base/scheduler.h"
@@ -35,6 +37,19 @@ void ParallelFor(size_t count, const Body& body) {
   ParallelRanges(count, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) body(i);
   });
+}
+
+// Calls body(begin, end, part) on copies of `zero`, for up to 64 ranges of at least `grain`, and
+// returns the parts in order. The ranges do not depend on the threads, so neither does a sum of
+// floating-point parts.
+template <typename Part, typename Body>
+std::vector<Part> ParallelParts(size_t count, size_t grain, const Part& zero, const Body& body) {
+  std::vector<Part> parts(std::clamp<size_t>(count / grain, 1, 64), zero);
+  const auto run = [&](size_t i) {
+    body(count * i / parts.size(), count * (i + 1) / parts.size(), parts[i]);
+  };
+  parts.size() == 1 ? run(0) : ParallelFor(parts.size(), run);
+  return parts;
 }
 
 // A value for each thread that asks. TBB's own recycles memory where ThreadSanitizer cannot see it.

@@ -19,6 +19,7 @@ inline double PortableLog(double x) {
   }
   const double s = (mantissa - 1) / (mantissa + 1);
   double series = 0;
+#pragma GCC unroll 10
   for (int n = 19; n > 0; n -= 2) series = series * s * s + 2.0 / n;
   return exponent * kLn2 + series * s;
 }
@@ -28,6 +29,7 @@ inline double PortableExp(double x) {
   const double doublings = std::floor(x / kLn2 + 0.5);
   const double rest = x - doublings * kLn2;
   double series = 1;
+#pragma GCC unroll 12
   for (int n = 12; n > 0; --n) series = 1 + series * rest * (1.0 / n);
   return std::ldexp(series, static_cast<int>(doublings));
 }

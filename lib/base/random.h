@@ -28,6 +28,9 @@ enum class Purpose : uint64_t {
   kEvaluation = 11,
   kContributions = 12,
   kDiversity = 13,
+  kLearning = 14,
+  kPlanting = 15,
+  kUncertainty = 16,
 };
 
 inline constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;

@@ -28,6 +28,10 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
     absl::StrAppend(&more, " Each is scaled by how well the edge's topics match the campaign's",
                     campaign.topic_training ? "; blank topics are predicted by ELAINE." : ".");
   }
+  if (campaign.learning && diffusion.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD)
+    absl::StrAppend(&more, " Weights into one person that sum above 1 are scaled down.");
+  if (graph.has_log() && !campaign.learning)
+    absl::StrAppend(&more, " The graph's log is not used.");
   absl::StrAppend(&more, " ", DescribeDirection(graph.direction()));
   if (diffusion.has_max_hops())
     absl::StrAppend(&more, " The deadline in hops is ", diffusion.max_hops(), ".");
@@ -52,6 +56,14 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
     case ProbabilitySource::kUniform:
       set(v1::PROBABILITY_SOURCE_REQUEST, false,
           absl::StrCat(diffusion.probability(), " on every edge"));
+      break;
+    case ProbabilitySource::kViralCoefficient:
+      set(v1::PROBABILITY_SOURCE_VIRAL_COEFFICIENT, false,
+          absl::StrCat("weighted cascade, scaled so that an adopter brings in ",
+                       diffusion.viral_coefficient(), " more"));
+      break;
+    case ProbabilitySource::kLog:
+      set(v1::PROBABILITY_SOURCE_LOG, true, "learned from the graph's log");
       break;
     case ProbabilitySource::kColumn:
       set(v1::PROBABILITY_SOURCE_COLUMN, true, "the edge table's column of them");

@@ -8,6 +8,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/convert.h"
+#include "lib/campaign/learning.h"
 #include "lib/campaign/selection_options.h"
 #include "lib/graph/names.h"
 
@@ -34,6 +35,13 @@ absl::Status CheckAudit(const v1::FindFairSeedsRequest& request) {
 
 }  // namespace
 
+absl::StatusOr<std::shared_ptr<const Groups>> CallGraph::GroupsOf(
+    const internal::Grouping& grouping) const {
+  if (groups) return groups(grouping);
+  FS_ASSIGN_OR_RETURN(Groups formed, GroupsFor(graph, grouping));
+  return std::make_shared<Groups>(std::move(formed));
+}
+
 absl::Status Respell(AttributeList& attributes, const Graph& graph) {
   std::set<const Attribute*> found;
   for (const std::string& name : attributes) {
@@ -52,6 +60,14 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   v1::DiffusionOptions& diffusion = *request.mutable_diffusion();
   if (diffusion.model() == v1::DIFFUSION_MODEL_UNSPECIFIED)
     diffusion.set_model(v1::DIFFUSION_MODEL_INDEPENDENT_CASCADE);
+  if (UsesLog(on.graph, diffusion)) {
+    FS_ASSIGN_OR_RETURN(learning, LearningFor(on.graph, diffusion, request.group_attributes(),
+                                              request.random_seed()));
+    // An attribute may have too many values among everyone, and few enough in the audience.
+    if (!on.GroupsOf(learning->grouping()).ok()) learning->mutable_grouping()->clear_attributes();
+  } else if (diffusion.has_learning()) {
+    return InvalidArgument("there are options for learning, and no log is used");
+  }
   *scenario.mutable_diffusion() = diffusion;
   FS_ASSIGN_OR_RETURN(const auto nodes, FindPeople(on.graph, engaged, "seed"));
   scenario.mutable_engaged()->Add(nodes.begin(), nodes.end());
@@ -70,12 +86,7 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
 
   *grouping.mutable_attributes() = request.group_attributes();
   if (request.audience().ByteSizeLong() > 0) *grouping.mutable_audience() = request.audience();
-  if (on.groups) {
-    FS_ASSIGN_OR_RETURN(groups, on.groups(grouping));
-  } else {
-    FS_ASSIGN_OR_RETURN(Groups formed, GroupsFor(on.graph, grouping));
-    groups = std::make_shared<Groups>(std::move(formed));
-  }
+  FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
   return absl::OkStatus();
 }
 
@@ -116,6 +127,18 @@ absl::StatusOr<Campaign> Campaign::Resolve(v1::EvaluateSeedsRequest& request, co
   FS_RETURN_IF_ERROR(campaign.ResolveShared(request, engaged, on));
   FS_RETURN_IF_ERROR(campaign.CheckContributions(ids.size()));
   return campaign;
+}
+
+absl::StatusOr<double> Campaign::ReachOfSeedsAlone(const Graph& graph,
+                                                   std::span<const NodeId> seeds) const {
+  FS_ASSIGN_OR_RETURN(const Probabilities probabilities, BaseProbabilities(graph, scenario));
+  double weight = 0;
+  for (const NodeId seed : seeds) {
+    if (groups->partitions[0][seed] == Groups::kOutside) continue;
+    weight += (groups->weights.empty() ? 1.0 : groups->weights[seed]) *
+              (probabilities.accepts.empty() ? 1 : probabilities.accepts[seed]);
+  }
+  return weight / groups->weight;
 }
 
 bool Campaign::NeedsSamples() const {

@@ -21,6 +21,8 @@ struct CallGraph {
   const Graph& graph;
   // As GroupsFor, from a cache. If it is empty, the groups are formed anew.
   std::function<absl::StatusOr<std::shared_ptr<const Groups>>(const internal::Grouping&)> groups;
+
+  absl::StatusOr<std::shared_ptr<const Groups>> GroupsOf(const internal::Grouping& grouping) const;
 };
 
 // Only Resolve makes one, so each is valid.
@@ -32,12 +34,16 @@ class Campaign {
                                           std::span<const int> seed_counts, const CallGraph& on);
   static absl::StatusOr<Campaign> Resolve(v1::EvaluateSeedsRequest& request, const CallGraph& on);
 
+  // The share of the audience that these seeds are, as far as they accept.
+  absl::StatusOr<double> ReachOfSeedsAlone(const Graph& graph, std::span<const NodeId> seeds) const;
+
   // Whether it has a target audience, values, a hop limit or acceptance, which only sampling heeds.
   bool NeedsSamples() const;
 
   internal::Grouping grouping;
   std::shared_ptr<const Groups> groups;
-  internal::Scenario scenario;  // Without the graph that `topic_training` completes.
+  internal::Scenario scenario;                           // Without what the next two give.
+  std::optional<internal::LearnRequest> learning;        // If the graph's log is used.
   std::optional<internal::TrainRequest> topic_training;  // If some edges' topics are blank.
   ProbabilitySource probability_source{};
   v1::SimulationOptions simulation;

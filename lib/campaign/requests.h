@@ -22,6 +22,8 @@ absl::Status VisitCall(v1::JobRequest& request, const Visit& visit) {
       return visit(*request.mutable_train_embedding(), &Result::mutable_train_embedding);
     case v1::JobRequest::kEvaluateEmbedding:
       return visit(*request.mutable_evaluate_embedding(), &Result::mutable_evaluate_embedding);
+    case v1::JobRequest::kLearnInfluence:
+      return visit(*request.mutable_learn_influence(), &Result::mutable_learn_influence);
     case v1::JobRequest::CALL_NOT_SET:
       break;
   }

@@ -26,6 +26,7 @@ absl::StatusOr<Probabilities> BaseProbabilities(const Graph& graph,
                            .engaged = ToVector(scenario.engaged())};
   if (from.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD) options.model = Model::kLinearThreshold;
   if (from.has_probability()) options.probability = from.probability();
+  if (from.has_viral_coefficient()) options.viral_coefficient = from.viral_coefficient();
   if (from.has_max_hops()) options.max_hops = from.max_hops();
   if (from.has_acceptance()) options.acceptance = from.acceptance();
   FS_ASSIGN_OR_RETURN(Probabilities probabilities, ResolveProbabilities(graph, options));
@@ -45,8 +46,14 @@ absl::StatusOr<bool> LacksTopics(const Graph& graph, const v1::DiffusionOptions&
 }
 
 absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph, const Graph& completed,
-                                               const internal::Scenario& scenario) {
+                                               const internal::Scenario& scenario,
+                                               std::vector<float> learned) {
   FS_ASSIGN_OR_RETURN(Probabilities probabilities, BaseProbabilities(graph, scenario));
+  if (probabilities.source == ProbabilitySource::kLog) {
+    if (learned.size() != graph.num_arcs())
+      return absl::InvalidArgumentError("the scenario lacks the probabilities of the graph's log");
+    probabilities.by_arc = std::move(learned);
+  }
   const v1::DiffusionOptions& diffusion = scenario.diffusion();
   if (diffusion.topics().empty()) return probabilities;
   if (completed.num_arcs() != graph.num_arcs())

@@ -9,7 +9,7 @@
 
 namespace fairseed {
 
-// Without the topics, which may need a completed graph.
+// Without the topics, which may need a completed graph, and without what a log teaches.
 absl::StatusOr<Probabilities> BaseProbabilities(const Graph& graph,
                                                 const internal::Scenario& scenario);
 
@@ -17,8 +17,10 @@ absl::StatusOr<Probabilities> BaseProbabilities(const Graph& graph,
 absl::StatusOr<bool> LacksTopics(const Graph& graph, const v1::DiffusionOptions& diffusion);
 
 // `completed` has the same edges as `graph`, and no blank topics; it may be `graph` itself.
+// `learned` are the probabilities that the scenario names, if it names any.
 absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph, const Graph& completed,
-                                               const internal::Scenario& scenario);
+                                               const internal::Scenario& scenario,
+                                               std::vector<float> learned = {});
 
 absl::StatusOr<Groups> GroupsFor(const Graph& graph, const internal::Grouping& grouping);
 

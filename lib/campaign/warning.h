@@ -28,8 +28,10 @@ struct Warning {
     kSelectionCapped,  // text: the method.
     kSimulationCapped,
     kTimeLimited,
-    kShortFrontier,  // count: the distinct points; total: those asked for.
-    kRepeatedSeeds,  // count: the distinct seeds; total: those listed.
+    kShortFrontier,        // count: the distinct points; total: those asked for.
+    kLogAgainstDirection,  // count, total: the pairs of adoptions against one-way edges, and along.
+    kBacktestMissed,       // count, total: the predicted adoptions, and the actual ones.
+    kRepeatedSeeds,        // count: the distinct seeds; total: those listed.
   };
 
   Kind kind;

@@ -9,7 +9,7 @@
 namespace fairseed {
 namespace {
 
-constexpr BinaryFormat kFormat{.name = "graph", .magic = "FSGRAPH.", .version = 1};
+constexpr BinaryFormat kFormat{.name = "graph", .magic = "FSGRAPH.", .version = 2};
 
 template <typename Offset>
 bool Spans(const std::vector<Offset>& offsets, size_t size) {
@@ -29,8 +29,13 @@ bool IsConsistent(const Graph::Parts& parts) {
              return code >= Attribute::kBlank && code < std::ssize(attribute.values);
            });
   };
-  return parts.out.num_nodes() == nodes &&
-         std::ranges::all_of(neighbors, [&](NodeId node) { return node < nodes; }) &&
+  const auto is_node = [&](NodeId node) { return node < nodes; };
+  const auto is_log = [&](const EventLog& log) {
+    return Spans(log.offsets, log.size()) && log.times.size() == log.size() &&
+           std::ranges::all_of(log.people, is_node);
+  };
+  return parts.out.num_nodes() == nodes && std::ranges::all_of(neighbors, is_node) &&
+         is_log(parts.log) && is_log(parts.backtest_log) &&
          std::ranges::all_of(parts.attributes, fits) &&
          std::ranges::all_of(parts.edge_columns, [&](const EdgeColumn& column) {
            return column.values.size() == parts.out.neighbors.size();
@@ -40,7 +45,9 @@ bool IsConsistent(const Graph::Parts& parts) {
 }  // namespace
 
 std::string EncodeGraph(const Graph& graph) {
-  BinaryWriter writer(kFormat, graph.MemoryBytes() + 65536);
+  BinaryFormat format = kFormat;
+  if (graph.log().empty()) format.version = 1;
+  BinaryWriter writer(format, graph.MemoryBytes() + 65536);
   writer.Write<uint8_t>(graph.directed());
   writer.WriteArray(graph.ids().text);
   writer.WriteArray(graph.ids().offsets);
@@ -57,6 +64,12 @@ std::string EncodeGraph(const Graph& graph) {
   for (const EdgeColumn& column : graph.edge_columns()) {
     writer.WriteArray(column.name);
     writer.WriteArray(column.values);
+  }
+  for (const EventLog* log : {&graph.log(), &graph.backtest_log()}) {
+    if (format.version < 2) break;
+    writer.WriteArray(log->offsets);
+    writer.WriteArray(log->people);
+    writer.WriteArray(log->times);
   }
   return std::move(writer).Finish();
 }
@@ -80,6 +93,12 @@ absl::StatusOr<Graph> DecodeGraph(std::string_view bytes) {
   for (auto left = reader.Read<uint32_t>(); left > 0 && reader.ok(); --left) {
     parts.edge_columns.push_back({.name = reader.ReadArray<std::string>(),
                                   .values = reader.ReadArray<std::vector<float>>()});
+  }
+  for (EventLog* log : {&parts.log, &parts.backtest_log}) {
+    if (reader.version() < 2) break;
+    log->offsets = reader.ReadArray<std::vector<uint32_t>>();
+    log->people = reader.ReadArray<std::vector<NodeId>>();
+    log->times = reader.ReadArray<std::vector<int64_t>>();
   }
   FS_RETURN_IF_ERROR(reader.Finish(IsConsistent(parts)));
   return Graph(std::move(parts));

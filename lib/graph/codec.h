@@ -4,6 +4,9 @@
 //   directed (u8) | id text | id offsets (u64[]) | arc offsets (u32[]) | neighbors (u32[])
 //   attribute count (u32), each: name | value count (u32) | values | codes (i32[])
 //   edge column count (u32), each: name | values (f32[])
+//
+// Version 2 adds the log and the backtest's log, each: offsets (u32[]) | people (u32[]) | times
+// (i64[]). A graph without a log is written as version 1, and so keeps its digest.
 #ifndef FAIRSEED_LIB_GRAPH_CODEC_H_
 #define FAIRSEED_LIB_GRAPH_CODEC_H_
 

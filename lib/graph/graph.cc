@@ -64,7 +64,8 @@ const EdgeColumn* Graph::FindEdgeColumn(std::string_view name) const {
 size_t Graph::MemoryBytes() const {
   const size_t sides = directed() ? 2 : 1;
   size_t bytes = ids().text.size() + num_nodes() * (8 + 4 * (sides + attributes().size())) +
-                 num_arcs() * 4 * (sides + edge_columns().size());
+                 num_arcs() * 4 * (sides + edge_columns().size()) + log().MemoryBytes() +
+                 backtest_log().MemoryBytes();
   for (const Attribute& attribute : attributes()) {
     for (const std::string& value : attribute.values) bytes += sizeof(std::string) + value.size();
   }

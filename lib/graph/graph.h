@@ -8,7 +8,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "lib/graph/event_log.h"
 
 namespace fairseed {
 
@@ -89,6 +92,8 @@ class Graph {
     Adjacency out;
     std::vector<Attribute> attributes;     // By name, in canonical order.
     std::vector<EdgeColumn> edge_columns;  // By name, in canonical order.
+    EventLog log;                          // May be empty.
+    EventLog backtest_log;                 // Other items, to test on what `log` teaches.
   };
 
   // `parts` must satisfy the invariants stated above.
@@ -103,6 +108,14 @@ class Graph {
   const Adjacency& in() const { return directed() ? in_ : parts_.out; }
   const std::vector<Attribute>& attributes() const { return parts_.attributes; }
   const std::vector<EdgeColumn>& edge_columns() const { return parts_.edge_columns; }
+  const EventLog& log() const { return parts_.log; }
+  const EventLog& backtest_log() const { return parts_.backtest_log; }
+
+  Graph WithLogs(EventLog log, EventLog backtest_log = {}) && {
+    parts_.log = std::move(log);
+    parts_.backtest_log = std::move(backtest_log);
+    return std::move(*this);
+  }
 
   // Null if there is none. Names match in any letter case and normal form.
   const Attribute* FindAttribute(std::string_view name) const;
@@ -117,6 +130,14 @@ class Graph {
         if (directed() || node < out().neighbors[arc]) visit(node, out().neighbors[arc], arc);
       }
     }
+  }
+
+  // Calls visit(position in out(), position in in()) for each arc. The arcs into one node come in
+  // the order in which in() lists them.
+  template <typename Visit>
+  void ForEachArc(const Visit& visit) const {
+    std::vector<ArcId> next = in().offsets;
+    for (ArcId arc = 0; arc < num_arcs(); ++arc) visit(arc, next[out().neighbors[arc]]++);
   }
 
   size_t MemoryBytes() const;

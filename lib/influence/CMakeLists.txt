@@ -1,1 +1,3 @@
-fairseed_library(influence SOURCES probabilities.cc topics.cc PUBLIC fairseed::graph)
+fairseed_library(influence
+  SOURCES probabilities.cc stored_probabilities.cc topics.cc
+  PUBLIC fairseed::graph)

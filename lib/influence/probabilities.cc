@@ -28,28 +28,36 @@ absl::Status CheckColumn(const Graph& graph, const std::vector<float>& values) {
                    "in, or choose one probability for all edges or weighted cascade"));
 }
 
-// The mean of a beta posterior whose prior is the graph's rate, and weighs as much as one share.
-absl::StatusOr<std::vector<float>> SmoothedRates(const Graph& graph,
-                                                 const std::vector<float>& shares,
-                                                 const std::vector<float>& exposures) {
-  const auto known = [&](ArcId arc) { return !std::isnan(shares[arc] + exposures[arc]); };
-  double all_shares = 0.5;
-  double all_exposures = 1;
+absl::Status CheckShares(const Graph& graph, const std::vector<float>& shares,
+                         const std::vector<float>& exposures) {
   for (ArcId arc = 0; arc < shares.size(); ++arc) {
-    if (!known(arc)) continue;
     if (shares[arc] > exposures[arc]) {
       return absl::InvalidArgumentError(absl::StrCat(NameEdge(graph, arc), " has ", shares[arc],
                                                      " shares of ", exposures[arc], " exposures"));
     }
-    all_shares += shares[arc];
-    all_exposures += exposures[arc];
   }
-  const double rate = all_shares / all_exposures;
-  std::vector<float> rates(shares.size());
-  for (ArcId arc = 0; arc < rates.size(); ++arc) {
-    rates[arc] = known(arc) ? (shares[arc] + 1) / (exposures[arc] + 1 / rate) : rate;
+  return absl::OkStatus();
+}
+
+// The sum of probabilities into each node that gives this viral coefficient. No arc exceeds 1, so a
+// node with fewer arcs than that sum gets less, and the others make up for it.
+absl::StatusOr<double> InWeightFor(const Graph& graph, double viral_coefficient) {
+  const double most = ViralCoefficient(graph, graph.num_arcs());
+  if (!(viral_coefficient >= 0 && viral_coefficient <= most)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the viral coefficient is ", viral_coefficient, "; it must be from 0 to ",
+                     most, ", the number of people whom one person influences on average"));
   }
-  return rates;
+  if (viral_coefficient == 0) return 0;
+  double left = viral_coefficient / most * graph.num_arcs();
+  std::vector<NodeId> open;
+  for (NodeId node = 0; node < graph.num_nodes(); ++node) open.push_back(node);
+  for (double weight = 0;; ++weight) {
+    std::erase_if(open, [&](NodeId node) { return graph.in().degree(node) <= weight; });
+    if (open.empty()) return weight;
+    if (left <= open.size()) return weight + left / open.size();
+    left -= open.size();
+  }
 }
 
 absl::Status CheckThresholdWeights(const Graph& graph, const Probabilities& probabilities) {
@@ -86,6 +94,30 @@ absl::StatusOr<std::vector<float>> Acceptance(const Graph& graph, const Diffusio
 
 }  // namespace
 
+double ViralCoefficient(const Graph& graph, double sum_of_probabilities) {
+  size_t linked = 0;
+  for (NodeId node = 0; node < graph.num_nodes(); ++node)
+    linked += graph.in().degree(node) > 0 || graph.out().degree(node) > 0;
+  return sum_of_probabilities / std::max<size_t>(linked, 1);
+}
+
+SmoothedRates SmoothRates(const std::vector<float>& shares, const std::vector<float>& exposures) {
+  const auto known = [&](ArcId arc) { return !std::isnan(shares[arc] + exposures[arc]); };
+  double all_shares = 0.5;
+  double all_exposures = 1;
+  for (ArcId arc = 0; arc < shares.size(); ++arc) {
+    if (!known(arc)) continue;
+    all_shares += shares[arc];
+    all_exposures += exposures[arc];
+  }
+  const double rate = all_shares / all_exposures;
+  std::vector<float> rates(shares.size());
+  for (ArcId arc = 0; arc < rates.size(); ++arc) {
+    rates[arc] = known(arc) ? (shares[arc] + 1) / (exposures[arc] + 1 / rate) : rate;
+  }
+  return {rate, std::move(rates)};
+}
+
 void Probabilities::Multiply(const Graph& graph, std::vector<float> factors) {
   for (ArcId arc = 0; arc < factors.size(); ++arc) factors[arc] *= Of(graph, arc);
   by_arc = std::move(factors);
@@ -108,16 +140,23 @@ absl::StatusOr<Probabilities> ResolveProbabilities(const Graph& graph,
       return absl::InvalidArgumentError(
           absl::StrCat("the probability is ", *options.probability, "; it must be in 0..1"));
     }
+  } else if (options.viral_coefficient) {
+    result.source = ProbabilitySource::kViralCoefficient;
+    FS_ASSIGN_OR_RETURN(result.in_weight, InWeightFor(graph, *options.viral_coefficient));
+  } else if (!graph.log().empty() && !options.weighted_cascade) {
+    result.source = ProbabilitySource::kLog;
   } else if (column != nullptr && !options.weighted_cascade) {
     result.source = ProbabilitySource::kColumn;
     FS_RETURN_IF_ERROR(CheckColumn(graph, column->values));
     result.by_arc = column->values;
   } else if (shares != nullptr && exposures != nullptr && !options.weighted_cascade) {
     result.source = ProbabilitySource::kShares;
-    FS_ASSIGN_OR_RETURN(result.by_arc, SmoothedRates(graph, shares->values, exposures->values));
+    FS_RETURN_IF_ERROR(CheckShares(graph, shares->values, exposures->values));
+    result.by_arc = SmoothRates(shares->values, exposures->values).by_arc;
   }
   if (options.model == Model::kLinearThreshold &&
-      result.source != ProbabilitySource::kWeightedCascade) {
+      result.source != ProbabilitySource::kWeightedCascade &&
+      result.source != ProbabilitySource::kLog) {
     FS_RETURN_IF_ERROR(CheckThresholdWeights(graph, result));
   }
   return result;

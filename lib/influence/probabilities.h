@@ -23,8 +23,9 @@ enum class Model {
 struct DiffusionOptions {
   Model model = Model::kIndependentCascade;
   std::optional<double> probability;  // For every arc.
-  bool weighted_cascade = false;      // Even if the graph has columns that say otherwise.
-  std::optional<int> max_hops;        // How many arcs from a seed the word may go; at least 0.
+  bool weighted_cascade = false;      // Even if the graph has a log or columns that say otherwise.
+  std::optional<double> viral_coefficient;  // Scales weighted cascade; see ViralCoefficient.
+  std::optional<int> max_hops;  // How many arcs from a seed the word may go; at least 0.
   // The probability that a seed accepts: one for all, or each person's from an attribute. One who
   // declines is an ordinary person, who may be reached and pass the word on.
   std::optional<double> acceptance;
@@ -36,24 +37,28 @@ struct DiffusionOptions {
 
 // In order of precedence.
 enum class ProbabilitySource {
-  kUniform,          // DiffusionOptions::probability.
-  kColumn,           // The column "probability".
-  kShares,           // (shares + 1) / (exposures + 1 / r), with r the whole graph's rate.
-  kWeightedCascade,  // 1 / the in-degree of the arc's target.
+  kUniform,           // DiffusionOptions::probability.
+  kViralCoefficient,  // Weighted cascade, scaled to DiffusionOptions::viral_coefficient.
+  kLog,               // Learned from the graph's log. The caller supplies them, in `by_arc`.
+  kColumn,            // The column "probability".
+  kShares,            // (shares + 1) / (exposures + 1 / r), with r the whole graph's rate.
+  kWeightedCascade,   // 1 / the in-degree of the arc's target.
 };
 
 // DiffusionOptions applied to one graph.
 struct Probabilities {
   DiffusionOptions options;
   ProbabilitySource source = ProbabilitySource::kWeightedCascade;
-  std::vector<float> by_arc;   // Over Graph::out(). If not empty, it decides.
-  double scale = 1;            // Multiplies them all; 0 to 1.
+  std::vector<float> by_arc;  // Over Graph::out(). If not empty, it decides.
+  double scale = 1;           // Multiplies them all; 0 to 1.
+  double in_weight = 1;  // Under weighted cascade, the sum into a node, as far as its arcs allow.
   std::vector<float> accepts;  // The probability by node; empty if every seed accepts.
 
   // Of every arc into `node`, where there are none by arc.
   double Into(const Graph& graph, NodeId node) const { return IntoDegree(graph.in().degree(node)); }
   double IntoDegree(uint32_t degree) const {
-    return options.probability ? scale * *options.probability : scale / std::max(degree, 1U);
+    return options.probability ? scale * *options.probability
+                               : scale * std::min(in_weight / std::max(degree, 1U), 1.0);
   }
   // Of the arc at position `arc` of graph.out().
   double Of(const Graph& graph, ArcId arc) const {
@@ -68,6 +73,18 @@ struct Probabilities {
 // exposures, and for threshold weights into one node that sum above 1 by more than rounding.
 absl::StatusOr<Probabilities> ResolveProbabilities(const Graph& graph,
                                                    const DiffusionOptions& options);
+
+// The people whom an adopter directly brings in, on average over those who have an edge.
+double ViralCoefficient(const Graph& graph, double sum_of_probabilities);
+
+struct SmoothedRates {
+  double overall = 0;
+  std::vector<float> by_arc;
+};
+
+// The mean of a beta posterior whose prior is the overall rate, and weighs as much as one share. An
+// arc with a NaN gets the overall rate.
+SmoothedRates SmoothRates(const std::vector<float>& shares, const std::vector<float>& exposures);
 
 // The sum of the probabilities of the arcs into each node.
 std::vector<double> IncomingSums(const Graph& graph, const Probabilities& probabilities);

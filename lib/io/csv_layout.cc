@@ -83,7 +83,7 @@ class Sample {
     auto first = std::ranges::find_if(rows_, [&](const Line& row) { return !IsTitle(row); });
     if (first == rows_.end()) first = rows_.begin();
     if (hints_.has_header == false) return WithoutHeader(*first);
-    if (hints_.later_part) {
+    if (hints_.named_header_only) {
       return HasNumericIds() && !IsData(*first) ? WithHeader(*first) : WithoutHeader(*first);
     }
     const bool has_header =

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/time.h"
 
 namespace fairseed {
 namespace {
@@ -49,6 +50,31 @@ std::string EdgesCsv(const Graph& graph) {
       AppendNumberField(csv, column.values[arc]);
   });
   return csv + "\n";
+}
+
+std::string ProbabilitiesCsv(const Graph& graph, std::span<const float> probabilities) {
+  std::string csv = "source,target,probability";
+  for (NodeId node = 0; node < graph.num_nodes(); ++node) {
+    const std::string source = CsvField(graph.ids()[node]);
+    for (ArcId arc = graph.out().offsets[node]; arc < graph.out().offsets[node + 1]; ++arc) {
+      absl::StrAppend(&csv, "\n", source, ",", CsvField(graph.ids()[graph.out().neighbors[arc]]));
+      AppendNumberField(csv, probabilities[arc]);
+    }
+  }
+  return std::move(csv) + "\n";
+}
+
+std::string EventsCsv(const Graph& graph, const EventLog& log) {
+  std::string csv = "item,id,time\n";
+  for (size_t item = 0; item < log.num_items(); ++item) {
+    for (size_t event = log.offsets[item]; event < log.offsets[item + 1]; ++event) {
+      absl::StrAppend(&csv, item + 1, ",", CsvField(graph.ids()[log.people[event]]), ",",
+                      absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ",
+                                       absl::FromUnixMicros(log.times[event]), absl::UTCTimeZone()),
+                      "\n");
+    }
+  }
+  return csv;
 }
 
 std::string IdsCsv(const Graph& graph) {

@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_LIB_IO_EXPORT_H_
 #define FAIRSEED_LIB_IO_EXPORT_H_
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,12 @@ std::string EdgesCsv(const Graph& graph);
 
 // "id", then the attributes.
 std::string NodesCsv(const Graph& graph);
+
+// "source,target,probability", with a row for each arc. `probabilities` are over Graph::out().
+std::string ProbabilitiesCsv(const Graph& graph, std::span<const float> probabilities);
+
+// "item,id,time", with the items numbered from 1 and the times in ISO 8601.
+std::string EventsCsv(const Graph& graph, const EventLog& log);
 
 // Just the column "id".
 std::string IdsCsv(const Graph& graph);

@@ -8,6 +8,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/io/edge_table.h"
+#include "lib/io/event_table.h"
 #include "lib/io/file_reader.h"
 #include "lib/io/filter.h"
 #include "lib/io/graphml.h"
@@ -19,12 +20,46 @@
 namespace fairseed {
 namespace {
 
+struct LogSource {
+  std::string name;
+  std::function<absl::Status(const ReadPart&)> parts;  // Empty if there is no such table.
+};
+
 struct Sources {
   std::string name;  // Of the edge table.
   std::function<absl::Status(const ReadPart&)> edges;
   std::optional<Table> declared_nodes;
   std::function<absl::Status(const GraphBuilder&, const ReadPart&)> nodes;  // May be empty.
+  LogSource events;
+  LogSource backtest_events;
 };
+
+absl::Status AddLogs(const Sources& sources, const ImportOptions& options, const Control& control,
+                     Graph& graph, ImportSummary& summary) {
+  const auto read = [&](const LogSource& source, EventReader& reader) {
+    return source.parts([&](const Table& part) { return reader.Read(Composed(part), control); });
+  };
+  EventReader events(options);
+  FS_RETURN_IF_ERROR(read(sources.events, events));
+  EventLog backtest_log;
+  if (const LogSource& source = sources.backtest_events; source.parts) {
+    EventReader others(options);
+    FS_RETURN_IF_ERROR(read(source, others));
+    for (size_t item = 0; item < others.items().ids().size(); ++item) {
+      if (!events.items().Find(others.items().ids()[item])) continue;
+      return InvalidArgument("the item ", Quoted(others.items().ids()[item]), " is in both ",
+                             sources.events.name, " and ", source.name,
+                             "; a backtest needs items that were not learned from");
+    }
+    FS_ASSIGN_OR_RETURN(backtest_log, std::move(others).Finish(
+                                          graph, source.name, summary.backtest_log, summary.notes));
+  }
+  FS_ASSIGN_OR_RETURN(EventLog log, std::move(events).Finish(graph, sources.events.name,
+                                                             summary.log, summary.notes));
+  summary.notes.erase(std::ranges::unique(summary.notes).begin(), summary.notes.end());
+  graph = std::move(graph).WithLogs(std::move(log), std::move(backtest_log));
+  return absl::OkStatus();
+}
 
 // Adds the people whom the edge file counts and neither table names.
 absl::Status AddNumberedPeople(NumberedPeople numbered, std::string_view name, Interner& people,
@@ -85,6 +120,7 @@ absl::StatusOr<ImportedGraph> Import(const Sources& sources, const ImportOptions
     FS_ASSIGN_OR_RETURN(graph, KeepMatching(graph, options.keep));
     summary.filtered_out = before - graph.num_nodes();
   }
+  if (sources.events.parts) FS_RETURN_IF_ERROR(AddLogs(sources, options, control, graph, summary));
   return ImportedGraph{std::move(graph), std::move(summary)};
 }
 
@@ -114,11 +150,15 @@ absl::StatusOr<ImportedGraph> ImportGraphml(const Graphml& file, Sources sources
 
 absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
                                           std::vector<InputFile> nodes,
-                                          const ImportOptions& options, const Control& control) {
+                                          const ImportOptions& options, const Control& control,
+                                          LogFiles logs) {
+  if (logs.events.empty() && !logs.backtest_events.empty())
+    return InvalidArgument("there is a log to backtest on, and none to learn from");
   if (edges.empty()) return InvalidArgument("there is no edge table");
-  if (edges.size() + nodes.size() > kMaxImportFiles)
+  if (edges.size() + nodes.size() + logs.events.size() + logs.backtest_events.size() >
+      kMaxImportFiles)
     return InvalidArgument("too many files; the limit is ", kMaxImportFiles);
-  if (options.skip_edge_lines < 0 || options.skip_node_lines < 0)
+  if (options.skip_edge_lines < 0 || options.skip_node_lines < 0 || options.log.skip_lines < 0)
     return InvalidArgument("the number of lines to skip is negative");
   FileReader files(options.encoding, kMaxImportBytes, options.on_unpacked);
   Sources sources{.name = edges.size() == 1 ? Printable(edges[0].name) : "the edge table"};
@@ -130,6 +170,15 @@ absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
       return parts.empty() ? InvalidArgument(name, " is empty") : absl::OkStatus();
     };
   }
+  const auto log_source = [&](std::vector<InputFile>& table, const char* name) {
+    if (table.empty()) return LogSource();
+    return LogSource{table.size() == 1 ? Printable(table[0].name) : name,
+                     [&](const ReadPart& read) {
+                       return TableParts(files, EventHints(options.log), read).AddLast(table);
+                     }};
+  };
+  sources.events = log_source(logs.events, "the log");
+  sources.backtest_events = log_source(logs.backtest_events, "the backtest's log");
   FS_ASSIGN_OR_RETURN(Content first, files.Unpack(std::move(edges[0])));
   if (first.kind == Content::Kind::kXml && edges.size() == 1) {
     FS_ASSIGN_OR_RETURN(const Graphml file,
@@ -145,10 +194,12 @@ absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
 }
 
 absl::StatusOr<ImportedGraph> ImportTables(const Table& edges, const std::optional<Table>& nodes,
-                                           const ImportOptions& options, const Control& control) {
+                                           const ImportOptions& options, const Control& control,
+                                           const std::optional<Table>& events) {
   Sources sources{.name = edges.name, .edges = [&](const ReadPart& read) { return read(edges); }};
   if (nodes)
     sources.nodes = [&](const GraphBuilder&, const ReadPart& read) { return read(*nodes); };
+  if (events) sources.events = {events->name, [&](const ReadPart& read) { return read(*events); }};
   return Import(sources, options, control);
 }
 

@@ -1,4 +1,4 @@
-// Users' edge and node tables to a graph. docs/input-files.md gives the rules.
+// Users' tables of edges, people and events to a graph. docs/input-files.md gives the rules.
 #ifndef FAIRSEED_LIB_IO_IMPORT_H_
 #define FAIRSEED_LIB_IO_IMPORT_H_
 
@@ -13,6 +13,7 @@
 #include "lib/graph/graph.h"
 #include "lib/graph/people.h"
 #include "lib/io/table.h"
+#include "lib/io/times.h"
 
 namespace fairseed {
 
@@ -20,6 +21,16 @@ namespace fairseed {
 struct Ranges {
   std::string attribute;
   std::vector<double> cuts;
+};
+
+// For a log and a backtest's log alike.
+struct LogOptions {
+  // As the columns of ImportOptions.
+  std::string item_column;
+  std::string person_column;
+  std::string time_column;
+  std::optional<DateOrder> date_order;  // If not set, the dates must show it.
+  int skip_lines = 0;
 };
 
 struct ImportOptions {
@@ -40,12 +51,23 @@ struct ImportOptions {
   std::string encoding;  // Of files without a byte-order mark. Empty: UTF-8.
   std::vector<std::string> blank_values = {"null", "n/a", "#n/a", "nan", "unknown", "\\n"};
   OnUnpacked on_unpacked;
+  LogOptions log;
 };
 
 // People whom only one of the two tables names.
 struct UnmatchedIds {
   int64_t count = 0;
   std::vector<std::string> examples;  // The first few, in canonical order.
+};
+
+// What was done with a log's rows.
+struct LogSummary {
+  int64_t rows = 0;
+  int64_t incomplete = 0;    // With a blank item, person or time; dropped.
+  int64_t outside = 0;       // Of people who are not in the graph; dropped.
+  int64_t repeats = 0;       // Of an item and a person; only the earliest stays.
+  int64_t out_of_order = 0;  // Earlier than their item's row before; sorted.
+  int64_t ties = 0;          // At the same time as their item's event before.
 };
 
 struct ImportSummary {
@@ -56,6 +78,8 @@ struct ImportSummary {
   std::vector<std::string> text_edge_columns;  // Left out, as they hold more than numbers.
   int64_t filtered_out = 0;                    // People whom `keep` removed.
   std::vector<std::string> notes;              // What else a reader should know, in sentences.
+  LogSummary log;
+  LogSummary backtest_log;
 };
 
 struct ImportedGraph {
@@ -65,15 +89,22 @@ struct ImportedGraph {
   std::optional<Direction> stated_direction;
 };
 
-// Each table may come in several files; `nodes` may have none. `edges` may be one GraphML file.
+struct LogFiles {
+  std::vector<InputFile> events;
+  std::vector<InputFile> backtest_events;  // Other items. Only beside `events`.
+};
+
+// Each table may come in several files, and all but `edges` in none. `edges` may be one GraphML
+// file.
 absl::StatusOr<ImportedGraph> ImportFiles(std::vector<InputFile> edges,
                                           std::vector<InputFile> nodes,
-                                          const ImportOptions& options,
-                                          const Control& control = {});
+                                          const ImportOptions& options, const Control& control = {},
+                                          LogFiles logs = {});
 
 absl::StatusOr<ImportedGraph> ImportTables(const Table& edges, const std::optional<Table>& nodes,
                                            const ImportOptions& options,
-                                           const Control& control = {});
+                                           const Control& control = {},
+                                           const std::optional<Table>& events = {});
 
 }  // namespace fairseed
 

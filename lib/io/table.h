@@ -139,8 +139,9 @@ struct HeaderHints {
   int skip_lines = 0;
   bool ends_named = false;       // Whether the user chose the columns of an edge's ends.
   bool may_have_counts = false;  // Whether the first line may count the people and edges.
-  bool later_part = false;       // If so, a header of unknown names is not looked for.
-  char delimiter = 0;            // Of the first part; it holds for a later one that has no header.
+  bool later_part = false;
+  bool named_header_only = false;  // If so, a header of unknown names is not looked for.
+  char delimiter = 0;  // Of the first part; it holds for a later one that has no header.
 
   bool of_edges() const { return id_columns == 2; }
 };

@@ -39,7 +39,7 @@ Table Widened(Table part, const std::vector<std::string>& columns) {
 absl::Status TableParts::Add(Content content) {
   if (content.kind == Content::Kind::kEmpty) return absl::OkStatus();
   FS_ASSIGN_OR_RETURN(Table part, files_.OpenTable(std::move(content), hints_));
-  hints_.later_part = true;
+  hints_.later_part = hints_.named_header_only = true;
   if (!part.keyed) return Read(std::move(part));
   if (!part.columns.empty()) keyed_.push_back(std::move(part));
   return absl::OkStatus();

@@ -173,11 +173,30 @@ std::string DrawBars(const std::vector<std::string>& names, const std::vector<Ba
   return html + "</div>";
 }
 
+std::string DrawHeatmap(std::string_view caption, const std::vector<std::string>& names,
+                        const std::vector<std::vector<double>>& rows) {
+  double most = 1;  // So that figures near 0 stay pale.
+  for (const std::vector<double>& row : rows) most = std::max(most, std::ranges::max(row));
+  std::string html =
+      absl::StrCat("<figure><figcaption>", EscapeHtml(caption),
+                   R"(</figcaption><div class="scroll"><table class="heat"><tr><th></th>)");
+  for (const std::string& name : names) absl::StrAppend(&html, "<th>", EscapeHtml(name), "</th>");
+  for (size_t i = 0; i < rows.size(); ++i) {
+    absl::StrAppend(&html, "</tr><tr><th>", EscapeHtml(names[i]), "</th>");
+    for (const double value : rows[i]) {
+      absl::StrAppendFormat(&html, R"css(<td style="background:rgba(0,114,178,%.2f)">%.1f</td>)css",
+                            0.6 * std::sqrt(value / most), value);
+    }
+  }
+  return html + "</tr></table></div></figure>";
+}
+
 std::string_view ChartStyle() {
   return R"(
 .charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:1.5rem}
 figure{margin:0}figcaption{font-weight:600;margin-bottom:.3rem}
 svg{width:100%;font-size:11px}svg text{fill:#555}svg line{stroke:#e3e3e3}
+.heat{font-size:.8rem}.heat td,.heat th{padding:.25rem .35rem}.heat th:first-child{min-width:3rem}
 polyline{fill:none;stroke-width:1.8}
 .legend{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:.85rem;margin:.3rem 0}
 .legend i{display:inline-block;width:.7rem;height:.7rem;margin-right:.3rem}

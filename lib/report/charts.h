@@ -41,7 +41,11 @@ struct BarRow {
 // Fractions, shown in percent with their intervals.
 std::string DrawBars(const std::vector<std::string>& names, const std::vector<BarRow>& rows);
 
-// The style sheet that both need.
+// A square table of figures, each shaded by its size.
+std::string DrawHeatmap(std::string_view caption, const std::vector<std::string>& names,
+                        const std::vector<std::vector<double>>& rows);
+
+// The style sheet that these need.
 std::string_view ChartStyle();
 
 }  // namespace fairseed

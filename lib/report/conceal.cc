@@ -94,6 +94,8 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kSimulationCapped:
     case kTimeLimited:
     case kShortFrontier:
+    case kLogAgainstDirection:
+    case kBacktestMissed:
     case kRepeatedSeeds:
       break;
   }

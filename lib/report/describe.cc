@@ -63,7 +63,11 @@ void AddReach(const std::vector<Column>& columns, Document& document) {
   add_groups([](const v1::Reach& reach) -> auto& { return reach.other_groups(); });
   document.emplace_back(std::move(table));
   document.emplace_back(Paragraph{
-      "Each column's margins hold together with 95% confidence, and cover simulation noise only."});
+      first.total().has_credible_interval()
+          ? "Each margin holds with about 95% probability, and covers what the log leaves "
+            "uncertain."
+          : "Each column's margins hold together with 95% confidence, and cover simulation noise "
+            "only."});
   ExplainCountedGroups(first, document);
 }
 
@@ -178,6 +182,8 @@ Document Describe(const v1::FindFairSeedsResponse& reply) {
       std::ranges::find(reply.comparisons(), v1::METHOD_GREEDY, &v1::MethodResult::method);
   if (greedy != reply.comparisons().end() && reply.reach().groups_size() > 1)
     text = CompareWithGreedy(reply.reach(), greedy->reach()) + " ";
+  if (reply.reach().total().has_credible_interval() && (!text.empty() || reply.has_certificate()))
+    text.insert(0, "What follows takes the learned probabilities as exact. ");
   if (reply.has_certificate()) absl::StrAppend(&text, DescribeCertificate(reply), " ");
   AddRisks(text, reply, document);
   if (!reply.targets().empty()) AddTargets(reply, document);

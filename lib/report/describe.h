@@ -4,6 +4,7 @@
 
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/embedding_calls.pb.h"
+#include "fairseed/v1/learning.pb.h"
 #include "lib/report/document.h"
 
 namespace fairseed {
@@ -12,6 +13,7 @@ namespace fairseed {
 Document Describe(const v1::FindFairSeedsResponse& reply);
 Document Describe(const v1::EvaluateSeedsResponse& reply);
 Document Describe(const v1::CompareMethodsResponse& reply);
+Document Describe(const v1::LearnInfluenceResponse& reply);
 Document Describe(const v1::TrainEmbeddingResponse& reply);
 Document Describe(const v1::EvaluateEmbeddingResponse& reply);
 Document Describe(const v1::PredictLinksResponse& reply);

@@ -192,6 +192,25 @@ std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& e
       reply, extras, discretion);
 }
 
+std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& extras) {
+  const Discretion discretion(reply.request().report(), extras.people_with);
+  if (discretion.Hides(reply.graph().node_count())) return Withheld();
+  const bool omits = !discretion.shows_small_groups && WithholdSmallGroups(reply);
+  std::vector<Warning> warnings = extras.warnings;
+  // They may be all of a group of unknowns.
+  if (omits)
+    std::erase_if(warnings, [](auto& one) { return one.kind == Warning::Kind::kOnlyInEdges; });
+  ConcealImport(*reply.mutable_graph(), warnings, *reply.mutable_warnings(), discretion);
+  if (omits) {
+    reply.add_warnings(
+        "Groups of fewer than five people are not shown, nor is one from which "
+        "subtraction would reveal them.");
+  }
+  return Page({"Who sways whom", Headline(reply, {}),
+               CalibrationFigure(reply.backtest()) + SwayFigures(reply)},
+              reply, extras, discretion);
+}
+
 std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras) {
   return EmbeddingPage("An embedding", reply, extras);
 }

@@ -37,6 +37,7 @@ struct ReportExtras {
 std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::EvaluateEmbeddingResponse reply, const ReportExtras& extras);
 

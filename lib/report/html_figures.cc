@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "lib/report/charts.h"
 #include "lib/report/microaggregation.h"
+#include "lib/report/number_format.h"
+#include "lib/report/sways.h"
 
 namespace fairseed {
 namespace {
@@ -31,7 +33,7 @@ std::string ReachFigure(const std::vector<std::string>& names,
     for (const v1::Reach* reach : reaches) {
       const auto& estimate = of(*reach);
       rows.back().bars.push_back(
-          {estimate.fraction(), estimate.interval().low(), estimate.interval().high()});
+          {estimate.fraction(), WidestInterval(estimate).low(), WidestInterval(estimate).high()});
     }
   };
   add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });
@@ -84,6 +86,29 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
   }
   add("Time to train and select", "Seconds", [](const Point& point) { return point.seconds(); });
   return Grid(html);
+}
+
+std::string CalibrationFigure(const v1::Backtest& backtest) {
+  Chart chart{"Calibration on items held out",
+              "Predicted chance of adopting, %",
+              "Adopted, %",
+              {{"the learned model"}, {"a perfect prediction"}}};
+  for (const v1::Backtest::Bin& bin : backtest.calibration()) {
+    chart.series[0].points.emplace_back(100 * bin.predicted(), 100 * bin.actual());
+    chart.series[1].points.emplace_back(100 * bin.predicted(), 100 * bin.predicted());
+  }
+  return Grid(Draw(chart));
+}
+
+std::string SwayFigures(const v1::LearnInfluenceResponse& reply) {
+  constexpr size_t kMostGroups = 40;
+  std::string html;
+  for (const SwayTable& table : SwayTables(reply)) {
+    if (table.names.size() > kMostGroups) continue;
+    html += DrawHeatmap(absl::StrCat("Who sways whom, by ", table.attribute, ": ", kSwayCaption),
+                        table.names, table.people);
+  }
+  return html;
 }
 
 std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion) {

@@ -20,6 +20,11 @@ std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
 // As Figures 3 to 5 of Khajehnejad et al. 2020.
 std::string ComparisonFigures(const v1::CompareMethodsResponse& reply);
 
+std::string CalibrationFigure(const v1::Backtest& backtest);
+
+// A table for each attribute of up to 40 groups.
+std::string SwayFigures(const v1::LearnInfluenceResponse& reply);
+
 // The losses, and the embedding by group as in that paper's Figure 2.
 std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion);
 

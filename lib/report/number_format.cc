@@ -49,6 +49,15 @@ std::string PercentRoundedUp(double fraction) {
   return WithDigits(RoundUp(percent, DecimalsFor(percent, 3, 2)), 3, 2);
 }
 
+std::string Duration(double seconds) {
+  constexpr std::pair<double, const char*> kUnits[] = {
+      {86'400, "days"}, {3600, "hours"}, {60, "minutes"}};
+  for (const auto& [length, name] : kUnits) {
+    if (seconds >= 2 * length) return Decimal(seconds / length, 0) + " " + name;
+  }
+  return Decimal(seconds, 0) + " seconds";
+}
+
 std::string SignedPercent(double fraction) {
   return (100 * fraction >= kNegligible ? "+" : "") + Percent(fraction);
 }

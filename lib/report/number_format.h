@@ -25,10 +25,20 @@ std::string SignedPercent(double fraction);
 // As in "18.79 ±0.15" and "0.0089 ±0.0004". The margin is the interval's longer side, rounded up.
 std::string WithMargin(double fraction, double low, double high);
 
+// The interval that a reader is shown: the credible one, where there is one.
+template <typename Estimate>
+const auto& WidestInterval(const Estimate& estimate) {
+  return estimate.has_credible_interval() ? estimate.credible_interval() : estimate.interval();
+}
+
 template <typename Estimate>
 std::string WithMargin(const Estimate& estimate) {
-  return WithMargin(estimate.fraction(), estimate.interval().low(), estimate.interval().high());
+  const auto& interval = WidestInterval(estimate);
+  return WithMargin(estimate.fraction(), interval.low(), interval.high());
 }
+
+// As in "45 seconds", "2.5 hours" and "12 days".
+std::string Duration(double seconds);
 
 }  // namespace fairseed
 

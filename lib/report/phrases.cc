@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/time.h"
 #include "lib/campaign/enum_names.h"
 #include "lib/report/text.h"
 
@@ -44,7 +45,34 @@ std::string DescribeGraph(const v1::Graph& graph) {
   add(summary.filtered_out(), "people filtered out");
   const bool named = !graph.name().empty() && !graph.temporary();
   return absl::StrCat(named ? absl::StrCat(graph.name(), "@", graph.version()) : "The graph",
-                      " has ", absl::StrJoin(parts, "; "), ".");
+                      " has ", absl::StrJoin(parts, "; "), ".", DescribeLogs(graph));
+}
+
+std::string DescribeLogs(const v1::Graph& graph) {
+  std::string text;
+  const auto describe = [&](std::string_view name, const v1::Log& log) {
+    if (log.event_count() == 0) return;
+    const auto day = [](const google::protobuf::Timestamp& time) {
+      return absl::FormatTime("%Y-%m-%d", absl::FromUnixSeconds(time.seconds()),
+                              absl::UTCTimeZone());
+    };
+    absl::StrAppend(&text, " ", name, " has ", Thousands(log.event_count()),
+                    log.event_count() == 1 ? " adoption of " : " adoptions of ",
+                    Thousands(log.item_count()), log.item_count() == 1 ? " item" : " items",
+                    ", from ", day(log.start_time()), " to ", day(log.end_time()));
+    const auto add = [&](int count, std::string_view what) {
+      if (count > 0) absl::StrAppend(&text, "; ", what, ": ", Thousands(count));
+    };
+    add(log.outside_graph(), "rows of people outside the graph dropped");
+    add(log.incomplete(), "incomplete rows dropped");
+    add(log.repeats(), "repeats dropped");
+    add(log.out_of_order(), "rows out of order");
+    add(log.ties(), "ties");
+    text += ".";
+  };
+  describe("Its log", graph.log());
+  describe("The backtest's log", graph.backtest_log());
+  return text;
 }
 
 bool AddSeeds(std::string heading, const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,

@@ -21,6 +21,8 @@ std::string OfCountedGroups(const v1::Reach& reach);
 std::string NameOf(const v1::GroupReach& group);
 std::string NameOf(const v1::Contender& contender);
 std::string DescribeGraph(const v1::Graph& graph);
+// A sentence after a space for each log that it has.
+std::string DescribeLogs(const v1::Graph& graph);
 
 // Lists the seeds under a heading, unless there are none or their ids have been concealed. Says
 // whether it did.

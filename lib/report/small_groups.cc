@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lib/estimation/disparity.h"
+#include "lib/report/number_format.h"
 
 namespace fairseed {
 namespace {
@@ -37,6 +38,10 @@ v1::GroupReach Merge(const std::vector<v1::GroupReach>& parts, const v1::Reach& 
     merged.set_fraction(merged.fraction() + weight * part.fraction());
     interval.set_low(interval.low() + weight * part.interval().low());
     interval.set_high(interval.high() + weight * part.interval().high());
+    if (!part.has_credible_interval()) continue;
+    v1::Interval& credible = *merged.mutable_credible_interval();
+    credible.set_low(credible.low() + weight * part.credible_interval().low());
+    credible.set_high(credible.high() + weight * part.credible_interval().high());
   }
   return merged;
 }
@@ -50,15 +55,18 @@ void RecomputeExtremes(v1::Reach& reach) {
   std::vector<Estimate> estimates;
   estimates.reserve(reach.groups_size());
   for (const v1::GroupReach& group : reach.groups()) {
-    estimates.push_back({group.fraction(), group.interval().low(), group.interval().high()});
+    estimates.push_back(
+        {group.fraction(), WidestInterval(group).low(), WidestInterval(group).high()});
   }
   std::vector<size_t> all(estimates.size());
   std::iota(all.begin(), all.end(), 0);
   const Disparity disparity = DisparityOf(estimates, all);
-  const auto fill = [](auto& message, const Estimate& estimate) {
+  const bool credible = reach.total().has_credible_interval();
+  const auto fill = [&](auto& message, const Estimate& estimate) {
     message.set_fraction(estimate.value);
     message.mutable_interval()->set_low(estimate.low);
     message.mutable_interval()->set_high(estimate.high);
+    if (credible) *message.mutable_credible_interval() = message.interval();
   };
   fill(*reach.mutable_worst_group() = reach.groups(static_cast<int>(disparity.worst)),
        disparity.least);
@@ -102,6 +110,33 @@ WithheldGroups WithholdSmallGroups(v1::Reach& reach) {
     groups->erase(std::remove_if(groups->begin(), groups->end(), IsSmall), groups->end());
   if (withheld.any_counted) RecomputeExtremes(reach);
   return withheld;
+}
+
+bool WithholdSmallGroups(v1::LearnInfluenceResponse& reply) {
+  std::map<std::string, std::vector<int>> by_attribute;
+  for (int g = 0; g < reply.groups_size(); ++g)
+    by_attribute[reply.groups(g).attribute()].push_back(g);
+  std::vector<bool> withheld(reply.groups_size());
+  for (auto& [name, groups] : by_attribute) {
+    std::ranges::stable_sort(groups, {}, [&](int g) { return reply.groups(g).size(); });
+    for (int people = 0; const int g : groups) {
+      const int size = reply.groups(g).size();
+      if (size >= kFewestShown && (people == 0 || people >= kFewestShown)) break;
+      withheld[g] = true;
+      people += size;
+    }
+  }
+  std::vector<int> places(withheld.size());
+  google::protobuf::RepeatedPtrField<v1::GroupInfluence> kept;
+  for (int g = 0; g < reply.groups_size(); ++g) {
+    places[g] = withheld[g] ? -1 : kept.size();
+    if (!withheld[g]) *kept.Add() = reply.groups(g);
+  }
+  for (v1::GroupInfluence& group : kept) {
+    for (auto& sway : *group.mutable_sways()) sway.set_group(places[sway.group()]);
+  }
+  reply.mutable_groups()->Swap(&kept);
+  return reply.groups_size() < kept.size();
 }
 
 bool Discloses(const v1::TargetResult& target, const WithheldGroups& withheld) {

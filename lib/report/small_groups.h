@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "fairseed/v1/learning.pb.h"
 #include "fairseed/v1/objective.pb.h"
 #include "fairseed/v1/reach.pb.h"
 
@@ -25,6 +26,10 @@ struct WithheldGroups {
 // they are merged into the attribute's largest group, whose reach they change least. The worst
 // group, the gap and the ratio become those of the groups that stay.
 WithheldGroups WithholdSmallGroups(v1::Reach& reach);
+
+// Takes the small groups out, and the next smallest too where subtraction would reveal fewer than
+// five people. Sways on those then name the group -1. Says whether it took any.
+bool WithholdSmallGroups(v1::LearnInfluenceResponse& reply);
 
 // Whether this result would show a withheld figure, or a bound on one.
 bool Discloses(const v1::TargetResult& target, const WithheldGroups& withheld);

@@ -1,9 +1,11 @@
 #include "lib/report/warning_text.h"
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/errors.h"
 #include "lib/base/text.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
+#include "lib/report/text.h"
 
 namespace fairseed {
 
@@ -53,6 +55,16 @@ std::string SentenceOf(const Warning& warning) {
              "differ. Its intervals are valid even so.";
     case kShortFrontier:
       return StrCat("Of the frontier's ", total, " seed sets, only ", count, " differ.");
+    case kLogAgainstDirection:
+      return StrCat(
+          "The edges may point the wrong way. Along one-way edges, the person who should be "
+          "influenced adopted first ",
+          Thousands(count), " times, and second ", Thousands(total), " times; check ",
+          OptionName("direction"), ".");
+    case kBacktestMissed:
+      return StrCat("On items held out, the model predicts ", Thousands(count),
+                    " adoptions where there were ", Thousands(total),
+                    ", so it fits this log poorly and its intervals may be too narrow.");
     case kRepeatedSeeds:
       return StrCat("Of the ", total, " seeds listed, ", count, " are distinct.");
   }

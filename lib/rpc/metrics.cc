@@ -65,7 +65,14 @@ struct Families {
       {Gauged::kTrainingGpuMemory,
        Gauge("training_gpu_memory_bytes", "Tensors on the run's GPU, of all runs there.")},
       {Gauged::kTrainingLastReport,
-       Gauge("training_last_report_timestamp_seconds", "When the run last advanced.")}};
+       Gauge("training_last_report_timestamp_seconds", "When the run last advanced.")},
+      {Gauged::kLearningLikelihood,
+       Gauge("learning_log_likelihood", "Of the log, for each adoption, with hazards by the day.")},
+      {Gauged::kLearningInfluenced,
+       Gauge("learning_influenced_ratio", "The share of adoptions put down to word of mouth.")},
+      {Gauged::kLearningAuc, Gauge("learning_backtest_auc", "On items held out; 0.5 is chance.")},
+      {Gauged::kLearningPredictedOverActual,
+       Gauge("learning_backtest_predicted_ratio", "Predicted adoptions over actual ones.")}};
 
   Mutex mutex;
   std::map<std::pair<Gauged, Labels>, prometheus::Gauge*> set ABSL_GUARDED_BY(mutex);

@@ -25,6 +25,10 @@ enum class Gauged {
   kTrainingRows,
   kTrainingGpuMemory,
   kTrainingLastReport,
+  kLearningLikelihood,
+  kLearningInfluenced,
+  kLearningAuc,
+  kLearningPredictedOverActual,
 };
 
 // The values must come from a bounded set, or be removed by ForgetGauges.

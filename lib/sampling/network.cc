@@ -24,14 +24,6 @@ Network::Hazard HazardOf(double probability) {
   return {static_cast<float>(rate), static_cast<float>(1 / rate)};
 }
 
-// Calls visit(position in out(), position in in()) for each arc. The arcs into one node come in
-// the order in which in() lists them.
-template <typename Visit>
-void ForEachArc(const Graph& graph, const Visit& visit) {
-  std::vector<ArcId> next = graph.in().offsets;
-  for (ArcId arc = 0; arc < graph.num_arcs(); ++arc) visit(arc, next[graph.out().neighbors[arc]]++);
-}
-
 void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow flow,
                     Network& network) {
   const bool shared = probabilities.by_arc.empty();
@@ -52,9 +44,8 @@ void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow
       ParallelFor(graph.num_arcs(),
                   [&](size_t arc) { network.widths[arc] = Width(probabilities.Of(graph, arc)); });
     } else {
-      ForEachArc(graph, [&](ArcId out, ArcId in) {
-        network.widths[in] = Width(probabilities.Of(graph, out));
-      });
+      graph.ForEachArc(
+          [&](ArcId out, ArcId in) { network.widths[in] = Width(probabilities.Of(graph, out)); });
     }
   }
 }
@@ -83,7 +74,7 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
     network.ends.resize(graph.num_arcs());
   }
   std::vector<uint32_t> used(graph.num_nodes());
-  ForEachArc(graph, [&](ArcId out, ArcId in) {
+  graph.ForEachArc([&](ArcId out, ArcId in) {
     const NodeId target = graph.out().neighbors[out];
     const uint32_t width = width_into(target, probabilities.Of(graph, out));
     if (flow == Flow::kForward) {

@@ -8,6 +8,7 @@
 
 #include "lib/base/reason.h"
 #include "lib/embedding/recipe.h"
+#include "lib/learning/learn.h"
 #include "lib/selection/search/growth.h"
 #include "tbb/global_control.h"
 #include "tbb/info.h"
@@ -67,6 +68,10 @@ size_t SamplingBytes(const Graph& graph) {
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options) {
   const GraphSize size{graph.num_nodes(), graph.num_edges(), graph.edge_columns().size()};
   return graph.MemoryBytes() + EstimateTrainingBytes(options, size, /*checkpoints=*/true);
+}
+
+size_t LearningStepBytes(const Graph& graph) {
+  return graph.MemoryBytes() + LearningBytes(graph, ThreadLimit());
 }
 
 // The memory that docs/operations.md tells operators to allow for one selection's samples, or that

@@ -27,6 +27,7 @@ size_t WalkerBytes(const Graph& graph);    // What one call's threads need to sa
 // Bytes, with the graph's own. A selection also has its samples.
 size_t SamplingBytes(const Graph& graph);
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options);
+size_t LearningStepBytes(const Graph& graph);  // Without what only the log's content decides.
 size_t MostSampleBytes(const Graph& graph, size_t groups);
 
 // kTooLarge if `bytes` exceeds `limit`.

@@ -10,6 +10,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/campaign/scenario.h"
 #include "lib/graph/codec.h"
+#include "lib/influence/stored_probabilities.h"
 #include "lib/rpc/log.h"
 #include "lib/sampling/network.h"
 #include "services/common/resources.h"
@@ -94,11 +95,17 @@ absl::StatusOr<std::shared_ptr<const Groups>> Workspace::GetGroups(
 absl::StatusOr<Probabilities> Workspace::GetProbabilities(const Scope& scope,
                                                           const internal::Scenario& scenario) {
   FS_ASSIGN_OR_RETURN(const auto graph, GetGraph(scope));
-  if (scenario.completed_graph().empty()) return ProbabilitiesFor(*graph, *graph, scenario);
+  std::vector<float> learned;
+  if (!scenario.learned().empty()) {
+    FS_ASSIGN_OR_RETURN(const std::string bytes, artifacts_.Get(scope, scenario.learned()));
+    FS_ASSIGN_OR_RETURN(learned, DecodeProbabilities(bytes, *graph));
+  }
+  if (scenario.completed_graph().empty())
+    return ProbabilitiesFor(*graph, *graph, scenario, std::move(learned));
   const auto load = [&] { return LoadGraph(scope, scenario.completed_graph()); };
   FS_ASSIGN_OR_RETURN(const auto completed,
                       cache_.Get<Graph>({scope, "completed/" + scenario.completed_graph()}, load));
-  return ProbabilitiesFor(*graph, *completed, scenario);
+  return ProbabilitiesFor(*graph, *completed, scenario, std::move(learned));
 }
 
 absl::StatusOr<std::shared_ptr<const Network>> Workspace::GetNetwork(

@@ -7,7 +7,7 @@ fairseed_service(orchestrator
 
           calls/campaign_run.cc calls/compare_methods.cc calls/embedding_run.cc
           calls/evaluate_embedding.cc calls/evaluate_seeds.cc calls/find_fair_seeds.cc
-          calls/train_embedding.cc calls/verdicts.cc
+          calls/learn_influence.cc calls/train_embedding.cc calls/verdicts.cc
 
           steps/single_flight.cc steps/reach_messages.cc steps/shards.cc steps/steps.cc steps/workers.cc
 

@@ -78,10 +78,31 @@ void RunMetrics::Finish(const absl::Status& status) {
   if (absl::IsOutOfRange(status)) outcome_ = "diverged";
 }
 
+void RunMetrics::ShowAdvance() const {
+  SetGauge(Gauged::kTrainingLastReport, {{"run", run_}},
+           absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
+}
+
+void RunMetrics::Show(const LearnProgress& progress) const {
+  const Labels run = {{"run", run_}};
+  ShowAdvance();
+  SetGauge(Gauged::kTrainingProgress, run, static_cast<double>(progress.sweep) / progress.sweeps);
+  SetGauge(Gauged::kLearningLikelihood, run, progress.log_likelihood);
+  SetGauge(Gauged::kLearningInfluenced, run, progress.influenced_share);
+  if (progress.backtest == nullptr) return;
+  const BacktestScores& total = progress.backtest->total;
+  for (size_t i = 0; const char* name : {"learned", "counts", "uniform", "weighted_cascade"}) {
+    const auto& [auc, predicted] = total.scores[i++];
+    if (!auc) continue;
+    const Labels labels = {{"run", run_}, {"predictor", name}};
+    SetGauge(Gauged::kLearningAuc, labels, *auc);
+    SetGauge(Gauged::kLearningPredictedOverActual, labels, predicted / total.adoptions);
+  }
+}
+
 void RunMetrics::Show(const TrainProgress& progress) const {
   const Labels run = {{"run", run_}};
-  SetGauge(Gauged::kTrainingLastReport, run,
-           absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
+  ShowAdvance();
   SetGauge(Gauged::kTrainingPhase, run, static_cast<int>(progress.phase));
   if (progress.steps == 0) return;
   SetGauge(Gauged::kTrainingEpoch, run, progress.epoch);

@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "lib/base/mutex.h"
 #include "lib/embedding/embedder.h"
+#include "lib/learning/learn.h"
 
 namespace fairseed {
 
@@ -46,12 +47,15 @@ class RunMetrics {
   ~RunMetrics();
 
   void Show(const TrainProgress& progress) const;
+  void Show(const LearnProgress& progress) const;
   // Shows how well a fresh probe reads each attribute from `vectors`.
   void Probe(const Graph& graph, const NodeVectors& vectors,
              const std::vector<std::string>& attributes, const std::stop_token& stop) const;
   void Finish(const absl::Status& status);
 
  private:
+  void ShowAdvance() const;
+
   RunRegistry& registry_;
   const std::string run_;
   const char* outcome_ = "failed";

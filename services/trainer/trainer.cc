@@ -12,6 +12,7 @@
 #include "services/common/progress_stream.h"
 #include "services/common/resources.h"
 #include "services/common/versions.h"
+#include "services/trainer/learning.h"
 #include "services/trainer/scoring.h"
 #include "services/trainer/training.h"
 
@@ -105,6 +106,24 @@ grpc::Status Trainer::Score(grpc::ServerContext* context, const internal::ScoreR
                             grpc::ServerWriter<internal::ScoreResponse>* writer) {
   return Run(context, *request, request->has_training() ? &request->training() : nullptr, writer,
              ScoreTask);
+}
+
+grpc::Status Trainer::Learn(grpc::ServerContext* context, const internal::LearnRequest* request,
+                            grpc::ServerWriter<internal::LearnResponse>* writer) {
+  return Take(context, writer, request->step(), "learned", [&](WorkerCall& call) {
+    ProgressStream stream(writer);
+    std::optional<RunMetrics> metrics;  // A call that is turned away for memory is no run.
+    auto result = LearnAndStore(call, *request, [&](const LearnProgress& now) {
+      if (!metrics) metrics.emplace(registry_, call.job);
+      metrics->Show(now);
+      stream.Send(ToProto(Progress{"learning from the log", now.sweep, now.sweeps}));
+    });
+    if (metrics) metrics->Finish(result.status());
+    internal::LearnResponse response;
+    FS_ASSIGN_OR_RETURN(*response.mutable_result(), std::move(result));
+    writer->Write(response);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace fairseed

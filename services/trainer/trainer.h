@@ -49,6 +49,8 @@ class Trainer final : public internal::TrainerService::Service, public Worker {
                      grpc::ServerWriter<internal::TrainResponse>* writer) override;
   grpc::Status Score(grpc::ServerContext* context, const internal::ScoreRequest* request,
                      grpc::ServerWriter<internal::ScoreResponse>* writer) override;
+  grpc::Status Learn(grpc::ServerContext* context, const internal::LearnRequest* request,
+                     grpc::ServerWriter<internal::LearnResponse>* writer) override;
 
  private:
   template <typename Request, typename Response, typename Work>

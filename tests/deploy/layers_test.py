@@ -10,6 +10,7 @@ ORCHESTRATOR = ["api", "jobs", "calls", "steps", "catalog"]  # Each uses only th
 ALGORITHMS = [
     "graph",
     "influence",
+    "learning",
     "sampling",
     "estimation",
     "selection",

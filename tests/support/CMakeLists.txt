@@ -4,6 +4,8 @@ fairseed_library(test_support
 
 if(TARGET fairseed::sampling)
   fairseed_library(oracles SOURCES oracles.cc PUBLIC fairseed::sampling)
+  fairseed_library(planted_trial
+    SOURCES planted_trial.cc PUBLIC fairseed::estimation fairseed::learning PRIVATE fairseed::selection)
 endif()
 
 if(TARGET fairseed::rpc)

@@ -171,6 +171,19 @@ grpc::Status Orchestrator::StreamedCompareMethods(
                      &v1::JobResult::mutable_compare_methods);
 }
 
+grpc::Status Orchestrator::StreamedLearnInfluence(
+    Context* context, Unary<v1::LearnInfluenceRequest, v1::LearnInfluenceResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_learn_influence,
+                     &v1::JobResult::mutable_learn_influence);
+}
+
+grpc::Status Orchestrator::StreamedExportProbabilities(
+    Context* context, Streaming<v1::ExportProbabilitiesRequest, v1::Chunk>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call, [&](auto& caller, auto& request, auto&) {
+    return SendFile(ProbabilitiesFile(workspace_, caller.tenant, request.name()), *call);
+  });
+}
+
 grpc::Status Orchestrator::StreamedTrainEmbedding(
     Context* context, Unary<v1::TrainEmbeddingRequest, v1::TrainEmbeddingResponse>* call) {
   return RunBlocking(context, call, &v1::JobRequest::mutable_train_embedding,

@@ -39,6 +39,11 @@ class Orchestrator final : public v1::FairSeedService::StreamedService {
   grpc::Status StreamedCompareMethods(
       Context* context,
       Unary<v1::CompareMethodsRequest, v1::CompareMethodsResponse>* call) override;
+  grpc::Status StreamedLearnInfluence(
+      Context* context,
+      Unary<v1::LearnInfluenceRequest, v1::LearnInfluenceResponse>* call) override;
+  grpc::Status StreamedExportProbabilities(
+      Context* context, Streaming<v1::ExportProbabilitiesRequest, v1::Chunk>* call) override;
   grpc::Status StreamedTrainEmbedding(
       Context* context,
       Unary<v1::TrainEmbeddingRequest, v1::TrainEmbeddingResponse>* call) override;

@@ -10,6 +10,7 @@
 #include "lib/base/periodic.h"
 #include "lib/campaign/assumptions.h"
 #include "lib/campaign/enum_names.h"
+#include "lib/campaign/learning.h"
 #include "lib/campaign/selection_options.h"
 #include "services/orchestrator/calls/embedding_run.h"
 #include "services/orchestrator/calls/verdicts.h"
@@ -32,7 +33,7 @@ double RestOf(double share, double used) { return share * (1 - used) / (1 - shar
 }  // namespace
 
 StepList StepsOf(const Campaign& campaign, std::span<const Contender> contenders) {
-  StepList steps{.samples = true};
+  StepList steps{.samples = true, .learns = campaign.learning.has_value()};
   if (campaign.topic_training) steps.trainings.push_back(*campaign.topic_training);
   for (const Contender& contender : contenders) {
     if (contender.training) steps.trainings.push_back(*contender.training);
@@ -48,6 +49,13 @@ absl::StatusOr<CampaignRun> CampaignRun::Begin(const Campaign& campaign, const C
     run.scenario_.set_completed_graph(trained.stored.completed_graph());
   }
   run.assumptions_ = DescribeAssumptions(call.description, campaign);
+  if (campaign.learning) {
+    FS_ASSIGN_OR_RETURN(const auto learned, call.steps.Learn(*campaign.learning));
+    run.scenario_.set_learned(learned.probabilities());
+    run.draws_ = ToVector(learned.draws());
+    run.assumptions_.set_finding(learned.findings().finding());
+    AddLearningWarnings(learned, call.extras.warnings);
+  }
   return run;
 }
 
@@ -165,9 +173,9 @@ absl::StatusOr<v1::MethodResult> CampaignRun::Measure(const std::vector<NodeId>&
                                                       const Steps& steps,
                                                       std::string_view subject) const {
   v1::MethodResult result;
-  FS_ASSIGN_OR_RETURN(
-      *result.mutable_reach(),
-      steps.Simulate(Simulation(seeds), campaign_.simulation, campaign_.random_seed, subject));
+  FS_ASSIGN_OR_RETURN(*result.mutable_reach(),
+                      steps.Simulate(Simulation(seeds), campaign_.simulation, campaign_.random_seed,
+                                     subject, draws_));
   int64_t cost = 0;
   for (const NodeId node : seeds) {
     v1::Seed& seed = *result.add_seeds();
@@ -191,7 +199,7 @@ absl::StatusOr<v1::Reach> CampaignRun::ReachAtHalf(const std::vector<NodeId>& se
   simulate.mutable_scenario()->set_halved(true);
   FS_ASSIGN_OR_RETURN(v1::Reach reach, call_.steps.Within(0.8).Simulate(
                                            simulate, campaign_.simulation, campaign_.random_seed,
-                                           "half the probabilities", /*rough=*/true));
+                                           "half the probabilities", {}, /*rough=*/true));
   NoteTimeLimit(reach.time_limited());
   return reach;
 }

@@ -18,7 +18,8 @@ StepList StepsOf(const Campaign& campaign, std::span<const Contender> contenders
 
 class CampaignRun {
  public:
-  // Trains ELAINE first if some edges' topics are blank. Both must outlive the run.
+  // Learns from the log first if that is used, and trains ELAINE if some edges' topics are blank.
+  // Both must outlive the run.
   static absl::StatusOr<CampaignRun> Begin(const Campaign& campaign, const CallContext& call);
 
   // One contender's seeds, and how they score.
@@ -50,11 +51,13 @@ class CampaignRun {
   absl::StatusOr<v1::MethodResult> Score(const std::vector<NodeId>& seeds, double share,
                                          std::string_view subject);
 
-  // Fills in the seeds' contributions, and the reach at half of probabilities that were assumed.
+  // Fills in the seeds' contributions, and what shows the range of probabilities that were assumed.
   template <typename Response>
   absl::Status AddSideFigures(const std::vector<NodeId>& seeds, Response& response) {
     FS_RETURN_IF_ERROR(AddContributions(seeds, response.reach(), *response.mutable_seeds()));
     if (assumptions_.probabilities_measured()) return absl::OkStatus();
+    FS_ASSIGN_OR_RETURN(const double alone, campaign_.ReachOfSeedsAlone(call_.graph, seeds));
+    response.set_reach_of_seeds_alone(alone);
     FS_ASSIGN_OR_RETURN(v1::Reach half, ReachAtHalf(seeds));
     if (!half.time_limited()) *response.mutable_reach_at_half() = std::move(half);
     return absl::OkStatus();
@@ -86,7 +89,8 @@ class CampaignRun {
 
   const Campaign& campaign_;
   const CallContext& call_;
-  internal::Scenario scenario_;  // With its topics complete.
+  internal::Scenario scenario_;     // With its topics complete, and its probabilities learned.
+  std::vector<std::string> draws_;  // Of those.
   v1::Assumptions assumptions_;
   bool time_limited_ = false;
 };

@@ -72,8 +72,17 @@ void AddFindWarnings(const v1::FindFairSeedsRequest& request,
 absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsRequest& request,
                                                     const Campaign& campaign,
                                                     const std::vector<Contender>& contenders,
-                                                    const CallContext& call) {
+                                                    const CallContext& given) {
+  Steps steps = given.steps;
+  const CallContext call{given.graph, given.description, steps, given.extras};
   FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(campaign, call));
+  // Learning has no best so far, so the limit runs from its end.
+  if (request.has_time_limit()) {
+    steps.time_limit =
+        std::min(steps.time_limit, Steps::Clock::now() +
+                                       std::chrono::seconds(request.time_limit().seconds()) +
+                                       std::chrono::nanoseconds(request.time_limit().nanos()));
+  }
   const auto others = std::span(contenders).subspan(2);
   TimeParts time(others.size(), request.frontier());
   FS_ASSIGN_OR_RETURN(const CampaignRun::Pair pair,

@@ -18,6 +18,7 @@ struct StepList {
   std::vector<internal::TrainRequest>
       trainings;         // One that names a stored embedding trains nothing.
   bool samples = false;  // Whether it selects or simulates.
+  bool learns = false;   // Whether it learns from the log.
   bool scores = false;   // Whether it scores an embedding, which is the trainer's work.
 };
 
@@ -42,6 +43,8 @@ absl::StatusOr<Plan<v1::FindFairSeedsResponse>> PlanCall(v1::FindFairSeedsReques
 absl::StatusOr<Plan<v1::EvaluateSeedsResponse>> PlanCall(v1::EvaluateSeedsRequest& request,
                                                          const CallGraph& on);
 absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequest& request,
+                                                          const CallGraph& on);
+absl::StatusOr<Plan<v1::LearnInfluenceResponse>> PlanCall(v1::LearnInfluenceRequest& request,
                                                           const CallGraph& on);
 absl::StatusOr<Plan<v1::TrainEmbeddingResponse>> PlanCall(v1::TrainEmbeddingRequest& request,
                                                           const CallGraph& on);

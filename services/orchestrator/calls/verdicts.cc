@@ -58,6 +58,9 @@ google::protobuf::RepeatedPtrField<v1::TargetResult> JudgeTargets(
     add(v1::TargetResult::KIND_FLOOR, selection.floors(g),
         ToProto(Estimate{group.fraction(), group.interval().low(), group.interval().high()}),
         selection.floors_out_of_reach());
+    if (group.has_credible_interval())
+      *results.rbegin()->mutable_achieved()->mutable_credible_interval() =
+          group.credible_interval();
     results.rbegin()->set_attribute(group.attribute());
     results.rbegin()->set_value(group.value());
   }

@@ -1,10 +1,12 @@
 #include "services/orchestrator/catalog/graph_import.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "google/protobuf/util/time_util.h"
 #include "lib/access/import_locations.h"
 #include "lib/base/errors.h"
 #include "lib/base/reason.h"
@@ -27,7 +29,13 @@ absl::StatusOr<ImportOptions> ImportSettings(const v1::ImportOptions& from) {
                    .skip_edge_lines = from.skip_edge_lines(),
                    .skip_node_lines = from.skip_node_lines(),
                    .keep = FromProto(from.keep()),
-                   .encoding = from.encoding()};
+                   .encoding = from.encoding(),
+                   .log = {.item_column = from.item_column(),
+                           .person_column = from.person_column(),
+                           .time_column = from.time_column(),
+                           .skip_lines = from.skip_event_lines()}};
+  if (from.date_order() == v1::DATE_ORDER_DAY_FIRST) to.log.date_order = DateOrder::kDayFirst;
+  if (from.date_order() == v1::DATE_ORDER_MONTH_FIRST) to.log.date_order = DateOrder::kMonthFirst;
   for (const auto& ranges : from.ranges())
     to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
   if (from.has_edges_header()) to.edges_header = from.edges_header();
@@ -70,6 +78,23 @@ v1::ImportSummary SummaryOf(const ImportSummary& from) {
   return to;
 }
 
+v1::Log DescribeLog(const EventLog& log, const LogSummary& summary) {
+  using google::protobuf::util::TimeUtil;
+  v1::Log to;
+  to.set_event_count(log.size());
+  to.set_item_count(log.num_items());
+  const auto [start, end] = std::ranges::minmax(log.times);
+  *to.mutable_start_time() = TimeUtil::MicrosecondsToTimestamp(start);
+  *to.mutable_end_time() = TimeUtil::MicrosecondsToTimestamp(end);
+  to.set_rows(summary.rows);
+  to.set_incomplete(summary.incomplete);
+  to.set_outside_graph(summary.outside);
+  to.set_repeats(summary.repeats);
+  to.set_out_of_order(summary.out_of_order);
+  to.set_ties(summary.ties);
+  return to;
+}
+
 NewGraph WithDescription(ImportedGraph imported, v1::Direction direction) {
   const Graph& graph = imported.graph;
   v1::Graph description;
@@ -87,6 +112,11 @@ NewGraph WithDescription(ImportedGraph imported, v1::Direction direction) {
   }
   for (const EdgeColumn& column : graph.edge_columns()) description.add_edge_columns(column.name);
   *description.mutable_import_summary() = SummaryOf(imported.summary);
+  if (!graph.log().empty())
+    *description.mutable_log() = DescribeLog(graph.log(), imported.summary.log);
+  if (!graph.backtest_log().empty())
+    *description.mutable_backtest_log() =
+        DescribeLog(graph.backtest_log(), imported.summary.backtest_log);
   return {std::move(imported.graph), std::move(description)};
 }
 
@@ -130,16 +160,27 @@ absl::StatusOr<std::optional<Table>> NodeTable(const v1::InlineGraph& graph) {
   return MemoryTable("inline_graph.nodes", std::move(columns), std::move(cells));
 }
 
+std::optional<Table> EventTable(const v1::InlineGraph& graph) {
+  if (graph.events().empty()) return std::nullopt;
+  std::vector<std::string> cells;
+  for (const v1::InlineGraph::Event& event : graph.events())
+    cells.insert(cells.end(), {event.item(), event.id(), event.time()});
+  return MemoryTable("inline_graph.events", {"item", "id", "time"}, std::move(cells));
+}
+
+// A graph's tables, by the names of their fields in an upload and in ImportGraphRequest.
+constexpr std::array<std::string_view, 4> kTables = {"edges", "nodes", "events", "backtest_events"};
+
 // The files of one graph as they arrive, with memory set aside for their import.
 class UploadBuffer {
  public:
   explicit UploadBuffer(Gate& memory) : memory_(memory) {}
 
-  // A new `name` begins another part of the table.
-  absl::Status Add(bool of_edges, std::string_view name, std::string_view data) {
-    std::vector<InputFile>& files = of_edges ? edges_ : nodes_;
+  // `table` is a place in kTables. A new `name` begins another part of it.
+  absl::Status Add(size_t table, std::string_view name, std::string_view data) {
+    std::vector<InputFile>& files = tables_[table];
     if (files.empty() || (!name.empty() && name != files.back().name)) {
-      files.push_back({std::string(!name.empty() ? name : of_edges ? "edges" : "nodes")});
+      files.push_back({std::string(!name.empty() ? name : kTables[table])});
     }
     bytes_ += data.size();
     if (bytes_ > kMaxImportBytes || files.size() > kMaxImportFiles) {
@@ -154,8 +195,10 @@ class UploadBuffer {
   absl::StatusOr<NewGraph> Import(const v1::ImportOptions& options, const std::stop_token& stop) {
     FS_ASSIGN_OR_RETURN(ImportOptions settings, ImportSettings(options));
     settings.on_unpacked = std::bind_front(&UploadBuffer::Reserve, this);
+    auto& [edges, nodes, events, backtest_events] = tables_;
     FS_ASSIGN_OR_RETURN(ImportedGraph imported,
-                        ImportFiles(std::move(edges_), std::move(nodes_), settings, {stop}));
+                        ImportFiles(std::move(edges), std::move(nodes), settings, {stop},
+                                    {std::move(events), std::move(backtest_events)}));
     NewGraph graph = WithDescription(std::move(imported), options.direction());
     *graph.description.mutable_import_options() = options;
     return graph;
@@ -178,8 +221,7 @@ class UploadBuffer {
   Gate& memory_;
   size_t needed_ = 0;
   std::vector<Gate::Ticket> tickets_;
-  std::vector<InputFile> edges_;
-  std::vector<InputFile> nodes_;
+  std::array<std::vector<InputFile>, kTables.size()> tables_;
   size_t bytes_ = 0;
 };
 
@@ -194,11 +236,13 @@ absl::StatusOr<NewGraph> ImportUpload(
   for (v1::UploadGraphRequest message;;) {
     FS_ASSIGN_OR_RETURN(const bool more, read(&message));
     if (!more) break;
-    if (!message.has_edges() && !message.has_nodes())
-      return InvalidArgument("after its header, an upload has only edges and nodes");
-    const auto& piece = message.has_edges() ? message.edges() : message.nodes();
-    FS_RETURN_IF_ERROR(buffer.Add(message.has_edges(),
-                                  std::string_view(piece.file()).substr(0, 1024), piece.data()));
+    const size_t table = message.content_case() - v1::UploadGraphRequest::kEdges;
+    if (table >= kTables.size())
+      return InvalidArgument("after its header, an upload has only edges, nodes and events");
+    const auto& piece = *std::array{&message.edges(), &message.nodes(), &message.events(),
+                                    &message.backtest_events()}[table];
+    FS_RETURN_IF_ERROR(
+        buffer.Add(table, std::string_view(piece.file()).substr(0, 1024), piece.data()));
   }
   return buffer.Import(options, stop);
 }
@@ -209,14 +253,15 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
   FS_RETURN_IF_ERROR(ImportSettings(request.options()).status());
   if (request.edges().empty()) return InvalidArgument("edges is required");
   UploadBuffer buffer(memory);
-  for (const bool of_edges : {true, false}) {
-    FS_ASSIGN_OR_RETURN(const auto files,
-                        AllowedFiles(of_edges ? request.edges() : request.nodes(), allowed));
+  const std::array locations = {request.edges(), request.nodes(), request.events(),
+                                request.backtest_events()};
+  for (size_t table = 0; table < kTables.size(); ++table) {
+    FS_ASSIGN_OR_RETURN(const auto files, AllowedFiles(locations[table], allowed));
     for (const std::string& file : files) {
       const std::string name = Printable(file);
-      absl::Status added = buffer.Add(of_edges, name, "");
+      absl::Status added = buffer.Add(table, name, "");
       const auto add = [&](std::string_view data) {
-        if (added.ok()) added = buffer.Add(of_edges, name, data);
+        if (added.ok()) added = buffer.Add(table, name, data);
         return added.ok();
       };
       FS_RETURN_IF_ERROR(ReadInPieces(file, add, stop));
@@ -228,10 +273,10 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory) {
   constexpr size_t kBytesPerCell = 64;  // A string (32) and a view of it (16), with slack.
-  const size_t cells =
-      size_t{3} * graph.edges_size() + (AttributeNames(graph).size() + 1) * graph.nodes_size();
-  const size_t bytes = kBytesPerCell * std::min(cells, kMaxCells + 3 * graph.edges().size()) +
-                       4 * graph.ByteSizeLong();
+  const size_t rows = size_t{0} + graph.edges_size() + graph.events_size();  // Of three cells.
+  const size_t cells = 3 * rows + (AttributeNames(graph).size() + 1) * graph.nodes_size();
+  const size_t bytes =
+      kBytesPerCell * std::min(cells, kMaxCells + 3 * rows) + 4 * graph.ByteSizeLong();
   FS_RETURN_IF_ERROR(CheckFits(bytes, memory.capacity()));
   const Gate::Ticket ticket = memory.Take(bytes);
   if (!ticket) return kOverloaded("the server's memory is in use; try again later");
@@ -239,7 +284,8 @@ absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory
   options.set_direction(graph.direction());
   FS_ASSIGN_OR_RETURN(const ImportOptions settings, ImportSettings(options));
   FS_ASSIGN_OR_RETURN(const std::optional<Table> nodes, NodeTable(graph));
-  FS_ASSIGN_OR_RETURN(ImportedGraph imported, ImportTables(EdgeTable(graph), nodes, settings));
+  FS_ASSIGN_OR_RETURN(ImportedGraph imported,
+                      ImportTables(EdgeTable(graph), nodes, settings, {}, EventTable(graph)));
   return WithDescription(std::move(imported), graph.direction());
 }
 

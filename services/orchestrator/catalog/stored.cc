@@ -10,6 +10,7 @@
 #include "lib/base/text.h"
 #include "lib/campaign/convert.h"
 #include "lib/embedding/model.h"
+#include "lib/influence/stored_probabilities.h"
 #include "lib/io/export.h"
 #include "lib/io/export_vectors.h"
 
@@ -17,6 +18,7 @@ namespace fairseed {
 namespace {
 
 constexpr std::string_view kEmbeddings = "embeddings/";
+constexpr std::string_view kProbabilities = "probabilities/";
 constexpr std::string_view kArtifacts = "artifacts/";
 
 struct Named {
@@ -49,6 +51,10 @@ std::string EmbeddingName(const Scope& scope, std::string_view digest) {
   return absl::StrCat(kEmbeddings, scope.graph, ".", digest);
 }
 
+std::string ProbabilitiesName(const Scope& scope, std::string_view digest) {
+  return absl::StrCat(kProbabilities, scope.graph, ".", digest);
+}
+
 std::string ArtifactName(const Scope& scope, std::string_view digest) {
   return absl::StrCat(kArtifacts, scope.graph, ".", digest);
 }
@@ -69,6 +75,16 @@ absl::StatusOr<std::string> ReadArtifact(Workspace& workspace, const std::string
                                          std::string_view name) {
   FS_ASSIGN_OR_RETURN(Named named, Read(workspace, tenant, kArtifacts, name));
   return std::move(named.bytes);
+}
+
+absl::StatusOr<std::string> ProbabilitiesFile(Workspace& workspace, const std::string& tenant,
+                                              std::string_view name) {
+  FS_ASSIGN_OR_RETURN(const Named named, Read(workspace, tenant, kProbabilities, name));
+  FS_ASSIGN_OR_RETURN(const auto graph, workspace.GetGraph(named.scope));
+  const absl::StatusOr<std::vector<float>> by_arc = DecodeProbabilities(named.bytes, *graph);
+  if (absl::IsDataLoss(by_arc.status())) return Missing(name);  // It is another kind of artifact.
+  FS_RETURN_IF_ERROR(by_arc.status());
+  return ProbabilitiesCsv(*graph, *by_arc);
 }
 
 absl::StatusOr<std::string> ExportFile(Workspace& workspace, const std::string& tenant,

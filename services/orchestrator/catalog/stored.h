@@ -14,6 +14,7 @@
 namespace fairseed {
 
 std::string EmbeddingName(const Scope& scope, std::string_view digest);
+std::string ProbabilitiesName(const Scope& scope, std::string_view digest);
 std::string ArtifactName(const Scope& scope, std::string_view digest);
 
 struct FoundEmbedding {
@@ -27,6 +28,8 @@ absl::StatusOr<FoundEmbedding> FindEmbedding(Workspace& workspace, const std::st
 absl::StatusOr<std::string> ReadArtifact(Workspace& workspace, const std::string& tenant,
                                          std::string_view name);
 
+absl::StatusOr<std::string> ProbabilitiesFile(Workspace& workspace, const std::string& tenant,
+                                              std::string_view name);
 absl::StatusOr<std::string> ExportFile(Workspace& workspace, const std::string& tenant,
                                        const v1::ExportEmbeddingRequest& request);
 

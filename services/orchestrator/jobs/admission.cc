@@ -99,6 +99,7 @@ absl::Status Admission::AdmitCall(const Caller& caller, Request& call, const std
   const StepList& steps = plan.steps;
   admitted.trains = steps.scores;
   size_t largest_step = steps.samples || steps.scores ? SamplingBytes(graph) : graph.MemoryBytes();
+  if (steps.learns) largest_step = std::max(largest_step, LearningStepBytes(graph));
   for (const internal::TrainRequest& training : steps.trainings) {
     if (!training.options().stored().empty()) continue;
     admitted.trains = true;

@@ -10,6 +10,7 @@
 #include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/campaign/learning.h"
 #include "lib/campaign/requests.h"
 #include "lib/campaign/scenario.h"
 #include "lib/embedding/options.h"
@@ -58,6 +59,15 @@ absl::Status NameEdgeColumns(const std::vector<std::string>& allowed,
   }
   embedding.set_edge_attributes(v1::EmbeddingOptions::EDGE_ATTRIBUTES_NONE);
   return absl::OkStatus();
+}
+
+template <typename Holder>
+void NameLearningColumns(const Caller& caller, const Graph& graph, Holder& holder) {
+  if (holder.has_learning()) return;
+  v1::LearningOptions& learning = *holder.mutable_learning();
+  for (const std::string& name : DefaultLearningColumns(graph)) {
+    if (caller.MayUse(name)) learning.add_edge_columns(name);
+  }
 }
 
 }  // namespace
@@ -113,7 +123,16 @@ absl::Status RestrictToAllowedColumns(const Caller& caller, v1::JobRequest& requ
   for (const EdgeColumn* column : defaults) {
     if (caller.MayUse(column->name)) allowed.push_back(column->name);
   }
-  absl::Status status;
+  absl::Status status = VisitCall(request, [&](auto& call, auto) {
+    auto& subject = SubjectOf(call);
+    if constexpr (requires { subject.diffusion(); }) {
+      if (UsesLog(graph, subject.diffusion()))
+        NameLearningColumns(caller, graph, *subject.mutable_diffusion());
+    } else if constexpr (requires { subject.learning(); }) {
+      NameLearningColumns(caller, graph, subject);
+    }
+    return absl::OkStatus();
+  });
   ForEachMessage(request, [&](google::protobuf::Message& message) {
     using google::protobuf::DynamicCastMessage;
     if (auto* diffusion = DynamicCastMessage<v1::DiffusionOptions>(&message)) {

@@ -28,12 +28,14 @@ constexpr std::pair<std::string_view, FieldRole> kFieldRoles[] = {
     {"EvaluateEmbeddingRequest.label_attributes", FieldRole::kAttribute},
     {"EvaluateSeedsRequest.group_attributes", FieldRole::kAttribute},
     {"FindFairSeedsRequest.group_attributes", FieldRole::kAttribute},
+    {"LearnInfluenceRequest.group_attributes", FieldRole::kAttribute},
     {"PeopleFilter.attribute", FieldRole::kAttribute},
     {"TrainEmbeddingRequest.group_attributes", FieldRole::kAttribute},
 
     {"DiffusionOptions.Topic.column", FieldRole::kEdgeColumn},
     {"DiffusionOptions.topic_columns", FieldRole::kEdgeColumn},
     {"EmbeddingOptions.edge_columns", FieldRole::kEdgeColumn},
+    {"LearningOptions.edge_columns", FieldRole::kEdgeColumn},
 
     {"Constraints.declined", FieldRole::kNoColumn},
     {"Constraints.engaged", FieldRole::kNoColumn},
@@ -45,6 +47,7 @@ constexpr std::pair<std::string_view, FieldRole> kFieldRoles[] = {
     {"EvaluateEmbeddingRequest.label_separator", FieldRole::kNoColumn},
     {"EvaluateSeedsRequest.graph", FieldRole::kNoColumn},
     {"FindFairSeedsRequest.graph", FieldRole::kNoColumn},
+    {"LearnInfluenceRequest.graph", FieldRole::kNoColumn},
     {"PeopleFilter.values", FieldRole::kNoColumn},
     {"Seed.id", FieldRole::kNoColumn},
     // It picks one of the request's own groups, such as "age & language", and reads no column.

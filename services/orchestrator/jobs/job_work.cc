@@ -12,12 +12,7 @@
 namespace fairseed {
 namespace {
 
-absl::StatusOr<v1::JobResult> RunOnce(internal::JobRecord record, Steps steps) {
-  if (const auto& find = record.request().find_fair_seeds(); find.has_time_limit()) {
-    steps.time_limit = std::min(
-        steps.time_limit, Steps::Clock::now() + std::chrono::seconds(find.time_limit().seconds()) +
-                              std::chrono::nanoseconds(find.time_limit().nanos()));
-  }
+absl::StatusOr<v1::JobResult> RunOnce(internal::JobRecord record, const Steps& steps) {
   v1::JobResult result;
   FS_RETURN_IF_ERROR(VisitCall(*record.mutable_request(), [&](auto& call, auto place) {
     FS_ASSIGN_OR_RETURN(const auto graph, steps.workspace.GetGraph(steps.scope));
@@ -47,10 +42,12 @@ absl::StatusOr<v1::JobResult> RunOnce(internal::JobRecord record, Steps steps) {
 absl::StatusOr<v1::JobResult> RunRecord(const std::string& record, const Steps& steps) {
   internal::JobRecord parsed;
   if (!parsed.ParseFromString(record)) return absl::DataLossError("the job is damaged");
-  const auto run = [&] { return RunOnce(parsed, steps); };
+  Steps own = steps;
+  const auto run = [&] { return RunOnce(parsed, own); };
   absl::StatusOr<v1::JobResult> result = Guarded(run);
   // If one step's output was lost before the next could read it, a second run computes it again.
-  return IsLost(result.status()) ? Guarded(run) : result;
+  own.after_loss = IsLost(result.status());
+  return own.after_loss ? Guarded(run) : result;
 }
 
 }  // namespace fairseed

@@ -1,5 +1,7 @@
 #include "services/orchestrator/steps/reach_messages.h"
 
+#include <functional>
+
 #include "services/common/sample_messages.h"
 
 namespace fairseed {
@@ -12,7 +14,7 @@ void Fill(Message& message, const Estimate& estimate) {
   message.mutable_interval()->set_high(estimate.high);
 }
 
-v1::GroupReach GroupMessage(const Group& group, const Estimate& estimate) {
+v1::GroupReach GroupMessage(const Group& group) {
   v1::GroupReach message;
   message.set_attribute(group.attribute);
   message.set_value(group.value);
@@ -21,7 +23,6 @@ v1::GroupReach GroupMessage(const Group& group, const Estimate& estimate) {
                    : group.kind == Group::Kind::kUnknown ? v1::GroupReach::KIND_UNKNOWN
                                                          : v1::GroupReach::KIND_VALUE);
   message.set_audit(group.audit);
-  Fill(message, estimate);
   return message;
 }
 
@@ -33,16 +34,23 @@ v1::Estimate ToProto(const Estimate& estimate) {
   return message;
 }
 
-v1::Reach ToProto(const Reach& reach, const Groups& groups) {
+v1::Reach ToProto(const Reach& reach, const Groups& groups, const Reach* credible) {
+  const auto fill = [&](auto& to, const auto& of) {
+    Fill(to, std::invoke(of, reach));
+    if (credible == nullptr) return;
+    to.mutable_credible_interval()->set_low(std::invoke(of, *credible).low);
+    to.mutable_credible_interval()->set_high(std::invoke(of, *credible).high);
+  };
   v1::Reach message;
-  Fill(*message.mutable_total(), reach.total);
+  fill(*message.mutable_total(), &Reach::total);
   message.set_estimator(ToProto(reach.flow));
   message.set_samples(reach.samples);
   message.set_converged(reach.converged);
-  message.set_time_limited(reach.time_limited);
+  message.set_time_limited((credible ? *credible : reach).time_limited);
   message.set_audience_size(groups.people);
   const auto describe = [&](size_t g) {
-    v1::GroupReach group = GroupMessage(groups[g], reach.groups[g]);
+    v1::GroupReach group = GroupMessage(groups[g]);
+    fill(group, [g](const Reach& of) { return of.groups[g]; });
     const double share = static_cast<double>(groups[g].weight()) / groups.weight;
     if (reach.total.value > 0)
       group.set_share_difference(share * (reach.groups[g].value / reach.total.value - 1));
@@ -53,9 +61,9 @@ v1::Reach ToProto(const Reach& reach, const Groups& groups) {
     *(groups[g].steers ? message.add_groups() : message.add_other_groups()) = describe(g);
   }
   if (message.groups().empty()) return message;
-  Fill(*message.mutable_gap(), reach.gap);
-  Fill(*message.mutable_worst_to_best(), reach.ratio);
-  Fill(*message.mutable_worst_group() = describe(reach.worst), reach.least);
+  fill(*message.mutable_gap(), &Reach::gap);
+  fill(*message.mutable_worst_to_best(), &Reach::ratio);
+  fill(*message.mutable_worst_group() = describe(reach.worst), &Reach::least);
   if (!reach.cascade_gaps.empty()) {
     message.mutable_cascade_gap()->set_low(reach.cascade_gaps[0]);
     message.mutable_cascade_gap()->set_median(reach.cascade_gaps[1]);

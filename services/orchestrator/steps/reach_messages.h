@@ -8,7 +8,8 @@
 namespace fairseed {
 
 v1::Estimate ToProto(const Estimate& estimate);
-v1::Reach ToProto(const Reach& reach, const Groups& groups);
+// If set, `credible` has the same figures with their credible intervals.
+v1::Reach ToProto(const Reach& reach, const Groups& groups, const Reach* credible = nullptr);
 
 }  // namespace fairseed
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "fairseed/internal/selector_service.grpc.pb.h"
 #include "fairseed/internal/trainer_service.grpc.pb.h"
@@ -12,6 +13,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
 #include "lib/estimation/contributions.h"
+#include "lib/estimation/uncertainty.h"
 #include "lib/rpc/metrics.h"
 #include "services/common/progress_stream.h"
 #include "services/common/versions.h"
@@ -192,6 +194,28 @@ absl::StatusOr<Trained> Steps::Train(internal::TrainRequest request,
   }
 }
 
+absl::StatusOr<internal::LearnResponse::Result> Steps::Learn(internal::LearnRequest request,
+                                                             bool renew) const {
+  using Result = internal::LearnResponse::Result;
+  *request.mutable_step() = MakeStep(scope, kTrainerVersion);
+  const auto learn = [request](const Steps& steps) {
+    const auto stub = internal::TrainerService::NewStub(steps.workers.trainer);
+    Report(steps, ToProto(Progress{"learning from the log"}), "");
+    return Follow<internal::LearnResponse>(
+        steps, "the trainer", "", [&](auto* context) { return stub->Learn(context, request); });
+  };
+  FS_ASSIGN_OR_RETURN(Result result, Memoized<Result>(*this, "learn", KeyOf(request), learn));
+  if (!renew && !after_loss) return result;
+  const absl::Time since = absl::Now() - absl::Minutes(10);
+  absl::Status whole = workspace.artifacts().Renew(scope, result.probabilities(), since);
+  for (const std::string& draw : result.draws()) {
+    if (after_loss) whole.Update(workspace.artifacts().Renew(scope, draw, since));
+  }
+  if (whole.ok()) return result;
+  FS_RETURN_IF_ERROR(IsLost(whole) ? store.Forget(scope, KeyOf(request)) : whole);
+  return Memoized<Result>(*this, "learn", KeyOf(request), learn);
+}
+
 absl::StatusOr<v1::EmbeddingScores> Steps::Score(internal::ScoreRequest request,
                                                  std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kTrainerVersion);
@@ -227,24 +251,36 @@ absl::StatusOr<internal::SelectResponse::Result> Steps::Select(internal::SelectR
 absl::StatusOr<v1::Reach> Steps::Simulate(internal::SimulateRequest request,
                                           const v1::SimulationOptions& options,
                                           uint64_t random_seed, std::string_view subject,
-                                          bool rough) const {
+                                          const std::vector<std::string>& draws, bool rough) const {
   *request.mutable_step() = MakeStep(scope, kSimulatorVersion);
   const std::string key =
-      KeyOf(request, absl::StrCat(random_seed, rough ? "~" : ":", options.SerializeAsString()));
+      KeyOf(request, absl::StrCat(random_seed, rough ? "~" : ":", options.SerializeAsString(),
+                                  absl::StrJoin(draws, "")));
   EstimateOptions estimate = FromProto(options, random_seed);
   estimate.rough = rough;
   return Memoized<v1::Reach>(
       *this, "simulate", key,
-      [request, estimate,
+      [request, estimate, draws,
        subject = std::string(subject)](const Steps& steps) -> absl::StatusOr<v1::Reach> {
         FS_ASSIGN_OR_RETURN(const ReplicaSource source, SourceFor(steps, request));
         const Control control{steps.stop,
                               [&](const Progress& now) { Report(steps, ToProto(now), subject); },
                               steps.time_limit};
         control.Report("simulating", 0, 0);
-        FS_ASSIGN_OR_RETURN(const Reach reach,
-                            EstimateReach(source, ToVector(request.seeds()), estimate, control));
-        return ToProto(reach, source.groups());
+        const std::vector<NodeId> seeds = ToVector(request.seeds());
+        FS_ASSIGN_OR_RETURN(
+            const Reach reach,
+            EstimateReach(source, seeds, estimate, draws.empty() ? control : control.Within(0.4)));
+        if (draws.empty()) return ToProto(reach, source.groups());
+        const auto source_of = [&](size_t draw) -> absl::StatusOr<std::unique_ptr<SampleSource>> {
+          internal::SimulateRequest drawn = request;
+          drawn.mutable_scenario()->set_learned(draws[draw]);
+          FS_ASSIGN_OR_RETURN(ReplicaSource under_draw, SourceFor(steps, drawn));
+          return std::make_unique<ReplicaSource>(std::move(under_draw));
+        };
+        FS_ASSIGN_OR_RETURN(const Reach wide, WidenByDraws(reach, seeds, draws.size(), source_of,
+                                                           estimate.random_seed, control));
+        return ToProto(reach, source.groups(), &wide);
       });
 }
 

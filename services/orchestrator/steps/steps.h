@@ -8,6 +8,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "fairseed/internal/selector_service.pb.h"
@@ -30,14 +31,20 @@ struct Steps {
   using Clock = std::chrono::steady_clock;
 
   absl::StatusOr<Trained> Train(internal::TrainRequest request, std::string_view subject) const;
+  // With `renew`, its artifacts are checked and then last as long as this job's own.
+  absl::StatusOr<internal::LearnResponse::Result> Learn(internal::LearnRequest request,
+                                                        bool renew = false) const;
   absl::StatusOr<v1::EmbeddingScores> Score(internal::ScoreRequest request,
                                             std::string_view subject) const;
   absl::StatusOr<internal::SelectResponse::Result> Select(internal::SelectRequest request,
                                                           std::string_view subject) const;
-  // For both, `request` gives the seeds, ascending, with the grouping and the scenario.
+  // For both, `request` gives the seeds, ascending, with the grouping and the scenario. `draws` are
+  // those of learned probabilities, and give the credible intervals.
   absl::StatusOr<v1::Reach> Simulate(internal::SimulateRequest request,
                                      const v1::SimulationOptions& options, uint64_t random_seed,
-                                     std::string_view subject, bool rough = false) const;
+                                     std::string_view subject,
+                                     const std::vector<std::string>& draws,
+                                     bool rough = false) const;
   // As EstimateContributions. `reach` is the seeds' total.
   absl::StatusOr<internal::Contributions> Contributions(internal::SimulateRequest request,
                                                         double reach, uint64_t random_seed) const;
@@ -55,6 +62,8 @@ struct Steps {
   OnProgress on_progress;
   // A step that this cuts short says so in its result, and is not recorded.
   Clock::time_point time_limit = Clock::time_point::max();
+  // Whether an earlier run of this job met a lost artifact. Large ones are only checked then.
+  bool after_loss = false;
 };
 
 }  // namespace fairseed

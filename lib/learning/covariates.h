@@ -1,0 +1,34 @@
+// What is known of people and arcs beforehand, which gives a rate to those with no history.
+#ifndef FAIRSEED_LIB_LEARNING_COVARIATES_H_
+#define FAIRSEED_LIB_LEARNING_COVARIATES_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/base/control.h"
+#include "lib/graph/groups.h"
+#include "lib/learning/evidence.h"
+#include "lib/learning/regression.h"
+
+namespace fairseed {
+
+struct Covariates {
+  Strata senders;    // By out-degree and group.
+  Strata receivers;  // By in-degree and group.
+  // Over Graph::in(): by common neighbors, whether the arc is mutual, whether its ends share a
+  // group, the pair of groups, and the quartiles of `edge_columns`.
+  Strata arcs;
+  std::vector<std::string> edge_columns;
+};
+
+// Everyone must be in the audience of `groups`. Of the `candidates`, it keeps up to two whose
+// quartiles go with how often an arc's target followed its source in `evidence`. Incomplete after a
+// stop request.
+Covariates MakeCovariates(const Graph& graph, const Groups& groups,
+                          std::span<const EdgeColumn* const> candidates,
+                          const LogEvidence& evidence, const Control& control);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_LEARNING_COVARIATES_H_
