@@ -11,6 +11,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/names.h"
+#include "lib/io/export.h"
 #include "lib/io/neo4j_header.h"
 #include "lib/io/unicode.h"
 
@@ -109,8 +110,11 @@ void EdgeReader::RepeatRow(size_t row, NodeId source, NodeId target) {
 }
 
 absl::Status EdgeReader::ReadRows(const Table& part, const Rows& rows) {
-  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> sources, ids_.Read(part, rows, ends_.source));
-  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> targets, ids_.Read(part, rows, ends_.target));
+  const auto read_ids = [&](size_t column) {
+    return ids_.Read(part, rows, column, /*guarded=*/IsProbabilitiesCsv(part.columns));
+  };
+  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> sources, read_ids(ends_.source));
+  FS_ASSIGN_OR_RETURN(const std::vector<NodeId> targets, read_ids(ends_.target));
   for (NumberColumn& column : numbers_) FS_RETURN_IF_ERROR(ReadNumbers(part, rows, column));
   if (has_probabilities_) lines_.insert(lines_.end(), rows.numbers.begin(), rows.numbers.end());
   if (shape_) shape_->Add(rows, sources, targets);

@@ -14,6 +14,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/names.h"
+#include "lib/io/export.h"
 #include "lib/io/ids.h"
 
 namespace fairseed {
@@ -57,8 +58,9 @@ absl::StatusOr<std::vector<NodeId>> MatchPeople(const Graph& graph, const IdTabl
   std::vector<NodeId> nodes(ids.size());
   ParallelFor(ids.size(), [&](size_t i) {
     std::optional<NodeId> node = graph.ids().Find(ids[i]);
-    // A column of numbers with blanks in it is often saved with decimals.
-    if (!node) node = graph.ids().Find(WithoutZeroDecimals(ids[i]));
+    // A column of numbers with blanks in it is often saved with decimals, and an export guards
+    // ids that look like formulas.
+    if (!node) node = graph.ids().Find(UnguardField(WithoutZeroDecimals(ids[i])));
     nodes[i] = node.value_or(kOutsider);
   });
   std::vector<std::string_view> outsiders;

@@ -1,5 +1,6 @@
 #include "lib/io/export.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -62,6 +63,11 @@ std::string ProbabilitiesCsv(const Graph& graph, std::span<const float> probabil
     }
   }
   return std::move(csv) + "\n";
+}
+
+bool IsProbabilitiesCsv(std::span<const std::string> columns) {
+  return std::ranges::equal(columns,
+                            std::array<std::string_view, 3>{"source", "target", "probability"});
 }
 
 std::string EventsCsv(const Graph& graph, const EventLog& log) {

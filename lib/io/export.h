@@ -26,6 +26,8 @@ std::string NodesCsv(const Graph& graph);
 
 // "source,target,probability", with a row for each arc. `probabilities` are over Graph::out().
 std::string ProbabilitiesCsv(const Graph& graph, std::span<const float> probabilities);
+// Whether a table has its columns, and so its ids may be guarded.
+bool IsProbabilitiesCsv(std::span<const std::string> columns);
 
 // "item,id,time", with the items numbered from 1 and the times in ISO 8601.
 std::string EventsCsv(const Graph& graph, const EventLog& log);

@@ -1,5 +1,7 @@
 #include "lib/io/ids.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,6 +10,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/names.h"
+#include "lib/io/export.h"
 #include "lib/io/limits.h"
 
 namespace fairseed {
@@ -55,9 +58,13 @@ absl::Status IdReader::CheckNew(const Table& table, const Rows& rows, size_t col
 }
 
 absl::StatusOr<std::vector<NodeId>> IdReader::Read(const Table& table, const Rows& rows,
-                                                   size_t column) {
+                                                   size_t column, bool guarded) {
+  std::vector<std::string_view> unguarded;
+  if (guarded)
+    std::ranges::transform(rows.columns[column], std::back_inserter(unguarded), UnguardField);
   NodeId next = builder_.people().ids().size();
-  std::vector<NodeId> people = builder_.people().InternAll(rows.columns[column]);
+  std::vector<NodeId> people =
+      builder_.people().InternAll(guarded ? unguarded : rows.columns[column]);
   for (size_t row = 0; row < rows.size(); ++row) {
     if (people[row] != next) continue;
     ++next;

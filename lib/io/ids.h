@@ -26,8 +26,10 @@ class IdReader {
   IdReader(std::span<const std::string> blank_values, GraphBuilder& builder)
       : builder_(builder), blanks_(blank_values) {}
 
-  // Refuses what CheckId does, a blank value other than "unknown", and 7.0 beside 7.
-  absl::StatusOr<std::vector<NodeId>> Read(const Table& table, const Rows& rows, size_t column);
+  // Refuses what CheckId does, a blank value other than "unknown", and 7.0 beside 7. If they are
+  // `guarded`, ids lose the apostrophe of CsvField.
+  absl::StatusOr<std::vector<NodeId>> Read(const Table& table, const Rows& rows, size_t column,
+                                           bool guarded = false);
 
   // Sentences on ids that may be no people, such as "NA" and "Total".
   std::vector<std::string> Notes() const;

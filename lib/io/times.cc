@@ -80,11 +80,11 @@ TimeColumn::Readings TimeColumn::Read(std::string_view text) {
 }
 
 absl::Status TimeColumn::AddNumber(std::string_view text, double number) {
-  constexpr size_t kFewestDigits = 9;
-  if (const size_t exponent = text.find_first_of("eE"); exponent < kFewestDigits + 1) {
-    return InvalidArgument("the time ", Quoted(text),
-                           " is a number that has been rounded, as spreadsheets do; export the "
-                           "file again with the times formatted as text");
+  // A spreadsheet shows six digits. Other programs drop only zeros, and so have longer values too.
+  if (text.find_first_of("eE") < 8) {
+    rounded_ = text;
+  } else {
+    any_exact_ = true;
   }
   if (!(number > -1e11 && number < 7e18)) return InvalidArgument(Quoted(text), " is not a time");
   // The first of these bounds is the year 5138 in seconds, and 1973 in milliseconds.
@@ -135,6 +135,11 @@ absl::Status TimeColumn::Add(std::string_view text) {
 
 absl::StatusOr<std::vector<int64_t>> TimeColumn::Finish(std::vector<std::string>& notes) && {
   if (times_.empty()) return std::move(times_);
+  if (!rounded_.empty() && !any_exact_) {
+    return InvalidArgument("its times, such as ", Quoted(rounded_),
+                           ", are numbers that have been rounded, as spreadsheets do; export the "
+                           "file again with the times formatted as text");
+  }
   if (all_compact_) return std::move(as_compact_);
   if (all_serial_) {
     notes.emplace_back("The log's times were read as a spreadsheet's serial dates.");

@@ -49,6 +49,8 @@ class TimeColumn {
   std::string ambiguous_;       // The first value that the two orders read differently.
   std::vector<int64_t> times_;  // With the day first, if possible.
   std::vector<std::pair<size_t, int64_t>> month_first_;  // The places where that would differ.
+  std::string rounded_;  // A number with an exponent and few digits.
+  bool any_exact_ = false;
   bool any_zoned_ = false;
   bool any_local_ = false;
   bool any_short_year_ = false;

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "lib/base/parallel.h"
+#include "lib/base/random.h"
 #include "lib/base/status_macros.h"
 
 namespace fairseed {
@@ -69,13 +70,17 @@ class CoAdopters {
   }
 
   void OrderTie(uint32_t first, uint32_t last) {
-    std::vector<std::tuple<int64_t, uint32_t, uint32_t>> roots;
+    std::vector<std::tuple<int64_t, uint32_t, uint64_t, uint32_t>> roots;
     for (uint32_t event = first; event < last; ++event) {
       int64_t exposed = std::numeric_limits<int64_t>::min();
       ForEachAdopter(graph_.in(), event, [&](uint32_t source, uint32_t) {
         if (source < first) exposed = std::max(exposed, log_.times[source]);
       });
-      roots.emplace_back(exposed, graph_.out().degree(log_.people[event]), event);
+      uint32_t followers = 0;  // In this tie.
+      ForEachAdopter(graph_.out(), event, [&](uint32_t target, uint32_t) {
+        followers += target >= first && target < last;
+      });
+      roots.emplace_back(exposed, followers, SubKey(log_.times[event], log_.people[event]), event);
     }
     std::ranges::sort(roots, std::greater());
     std::vector<uint32_t> queue;
@@ -85,7 +90,7 @@ class CoAdopters {
       turns_[event - begin_] = queue.size();
     };
     size_t next = 0;
-    for (const auto& [exposed, degree, root] : roots) {
+    for (const auto& [exposed, followers, lot, root] : roots) {
       for (enter(root); next < queue.size(); ++next)
         ForEachAdopter(graph_.out(), queue[next], enter);
     }

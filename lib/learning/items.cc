@@ -115,12 +115,22 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
     unprompted += adoption(i).cause == Adoption::kUnprompted;
   }
 
+  // A burst gets spells of its own. At a steady rate, one gap in 200 is five times the next three.
+  const auto is_break = [&](size_t i) {
+    const auto three_from = [&](size_t j) {
+      return stretches[j].mass + stretches[j + 1].mass + stretches[j + 2].mass;
+    };
+    return (i > 1 && i + 3 <= events && stretches[i - 1].mass > 5 * three_from(i)) ||
+           (i > 3 && i < events && stretches[i].mass > 5 * three_from(i - 3));
+  };
   const size_t length = SpellLength(events);
   double exposure = 0;
   double attention = 0;
   for (size_t begin = 0, end = 0; begin <= events; begin = end) {
-    end = std::min(begin + length, events + 1);
-    while (end < events && age(end) == age(end - 1)) ++end;
+    end = begin + 1;
+    while (end <= events &&
+           ((end < begin + length && !is_break(end)) || (end < events && age(end) == age(end - 1))))
+      ++end;
     double mass = 1e-12;
     double expected = 0;
     double count = 0;

@@ -20,7 +20,7 @@ struct Schedule {
     // In units of about 10 ns on one core.
     const double sweep = 2.0 * graph.num_arcs() + 2.0 * evidence.ranks.size() +
                          6.0 * evidence.log.size() + 25.0 * graph.num_nodes() + 20'000;
-    constexpr double kBudget = 2e8;
+    constexpr double kBudget = 4e8;
     const int eighth = static_cast<int>(std::clamp(kBudget / sweep / 8, 5.0, 100.0));
     settle = 3 * eighth;
     kept = 3 * eighth;

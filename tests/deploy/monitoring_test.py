@@ -93,7 +93,9 @@ class Monitoring(ServerTest):
         endless = ["--pretrain-epochs=2", "--critic-epochs=2", "--epochs=1000000", "--detach"]
         job = self.call("fairseed", "embed", *town, *endless).strip()
         run = job.removeprefix("jobs/")
-        variables = {"$run": run, "$__rate_interval": "1m"}
+        log = ["--events", ROOT / "examples/town/events.csv"]
+        self.call("fairseed", "graphs", "upload", "logged", *TOWN_FILES, *log, *server)
+        variables = {"$run": ".+", "$__rate_interval": "1m"}
         empty = [
             swap(target["expr"], variables)
             for dashboard in DASHBOARDS
@@ -105,6 +107,7 @@ class Monitoring(ServerTest):
 
         def all_have_data():
             self.call("fairseed", "find", *town, "-k", "4", "--random-seed", next(seeds))
+            self.call("fairseed", "learn", *server, "--graph=logged", "--random-seed", next(seeds))
             self.call("fairseed", "graphs", "get", "absent", *server, status=2)
             empty[:] = [expression for expression in empty if not query(expression)]
             return not empty

@@ -1,5 +1,6 @@
 // Gives arbitrary bytes to the readers of users' files. An input is a byte of options, an edge
-// file, a form feed and a node file. A vertical tab cuts a file into parts.
+// file, a form feed and a node file. A vertical tab cuts a file into parts. The edge file is
+// also read as a list of seeds, and as a log.
 
 #include <cstdint>
 #include <string>
@@ -45,6 +46,10 @@ void Run(uint8_t bits, std::string_view bytes) {
   const std::pair<std::string_view, std::string_view> files =
       absl::StrSplit(bytes, absl::MaxSplits('\f', 1));
   CheckRefusal(ReadSeedIds({"seeds", std::string(files.first)}, "").status());
+  const auto logged = ImportFiles({{"edges", "source,target\na,b\nb,1\n"}}, {}, {}, {},
+                                  {Parts(files.first, "part")});
+  CheckRefusal(logged.status());
+  if (logged.ok()) CHECK_OK(DecodeGraph(EncodeGraph(logged->graph)).status());
   // The name chooses the reader of these formats.
   for (const char* name : {"part", "part.adjlist", "part.sif"}) {
     const auto imported =

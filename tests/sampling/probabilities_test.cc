@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gtest/gtest.h"
+#include "lib/graph/generators.h"
 #include "lib/influence/topics.h"
 #include "tests/support/status.h"
 
@@ -20,6 +21,25 @@ Graph Funnel(std::vector<EdgeColumn> columns) {
 
 double FirstArc(const Graph& graph, const DiffusionOptions& options = {}) {
   return Must(ResolveProbabilities(graph, options)).Of(graph, 0);
+}
+
+TEST(Probabilities, AViralCoefficientIsWhatAnAdopterBringsInOnAverage) {
+  const Graph graph = Must(Generate({.nodes = 300}, BlockModel{}));
+  for (const double coefficient : {0.0, 0.3, 1.0, 3.5}) {
+    const Probabilities scaled =
+        Must(ResolveProbabilities(graph, {.viral_coefficient = coefficient}));
+    double sum = 0;
+    for (ArcId arc = 0; arc < graph.num_arcs(); ++arc) {
+      EXPECT_LE(scaled.Of(graph, arc), 1);
+      sum += scaled.Of(graph, arc);
+    }
+    EXPECT_NEAR(ViralCoefficient(graph, sum), coefficient, 1e-9);
+  }
+  EXPECT_DOUBLE_EQ(FirstArc(Funnel({}), {.viral_coefficient = 0.2}), 0.3);
+  for (const double coefficient : {-1.0, 0.7, std::nan("")}) {
+    EXPECT_THAT(ResolveProbabilities(Funnel({}), {.viral_coefficient = coefficient}),
+                IsInvalid("it must be from 0 to 0.66"));
+  }
 }
 
 TEST(Probabilities, ComeFromTheRequestThenAColumnThenCountsThenDegrees) {

@@ -40,7 +40,8 @@ class Tenants : public ServiceTest {
   // Gives acme a graph, an embedding, a report and a job.
   void Furnish() {
     const Client boss = As("boss");
-    CHECK_OK(boss.Upload("graphs/stars"));
+    CHECK_OK(boss.Upload("graphs/stars", kStarEdges, kStarNodes, "item,id,time\nx,big,1\n"));
+    probabilities = Must(boss.Call(&Stub::LearnInfluence, "graph: 'graphs/stars'")).probabilities();
     const auto trained =
         Must(boss.Call(&Stub::TrainEmbedding, "graph: 'graphs/stars' embedding { epochs: 1 }"));
     embedding = trained.embedding().name();
@@ -66,13 +67,18 @@ class Tenants : public ServiceTest {
              .Call(&Stub::CompareMethods,
                    "campaign { graph: 'graphs/stars' } k: 1 contenders { method: METHOD_DEGREE }")
              .status()},
+        {"LearnInfluence", client.Call(&Stub::LearnInfluence, "graph: 'graphs/stars'").status()},
+        {"ExportProbabilities",
+         client.Fetch(&Stub::ExportProbabilities, Named(probabilities)).status()},
         {"TrainEmbedding", client.Call(&Stub::TrainEmbedding, graph).status()},
         {"EvaluateEmbedding", client.Call(&Stub::EvaluateEmbedding, graph).status()},
         {"ExportEmbedding", client.Fetch(&Stub::ExportEmbedding, Named(embedding)).status()},
         {"PredictLinks",
          client.Call(&Stub::PredictLinks, "ids: 'big' embedding: '" + embedding + "'").status()},
         {"DownloadArtifact", client.Fetch(&Stub::DownloadArtifact, Named(report)).status()},
-        {"UploadGraph", client.Upload("graphs/uploaded").status()},
+        {"UploadGraph",
+         client.Upload("graphs/uploaded", kStarEdges, kStarNodes, "item,id,time\nx,big,1\n")
+             .status()},
         {"ImportGraph",
          client
              .Call(&Stub::ImportGraph, "name: 'graphs/imported' options { direction: 1 } edges: '" +
@@ -93,6 +99,7 @@ class Tenants : public ServiceTest {
   static constexpr char kSubmit[] =
       "request_id: 'r' request { find_fair_seeds { graph: 'graphs/stars' k: 1 } }";
   std::string embedding;
+  std::string probabilities;
   std::string report;
   std::string job;
 };
@@ -105,9 +112,9 @@ TEST_F(Tenants, EveryCallNeedsAKnownTokenOfItsScope) {
   const auto admin = CallAll(As("boss"));
   const auto* service =
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(Orchestrator::kName);
-  const std::set<std::string> for_admins = {"ExportEmbedding", "PredictLinks", "DownloadArtifact",
-                                            "UploadGraph",     "ImportGraph",  "DeleteGraph",
-                                            "DeleteJob"};
+  const std::set<std::string> for_admins = {
+      "ExportEmbedding", "PredictLinks", "DownloadArtifact", "UploadGraph",
+      "ImportGraph",     "DeleteGraph",  "DeleteJob",        "ExportProbabilities"};
   for (int i = 0; i < service->method_count(); ++i) {
     const std::string method(service->method(i)->name());
     SCOPED_TRACE(method);
@@ -143,7 +150,7 @@ TEST_F(Tenants, AQueryTokenSeesOnlyItsOwnJobs) {
   EXPECT_THAT(other.Call(&Stub::CancelJob, Named(job)), Fails(StatusCode::kNotFound, job));
   EXPECT_NE(Must(other.Call(&Stub::SubmitJob, kSubmit)).name(), job);
   EXPECT_EQ(Must(other.Call(&Stub::ListJobs, "")).jobs_size(), 1);
-  EXPECT_EQ(Must(As("boss").Call(&Stub::ListJobs, "")).jobs_size(), 3);
+  EXPECT_EQ(Must(As("boss").Call(&Stub::ListJobs, "")).jobs_size(), 4);
 }
 
 TEST_F(Tenants, QuotasBindOneTenantAlone) {

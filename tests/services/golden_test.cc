@@ -1,7 +1,7 @@
 // Stored steps are reused by the algorithms' versions, so a result must not change unless its
 // version rises. tests/golden has the digests of a spread of results, in a file that is named after
 // the versions. After raising one, run this with FAIRSEED_PIN=1 to write the new file, and delete
-// the old. Training rounds differently on each kind of processor, and so has no digests.
+// the old. Embeddings round differently on each kind of processor, and so have no digests.
 
 #include <cstdlib>
 #include <filesystem>
@@ -11,6 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/file.h"
 #include "lib/graph/generators.h"
+#include "lib/io/export.h"
+#include "lib/learning/planted.h"
 #include "lib/selection/clustering/cluster_selection.h"
 #include "services/common/versions.h"
 #include "tests/services/fixture.h"
@@ -68,6 +70,7 @@ class Golden : public ServiceTest {
     reply.clear_graph();
     reply.clear_fairseed_version();
     reply.clear_report();
+    if constexpr (requires { reply.reach_of_seeds_alone(); }) reply.clear_reach_of_seeds_alone();
     Note(name, reply.SerializeAsString());
   }
   void Note(std::string_view name, const std::string& bytes) {
@@ -118,8 +121,15 @@ TEST_F(Golden, NoResultChangesUnlessItsVersionRises) {
                  subject + "k: 400 diffusion { probability: 0.17 } effort: EFFORT_QUICK")));
   NoteClustering();
 
-  const std::string file = absl::StrCat(FAIRSEED_ROOT, "tests/golden/selector-", kSelectorVersion,
-                                        "-simulator-", kSimulatorVersion, ".txt");
+  const Graph logged = Must(Generate({.nodes = 200}, PowerLawModel{.edges_per_node = 3}));
+  CHECK_OK(Upload("graphs/g", EdgesCsv(logged), NodesCsv(logged),
+                  EventsCsv(logged, Must(PlantLog(logged, {.items = 80})).log)));
+  Note("learn", Must(Call(&Stub::LearnInfluence, subject)));
+  Note("learned", Must(Call(&Stub::FindFairSeeds, subject + "k: 5")));
+
+  const std::string file =
+      absl::StrCat(FAIRSEED_ROOT, "tests/golden/selector-", kSelectorVersion, "-simulator-",
+                   kSimulatorVersion, "-trainer-", kTrainerVersion, ".txt");
   if (std::getenv("FAIRSEED_PIN") != nullptr && !std::filesystem::exists(file))
     std::ofstream(file) << absl::StrJoin(lines, "\n") << "\n";
   const std::vector<std::string> pinned =

@@ -7,7 +7,8 @@
 namespace fairseed {
 
 absl::StatusOr<v1::Graph> Client::Upload(const std::string& name, const std::string& edges,
-                                         const std::string& nodes) const {
+                                         const std::string& nodes,
+                                         const std::string& events) const {
   ClientCall call = Begin();
   v1::Graph graph;
   const auto writer = stub->UploadGraph(call.context(), &graph);
@@ -24,6 +25,10 @@ absl::StatusOr<v1::Graph> Client::Upload(const std::string& name, const std::str
       message.mutable_nodes()->set_data(nodes.substr(at, piece));
       writer->Write(message);
     }
+  }
+  if (!events.empty()) {
+    message.mutable_events()->set_data(events);
+    writer->Write(message);
   }
   writer->WritesDone();
   FS_RETURN_IF_ERROR(FromGrpc(writer->Finish(), "the server"));

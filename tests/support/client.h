@@ -76,7 +76,8 @@ class Client {
 
   // Sends small files in pieces of a few bytes. Each source influences its target.
   absl::StatusOr<v1::Graph> Upload(const std::string& name, const std::string& edges = kStarEdges,
-                                   const std::string& nodes = kStarNodes) const;
+                                   const std::string& nodes = kStarNodes,
+                                   const std::string& events = "") const;
 
   // Watches a job until `done` says so or it ends, and returns the last that was seen of it.
   v1::Job Watch(const std::string& name,

@@ -77,6 +77,29 @@ TEST(Cli, AOneOffCommandPrintsTheSameOnAServerEveryTime) {
     EXPECT_EQ(Succeed(find + Arguments{"--server", server.address}), local);
 }
 
+TEST(Cli, LearnsFromAPlantedLogAndItsOutputReadsBack) {
+  const ScratchDir dir;
+  Succeed({"fairseed", "generate", "block", "--people", "300", "--output", dir.path()});
+  Succeed({"fairseed", "generate", "log", "--items", "100", "--output", dir.path()});
+  const Arguments stored = {"--graph", "g", "--group", "group", "--data-dir", dir / "data"};
+  const Arguments files = {"--edges",         dir / "edges.csv", "--nodes",
+                           dir / "nodes.csv", "--events",        dir / "events.csv"};
+  const std::string json = Succeed(
+      Arguments{"fairseed", "learn", "--json", "--output", dir / "learned.csv"} + files + stored);
+  for (const char* field : {"influencedShare", "weightedCascade", "predictedOverActual"})
+    EXPECT_THAT(json, HasSubstr(field));
+  EXPECT_THAT(Succeed(Arguments{"fairseed", "find", "-k", "3"} + stored),
+              HasSubstr("learned from the graph's log"));
+  for (const char* file : {"learned.csv", "truth.csv"}) {
+    EXPECT_THAT(Succeed({"fairseed", "find", "-k", "3", "--edges", dir / file, "--direction",
+                         "influences"}),
+                HasSubstr("the edge table's column"));
+  }
+  EXPECT_THAT(
+      RunProgram(Arguments{"fairseed", "learn", "--output", dir / "events.csv"} + files).err,
+      HasSubstr("is an input"));
+}
+
 TEST(Cli, GeneratedGraphsCanBeStoredAndUsedByName) {
   for (const char* model : {"block", "power-law"}) {
     const ScratchDir dir;

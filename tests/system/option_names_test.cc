@@ -43,7 +43,7 @@ bool HasFieldPath(const google::protobuf::Descriptor* type, std::string_view pat
 
 TEST(OptionNames, EachThatAMessageNamesHasAFieldAndAFlag) {
   std::string help;
-  for (const char* command : {"find", "evaluate", "compare", "embed", "score"})
+  for (const char* command : {"find", "evaluate", "compare", "learn", "embed", "score"})
     help += Succeed({"fairseed", command, "--help"});
   const std::vector requests = {
       v1::ImportOptions::descriptor(),         v1::ImportGraphRequest::descriptor(),

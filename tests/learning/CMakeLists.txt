@@ -1,0 +1,1 @@
+fairseed_test(learning SOURCES learn_test.cc parts_test.cc LIBRARIES fairseed::planted_trial)

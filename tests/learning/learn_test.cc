@@ -1,0 +1,229 @@
+// Learning as a whole, on logs whose truth is known.
+
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "lib/graph/builder.h"
+#include "lib/graph/generators.h"
+#include "lib/learning/planted.h"
+#include "tbb/global_control.h"
+#include "tests/support/planted_trial.h"
+#include "tests/support/status.h"
+
+namespace fairseed {
+namespace {
+
+struct World {
+  World(const Graph& bare, const PlantOptions& options)
+      : planted(Must(PlantLog(bare, options))), graph(Graph(bare).WithLogs(planted.log)) {}
+  explicit World(const PlantOptions& options, int64_t people = 400)
+      : World(Must(Generate({.nodes = people, .random_seed = options.random_seed},
+                            PowerLawModel{.edges_per_node = 4})),
+              options) {}
+
+  Groups groups() const { return Must(MakeGroups(graph, {{"group"}})); }
+  LearnedInfluence Learn() const { return Must(LearnInfluence(graph, groups(), {})); }
+  double influenced() const { return 1.0 * planted.influenced / planted.log.size(); }
+  void SetLog(EventLog log) { graph = std::move(graph).WithLogs(std::move(log)); }
+
+  PlantedLog planted;
+  Graph graph;
+};
+
+double Sum(const std::vector<float>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+// What a log of any shape must give.
+void ExpectProbabilities(const Graph& graph) {
+  const auto valid = [&](const std::vector<float>& values) {
+    return values.size() == graph.num_arcs() &&
+           std::ranges::all_of(values, [](float p) { return p >= 0 && p <= 1; });
+  };
+  const LearnControl control{.on_draw = [&](const std::vector<float>& draw) {
+    return valid(draw) ? absl::OkStatus() : absl::InternalError("a draw is out of range");
+  }};
+  const auto learned = LearnInfluence(graph, Everyone(graph.num_nodes()), {}, control);
+  ASSERT_THAT(learned, IsOk());
+  EXPECT_TRUE(valid(learned->probabilities));
+  EXPECT_TRUE(std::isfinite(learned->delay_seconds[2] + learned->influenced.mean +
+                            learned->backtest.total.scores[kLearned].predicted));
+}
+
+TEST(Learning, SeedsComeCloseToThoseOfTheTruthAndKeepTheirPromise) {
+  const World world({.items = 600});
+  const std::vector<float>& truth = world.planted.probabilities;
+  const auto [learned, promised, achieved] =
+      RunPlantedTrial(world.graph, truth, world.groups(), 12, 1);
+  EXPECT_GT(achieved.least.value,
+            0.92 * ReachKnowingTheTruth(world.graph, truth, world.groups(), 12, 1).least.value);
+  EXPECT_NEAR(promised.total.value / achieved.total.value, 1, 0.1);
+  EXPECT_NEAR(learned.influenced.mean, world.influenced(), 0.02);
+  EXPECT_NEAR(learned.delay_seconds[1] / 3600, 12, 1);
+  const auto& scores = learned.backtest.total.scores;
+  EXPECT_GT(*scores[kLearned].auc, *scores[kCounts].auc);
+  EXPECT_NEAR(scores[kLearned].predicted / learned.backtest.total.adoptions, 1, 0.25);
+}
+
+TEST(Learning, TheCredibleIntervalHoldsTheTruthMostOfTheTime) {
+  int held = 0;
+  double width = 0;
+  constexpr int kLogs = 20;
+  for (uint64_t seed = 1; seed <= kLogs; ++seed) {
+    const World world({.items = 40, .random_seed = seed}, 120);
+    const auto [learned, promised, achieved] =
+        RunPlantedTrial(world.graph, world.planted.probabilities, world.groups(), 5, seed);
+    held +=
+        promised.total.low <= achieved.total.value && achieved.total.value <= promised.total.high;
+    width += promised.total.half_width() / promised.total.value / kLogs;
+  }
+  EXPECT_GE(held, 17);  // At 95%, fewer happen once in 60 times.
+  EXPECT_LT(width, 0.3);
+}
+
+TEST(Learning, SharedTasteIsNotInfluence) {
+  const LearnedInfluence learned = World({.items = 500, .spread = 0, .shared_taste = 1}).Learn();
+  EXPECT_LT(learned.influenced.high, 0.03);
+  EXPECT_GT(learned.by_taste, 0.2);
+}
+
+TEST(Learning, AMailingThatMakesManyAdoptAtOnceIsNotInfluence) {
+  World world({.items = 60, .spread = 0, .unprompted = 80});
+  EventLog log = world.planted.log;
+  for (size_t item = 0; item < log.num_items(); ++item) {
+    const size_t first = log.offsets[item];
+    const size_t events = log.offsets[item + 1] - first;
+    for (size_t i = events / 4; i < events * 3 / 4; ++i)  // Ten seconds apart.
+      log.times[first + i + 1] = log.times[first + i] + 10'000'000;
+    std::sort(log.times.begin() + first, log.times.begin() + first + events);
+  }
+  world.SetLog(log);
+  EXPECT_LT(world.Learn().influenced.mean, 0.03);
+}
+
+TEST(Learning, CascadesFromOneSourceAreAllInfluence) {
+  const World world({.items = 3000, .unprompted = 1});
+  EXPECT_NEAR(world.Learn().influenced.mean, world.influenced(), 0.01);
+}
+
+TEST(Learning, DatesAloneLoseLittle) {
+  World world({.items = 400, .delay_hours = 6});
+  EventLog log = world.planted.log;
+  for (int64_t& time : log.times) time -= time % 86'400'000'000;
+  world.SetLog(log);
+  EXPECT_NEAR(Sum(world.Learn().probabilities) / Sum(world.planted.probabilities), 1, 0.12);
+}
+
+TEST(Learning, ArcsWithNoHistoryGetTheRateOfTheirKind) {
+  const World world({.items = 60}, 2000);
+  const std::vector<float> learned = world.Learn().probabilities;
+  std::vector<bool> adopted(world.graph.num_nodes());
+  for (const NodeId person : world.graph.log().people) adopted[person] = true;
+  const std::vector<int32_t>& group = world.graph.attributes()[0].codes;
+  std::array<double, 2> estimated = {};
+  std::array<double, 2> truth = {};
+  world.graph.ForEachEdge([&](NodeId source, NodeId target, ArcId arc) {
+    if (adopted[source]) return;
+    estimated[group[source] == group[target]] += learned[arc];
+    truth[group[source] == group[target]] += world.planted.probabilities[arc];
+  });
+  EXPECT_NEAR(estimated[1] / truth[1], 1, 0.3);
+  EXPECT_NEAR(estimated[0] / truth[0], 1, 0.5);
+}
+
+TEST(Learning, KeepsAnEdgeColumnOnlyIfItTells) {
+  const World world({.items = 60});
+  EdgeColumn noise{"noise"};
+  for (Random random(1); noise.values.size() < world.graph.num_arcs();)
+    noise.values.push_back(random.Unit());
+  const EdgeColumn telling{"messages", world.planted.probabilities};
+  const LearnedInfluence with =
+      Must(LearnInfluence(world.graph, world.groups(), {.edge_columns = {&noise, &telling}}));
+  EXPECT_THAT(with.edge_columns, testing::ElementsAre("messages"));
+  const auto error = [&](const LearnedInfluence& learned) {
+    double sum = 0;
+    for (size_t arc = 0; arc < telling.values.size(); ++arc)
+      sum += std::abs(learned.probabilities[arc] - telling.values[arc]);
+    return sum;
+  };
+  EXPECT_LT(error(with), 0.85 * error(world.Learn()));
+}
+
+TEST(Learning, FollowersWhoKeepTheItemsPaceAreInfluencedIfTheyNeverLead) {
+  constexpr NodeId kStars = 30;
+  GraphBuilder builder(Direction::kInfluences);
+  for (NodeId node = 0; node < 20 * kStars; ++node) builder.people().Intern(absl::StrCat(node));
+  for (NodeId node = kStars; node < 20 * kStars; ++node) builder.AddEdge(node % kStars, node);
+  EventLog log;
+  Random random(2);
+  for (int64_t item = 0; item < 150; ++item) {
+    const NodeId star = item % kStars;
+    const int64_t pace = int64_t{1000} << random.Below(20);
+    int64_t time = item << 36;
+    log.Append(star, time);
+    std::vector<NodeId> adopters;  // A fifth of the followers, and as many strangers again twice.
+    for (NodeId node = kStars; node < 20 * kStars; ++node) {
+      if (random.Unit() < (node % kStars == star ? 0.2 : 0.014)) adopters.push_back(node);
+    }
+    random.Shuffle(std::span(adopters));
+    for (const NodeId node : adopters) log.Append(node, time += 1 + random.Below(pace));
+    log.EndItem();
+  }
+  const Graph graph = Must(std::move(builder).Build()).WithLogs(log);
+  const LearnedInfluence learned = Must(LearnInfluence(graph, Everyone(graph.num_nodes()), {}));
+  EXPECT_NEAR(Sum(learned.probabilities) / graph.num_arcs(), 0.19, 0.04);
+}
+
+TEST(Learning, RepeatsExactlyOnAnyNumberOfThreads) {
+  const World world({.items = 800}, 1500);  // Large enough to be cut into parts.
+  const auto run = [&](int threads) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    std::vector<std::vector<float>> all;
+    const LearnControl control{.on_draw = [&](const std::vector<float>& draw) {
+      all.push_back(draw);
+      return absl::OkStatus();
+    }};
+    all.push_back(Must(LearnInfluence(world.graph, world.groups(), {}, control)).probabilities);
+    return all;
+  };
+  EXPECT_EQ(run(1), run(3));
+}
+
+TEST(Learning, ReportsProgressAndStops) {
+  const World world({.items = 50});
+  const std::stop_source stop;
+  int last = 0;
+  const LearnControl control{stop.get_token(), [&](const LearnProgress& now) {
+                               EXPECT_EQ(now.sweep, ++last);
+                               if (now.backtest != nullptr) std::stop_source(stop).request_stop();
+                             }};
+  EXPECT_THAT(LearnInfluence(world.graph, world.groups(), {}, control),
+              Fails(absl::StatusCode::kCancelled, ""));
+  EXPECT_GT(last, 1);
+}
+
+TEST(Learning, SurvivesLogsOfEveryShape) {
+  World world({.items = 5}, 60);
+  const auto everyone = [&](int items, const auto& time) {
+    EventLog log;
+    for (int item = 0; item < items; ++item) {
+      for (NodeId node = 0; node < 60; ++node) log.Append(node, time(item, node));
+      log.EndItem();
+    }
+    return log;
+  };
+  for (const EventLog& log :
+       {EventLog{{0, 1}, {3}, {0}}, EventLog{{0, 1, 2, 3, 4, 5}, {1, 1, 1, 1, 1}, {5, 4, 3, 2, 1}},
+        EventLog{{0, 3}, {0, 1, 2}, {-2'000'000'000'000'000, 0, 7'000'000'000'000'000}},
+        everyone(1, [](int, NodeId) { return 0; }),
+        everyone(1, [](int, NodeId node) { return node; }),
+        everyone(30, [](int item, NodeId node) { return item * 1000 + node / 20; })}) {
+    world.SetLog(log);
+    ExpectProbabilities(world.graph);
+  }
+  ExpectProbabilities(World({.items = 200, .spread = 30}, 100).graph);
+}
+
+}  // namespace
+}  // namespace fairseed
