@@ -149,13 +149,23 @@ std::vector<float> InOutOrder(const Graph& graph, const std::vector<float>& by_i
   return values;
 }
 
-// A factor on every strength, for what the posterior leaves out: that the model is not the truth.
-// On planted logs of other forms than the model's, influence is misjudged by about 2.5% of itself,
-// and up to 1% of all adoptions pass between it and shared taste.
+// The posterior leaves out that the model is not the truth. On planted logs of other forms than the
+// model's, strengths are misjudged by about this share of themselves, and about this share of all
+// adoptions passes between influence and shared taste. Both are standard deviations.
+constexpr double kStrengthError = 0.025;
+constexpr double kShareError = 0.01;
+
+// A factor on every strength.
 double DrawModelError(double influenced_share, Random random) {
-  const double leak = 0.01 / std::max(influenced_share, 0.01);
-  const double variance = 0.025 * 0.025 + leak * leak;
+  const double leak = kShareError / std::max(influenced_share, kShareError);
+  const double variance = kStrengthError * kStrengthError + leak * leak;
   return variance * DrawGamma(1 / variance, random);
+}
+
+LearnedInfluence::Share WithModelError(const LearnedInfluence::Share& share) {
+  const auto widened = [](double side) { return std::sqrt(side * side + 4 * kShareError * kShareError); };
+  return {share.mean, std::max(share.mean - widened(share.mean - share.low), 0.0),
+          std::min(share.mean + widened(share.high - share.mean), 1.0)};
 }
 
 // Runs a sampler's sweeps, and reports on them.
@@ -269,7 +279,7 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
   }
   FS_RETURN_IF_ERROR(chain.Discard(schedule.between));
   FS_ASSIGN_OR_RETURN(Averages averages, chain.Keep(schedule.kept, schedule.draws));
-  result.influenced = averages.influenced();
+  result.influenced = WithModelError(averages.influenced());
   result.against_direction = evidence->against_direction;
   if (graph.directed()) {
     evidence->ForEachPair(

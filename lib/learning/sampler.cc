@@ -161,9 +161,29 @@ class Sampler::PersonPass {
       if (adoption.cause > Adoption::kUnprompted)
         ++arcs_[evidence_.ranks[PairOf(slot, adoption.cause)]].count[adoption.cause % 2];
     }
-    for (Arc& arc : arcs_) {
-      for (const int c : {kInfluence, kTaste})
-        arc.weight[c] = 1 / (1 + dispersions_[c] * arc.rate[c] * arc.exposure[c]);
+    for (size_t rank = 0; rank < arcs_.size(); ++rank) {
+      Weigh(arcs_[rank]);
+      if (arcs_[rank].count[kInfluence] > 0) AllowForOneTry(rank);
+    }
+  }
+
+  void Weigh(Arc& arc) const {
+    for (const int c : {kInfluence, kTaste})
+      arc.weight[c] = 1 / (1 + dispersions_[c] * arc.rate[c] * arc.exposure[c]);
+  }
+
+  // A cascade gives an arc one try, whose delay does not shorten as the arc gets stronger. In that
+  // likelihood an exposure that ends in an adoption counts less than it does for a hazard: about
+  // 0.85 times as much at a probability of 0.5, and 0.6 times at 0.9.
+  void AllowForOneTry(size_t rank) {
+    Arc& arc = arcs_[rank];
+    const float unanswered = evidence_.unanswered[first_arc_ + rank] *
+                             sampler_.senders_[Source(rank)].reach[kInfluence];
+    const float answered = arc.exposure[kInfluence] - unanswered;
+    for (int round = 0; round < 2; ++round) {
+      const float strength = arc.rate[kInfluence] * Factor(arc, kInfluence);
+      arc.exposure[kInfluence] = unanswered + answered / (1 + 0.27F * strength);
+      Weigh(arc);
     }
   }
 

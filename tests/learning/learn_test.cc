@@ -84,7 +84,7 @@ TEST(Learning, TheCredibleIntervalHoldsTheTruthMostOfTheTime) {
 
 TEST(Learning, SharedTasteIsNotInfluence) {
   const LearnedInfluence learned = World({.items = 500, .spread = 0, .shared_taste = 1}).Learn();
-  EXPECT_LT(learned.influenced.high, 0.03);
+  EXPECT_LT(learned.influenced.high, 0.04);
   EXPECT_GT(learned.by_taste, 0.2);
 }
 
@@ -105,6 +105,20 @@ TEST(Learning, AMailingThatMakesManyAdoptAtOnceIsNotInfluence) {
 TEST(Learning, CascadesFromOneSourceAreAllInfluence) {
   const World world({.items = 3000, .unprompted = 1});
   EXPECT_NEAR(world.Learn().influenced.mean, world.influenced(), 0.01);
+}
+
+TEST(Learning, StrongArcsAreNotUnderrated) {
+  World world({.items = 1500, .spread = 1.2, .unprompted = 3}, 200);
+  const std::vector<float> learned = world.Learn().probabilities;
+  double ratio = 0;
+  int strong = 0;
+  for (size_t arc = 0; arc < learned.size(); ++arc) {
+    if (learned[arc] < 0.6) continue;
+    ratio += learned[arc] / world.planted.probabilities[arc];
+    ++strong;
+  }
+  ASSERT_GT(strong, 10);
+  EXPECT_NEAR(ratio / strong, 1, 0.04);
 }
 
 TEST(Learning, DatesAloneLoseLittle) {
