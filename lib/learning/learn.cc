@@ -163,7 +163,9 @@ double DrawModelError(double influenced_share, Random random) {
 }
 
 LearnedInfluence::Share WithModelError(const LearnedInfluence::Share& share) {
-  const auto widened = [](double side) { return std::sqrt(side * side + 4 * kShareError * kShareError); };
+  const auto widened = [](double side) {
+    return std::sqrt(side * side + 4 * kShareError * kShareError);
+  };
   return {share.mean, std::max(share.mean - widened(share.mean - share.low), 0.0),
           std::min(share.mean + widened(share.high - share.mean), 1.0)};
 }

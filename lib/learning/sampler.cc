@@ -177,8 +177,8 @@ class Sampler::PersonPass {
   // 0.85 times as much at a probability of 0.5, and 0.6 times at 0.9.
   void AllowForOneTry(size_t rank) {
     Arc& arc = arcs_[rank];
-    const float unanswered = evidence_.unanswered[first_arc_ + rank] *
-                             sampler_.senders_[Source(rank)].reach[kInfluence];
+    const float unanswered =
+        evidence_.unanswered[first_arc_ + rank] * sampler_.senders_[Source(rank)].reach[kInfluence];
     const float answered = arc.exposure[kInfluence] - unanswered;
     for (int round = 0; round < 2; ++round) {
       const float strength = arc.rate[kInfluence] * Factor(arc, kInfluence);
