@@ -216,6 +216,7 @@ void LearningAtScale(benchmark::State& state, int64_t people, int64_t items, Ext
             false,
             {.items = 2000, .spread = 0, .shared_taste = 1},
             30},
+           {"varied/uneven-items", 3000, true, {.items = 2000, .virality = 0.8}, 30},
            {"varied/few-items", 3000, true, {.items = 20, .unprompted = 500}, 30},
            {"varied/all-taste", 3000, true, {.items = 2000, .shared_taste = 1}, 30},
            {"varied/directed", 3000, true, {.items = 2000, .spread = 0.4}, 30, 1, true},

@@ -58,6 +58,9 @@ class GenerateFiles final : public Command {
                  "The share of those that cluster in one part of the graph (default: 0.5)");
     flags.Number("--delay-hours", plant_.delay_hours,
                  "The median time that word of mouth takes (default: 12)");
+    flags.Number("--virality", plant_.virality,
+                 "How much items differ in how well they spread: the standard deviation of a "
+                 "logarithm (default: 0)");
     flags.Field("--direction", import_, "direction", "For log: what the rows of edges.csv mean");
   }
 

@@ -1,5 +1,7 @@
 #include "lib/campaign/assumptions.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "lib/base/text.h"
 
@@ -30,6 +32,11 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
   }
   if (campaign.learning && diffusion.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD)
     absl::StrAppend(&more, " Weights into one person that sum above 1 are scaled down.");
+  const auto has_column = [&](std::string_view name) {
+    return std::ranges::count(graph.edge_columns(), name) > 0;
+  };
+  if (campaign.learning && (has_column(kProbabilityColumn) || has_column(kSharesColumn)))
+    absl::StrAppend(&more, " The edge table's own probabilities or counts are not used.");
   if (graph.has_log() && !campaign.learning)
     absl::StrAppend(&more, " The graph's log is not used.");
   absl::StrAppend(&more, " ", DescribeDirection(graph.direction()));
@@ -63,7 +70,7 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
                        diffusion.viral_coefficient(), " more"));
       break;
     case ProbabilitySource::kLog:
-      set(v1::PROBABILITY_SOURCE_LOG, true, "learned from the graph's log");
+      set(v1::PROBABILITY_SOURCE_LOG, true, "learned from the graph's log, for its average item");
       break;
     case ProbabilitySource::kColumn:
       set(v1::PROBABILITY_SOURCE_COLUMN, true, "the edge table's column of them");

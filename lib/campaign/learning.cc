@@ -136,7 +136,10 @@ internal::LearnResponse::Result FindingsOf(const LearnedInfluence& learned, cons
   result.set_along_direction(learned.along_direction);
   result.set_against_direction(learned.against_direction);
   v1::LearnInfluenceResponse& reply = *result.mutable_findings();
-  reply.set_finding(FindingOf(learned.influenced, graph.log()));
+  result.set_coarse_times(learned.coarse_times);
+  reply.set_finding(learned.coarse_times ? v1::FINDING_TOO_THIN
+                                         : FindingOf(learned.influenced, graph.log()));
+  reply.set_virality_spread(learned.virality_spread);
   reply.set_influenced_share(learned.influenced.mean);
   reply.mutable_influenced_interval()->set_low(learned.influenced.low);
   reply.mutable_influenced_interval()->set_high(learned.influenced.high);
@@ -168,6 +171,7 @@ internal::LearnResponse::Result FindingsOf(const LearnedInfluence& learned, cons
 
 void AddLearningWarnings(const internal::LearnResponse::Result& learned,
                          std::vector<Warning>& warnings) {
+  if (learned.coarse_times()) warnings.push_back({Warning::Kind::kCoarseTimes});
   // Below this many, chance alone can make a count twice another.
   constexpr int kEnoughToJudge = 50;
   if (learned.against_direction() >

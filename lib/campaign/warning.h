@@ -28,7 +28,8 @@ struct Warning {
     kSelectionCapped,  // text: the method.
     kSimulationCapped,
     kTimeLimited,
-    kShortFrontier,        // count: the distinct points; total: those asked for.
+    kShortFrontier,  // count: the distinct points; total: those asked for.
+    kCoarseTimes,
     kLogAgainstDirection,  // count, total: the pairs of adoptions against one-way edges, and along.
     kBacktestMissed,       // count, total: the predicted adoptions, and the actual ones.
     kRepeatedSeeds,        // count: the distinct seeds; total: those listed.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/errors.h"
 #include "lib/base/numbers.h"
@@ -23,6 +24,11 @@ namespace {
 constexpr NodeId kOutsider = ~NodeId{0};
 
 bool IsTimeOfDay(std::string_view text) { return text.find(':') <= 2; }
+
+// pandas saves a date as a timestamp.
+std::string_view WithoutMidnight(std::string_view date) {
+  return date.size() >= 19 && date.substr(11, 8) == "00:00:00" ? date.substr(0, 10) : date;
+}
 
 // What is left of an id once letter case and leading zeros are lost.
 std::string LooseId(std::string_view id) {
@@ -123,7 +129,7 @@ absl::Status EventReader::ReadRows(const Table& table, const Rows& rows) {
     const std::string_view person = rows.columns[person_column][row];
     std::string_view time = rows.columns[time_column][row];
     const bool split = date_column && IsTimeOfDay(time);
-    const std::string_view date = split ? rows.columns[*date_column][row] : time;
+    const std::string_view date = split ? WithoutMidnight(rows.columns[*date_column][row]) : time;
     if (blanks_.Contains(item) || blanks_.Contains(person) || blanks_.Contains(date) ||
         date == "NaT" || date == "NA") {
       ++incomplete_;
@@ -131,6 +137,14 @@ absl::Status EventReader::ReadRows(const Table& table, const Rows& rows) {
     }
     FS_RETURN_IF_ERROR(CheckId(table, rows, item_column, row));
     FS_RETURN_IF_ERROR(CheckId(table, rows, person_column, row));
+    if (double number = 0; date_column && options_.log.time_column.empty() &&
+                           absl::SimpleAtod(time, &number) && number < 240'000) {
+      return table.ErrorAt(
+          rows.numbers[row], "the time ", Quoted(time), " stands beside the date column ",
+          Quoted(table.columns[*date_column]),
+          "; write it as 07:28:00, or name the one column that has the times with ",
+          OptionName("time_column"));
+    }
     const absl::Status added = split ? times_.Add(absl::StrCat(date, " ", time)) : times_.Add(time);
     if (!added.ok()) return table.ErrorAt(rows.numbers[row], added.message());
     items.push_back(WithoutZeroDecimals(item));
@@ -146,6 +160,15 @@ absl::Status EventReader::ReadRows(const Table& table, const Rows& rows) {
 absl::Status EventReader::Read(const Table& part, const Control& control) {
   if (!columns_) {
     FS_ASSIGN_OR_RETURN(columns_, ChooseEventColumns(part, options_.log));
+    const LogOptions& given = options_.log;
+    if (part.columns.size() > 3 &&
+        (given.item_column.empty() || given.person_column.empty() || given.time_column.empty())) {
+      choice_ = absl::StrCat(
+          "The log's items were taken from ", Quoted(part.columns[columns_->item]),
+          ", its people from ", Quoted(part.columns[columns_->person]), " and its times from ",
+          Quoted(part.columns[columns_->time]), "; ", OptionName("item_column"), ", ",
+          OptionName("person_column"), " and ", OptionName("time_column"), " say otherwise.");
+    }
   }
   return part.read([&](const Rows& rows) {
     FS_RETURN_IF_ERROR(control.Check());
@@ -160,6 +183,7 @@ absl::StatusOr<EventLog> EventReader::Finish(const Graph& graph, std::string_vie
     return InvalidArgument(name, " lists no events",
                            incomplete_ > 0 ? ": each row lacks its item, its id or its time" : "");
   }
+  if (!choice_.empty()) notes.push_back(choice_);
   const absl::StatusOr<std::vector<int64_t>> times = std::move(times_).Finish(notes);
   if (!times.ok()) return InvalidArgument(name, ": ", times.status().message());
   FS_ASSIGN_OR_RETURN(const std::vector<NodeId> nodes, MatchPeople(graph, people_.ids(), name));
@@ -182,6 +206,13 @@ absl::StatusOr<EventLog> EventReader::Finish(const Graph& graph, std::string_vie
   }
   EventLog log = Canonical(std::move(events), offsets, summary);
   constexpr int64_t kTooManyForChance = 20;
+  if (std::ssize(names) >= kTooManyForChance && names.size() == row_items_.size()) {
+    return InvalidArgument(
+        name,
+        " has another item in each row, and so shows no one following anyone; if "
+        "its items are in another column, use ",
+        OptionName("item_column"));
+  }
   if (summary.ties >= kTooManyForChance &&
       std::cmp_equal(summary.ties, log.size() - log.num_items())) {
     return InvalidArgument(name,

@@ -38,6 +38,7 @@ class EventReader {
   const ImportOptions& options_;
   BlankValues blanks_;
   std::optional<EventColumns> columns_;
+  std::string choice_;  // A note on the columns, if they were picked from more.
   int64_t incomplete_ = 0;
   Interner items_;
   Interner people_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
@@ -56,7 +57,8 @@ absl::Status AddLogs(const Sources& sources, const ImportOptions& options, const
   }
   FS_ASSIGN_OR_RETURN(EventLog log, std::move(events).Finish(graph, sources.events.name,
                                                              summary.log, summary.notes));
-  summary.notes.erase(std::ranges::unique(summary.notes).begin(), summary.notes.end());
+  absl::flat_hash_set<std::string> seen;  // The two logs often get the same notes.
+  std::erase_if(summary.notes, [&](const std::string& note) { return !seen.insert(note).second; });
   graph = std::move(graph).WithLogs(std::move(log), std::move(backtest_log));
   return absl::OkStatus();
 }

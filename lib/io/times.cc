@@ -61,6 +61,8 @@ TimeColumn::TimeColumn(std::optional<DateOrder> order)
       add({day_first + clock, month_first + clock});
     }
   }
+  add({"%E4Y%m%d %H:%M:%E*S", "%E4Y%m%d %H:%M:%E*S"});
+  add({"%E4Y%m%d %H:%M", "%E4Y%m%d %H:%M"});
   add({"%E4Y%m%d%ET%H%M%E*S", "%E4Y%m%d%ET%H%M%E*S"});
   add({"%a %b %d %H:%M:%S", "%a %b %d %H:%M:%S"}, " %Y");
 }
@@ -93,9 +95,13 @@ absl::Status TimeColumn::AddNumber(std::string_view text, double number) {
   times_.push_back(unit < 1 && absl::SimpleAtoi(text, &whole) ? whole / 1000
                                                               : std::llround(number * unit));
 
+  // A 0 may stand for a blank among them, and Finish refuses that.
   std::optional<int64_t> compact;
-  if (all_compact_ && number >= 19'700'101 && (text.size() == 8 || text.size() == 14))
-    compact = ParseAs(text.size() == 8 ? "%E4Y%m%d" : "%E4Y%m%d%H%M%S", text);
+  const std::string_view digits = WithoutZeroDecimals(text);
+  if (all_compact_ && number == 0) compact = 0;
+  if (all_compact_ && digits >= "1970" && digits.size() >= 8 && digits.size() <= 14 &&
+      digits.size() % 2 == 0)
+    compact = ParseAs("%E4Y%m%d%H%M%S", std::string(digits).append(14 - digits.size(), '0'));
   if ((all_compact_ = compact.has_value())) as_compact_.push_back(*compact);
   constexpr double kSerialOf1970 = 25'569;
   all_serial_ &= number >= 36'526 && number < 54'789;  // The years 2000 to 2049.
@@ -140,7 +146,15 @@ absl::StatusOr<std::vector<int64_t>> TimeColumn::Finish(std::vector<std::string>
                            ", are numbers that have been rounded, as spreadsheets do; export the "
                            "file again with the times formatted as text");
   }
-  if (all_compact_) return std::move(as_compact_);
+  if (all_compact_) times_ = std::move(as_compact_);
+  const auto [first, last] = std::ranges::minmax(times_);
+  if (last > 20 * kYear && std::ranges::count(times_, 0) > 0 &&
+      std::ranges::none_of(times_, [](int64_t time) { return time != 0 && time < 10 * kYear; })) {
+    return InvalidArgument(
+        "some of its times are 0, or 1970-01-01, and the others decades later; if "
+        "that means unknown, leave them blank");
+  }
+  if (all_compact_) return std::move(times_);
   if (all_serial_) {
     notes.emplace_back("The log's times were read as a spreadsheet's serial dates.");
     return std::move(as_serial_);
@@ -154,10 +168,14 @@ absl::StatusOr<std::vector<int64_t>> TimeColumn::Finish(std::vector<std::string>
     for (const auto& [place, time] : month_first_) times_[place] = time;
   }
   // Read as a year, the day of the month would range over three decades.
-  if (const auto [first, last] = std::ranges::minmax(times_);
-      any_short_year_ && !order_given_ && last - first > 12 * kYear) {
+  if (any_short_year_ && !order_given_ && last - first > 12 * kYear) {
     return InvalidArgument(
         "its dates have years of two digits, which could stand first or last; write all four");
+  }
+  if (!any_zoned_ && !any_local_ && last < 10 * kYear) {
+    notes.emplace_back(
+        "The log's times are small numbers, and were read as seconds. If they have another "
+        "unit, the probabilities hold, but the dates and the delay do not.");
   }
   if (any_zoned_ && any_local_) {
     notes.emplace_back(

@@ -1,8 +1,10 @@
 #include "lib/learning/evidence.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -105,6 +107,33 @@ class CoAdopters {
   std::vector<uint32_t> turns_;   // By event of the item: its place among those of its time.
 };
 
+// Of one event.
+struct AdoptingNeighbors {
+  void Add(int64_t lag) {
+    ++all;
+    tied += lag == 0;
+    any_earlier |= lag > 0;
+  }
+
+  uint32_t all = 0;
+  uint32_t tied : 31 = 0;
+  uint32_t any_earlier : 1 = 0;
+};
+
+// In random order, an adopter comes before all of their n adopting neighbors once in n + 1 times.
+bool OrderMatters(std::span<const AdoptingNeighbors> events) {
+  double seen = 0;
+  double expected = 0;
+  double variance = 0;
+  for (const AdoptingNeighbors& event : events) {
+    const double chance = 1.0 / (event.all + 1);
+    expected += chance;
+    variance += chance * (1 - chance);
+    if (!event.any_earlier) seen += 1.0 / (event.tied + 1);
+  }
+  return expected - seen > 3 * std::sqrt(variance);
+}
+
 }  // namespace
 
 absl::StatusOr<LogEvidence> GatherEvidence(const Graph& graph, const EventLog& log,
@@ -129,6 +158,7 @@ absl::StatusOr<LogEvidence> GatherEvidence(const Graph& graph, const EventLog& l
 
   struct Pair {
     uint32_t slot;
+    uint32_t source_event;
     ArcId arc;
     uint32_t rank;
     int64_t lag;
@@ -141,7 +171,8 @@ absl::StatusOr<LogEvidence> GatherEvidence(const Graph& graph, const EventLog& l
       const ArcId arc = graph.in().offsets[log.people[event]] + rank;
       const int64_t lag = log.times[event] - log.times[source];
       const bool one_way = graph.directed() && evidence.one_way[arc];
-      visit(Pair{evidence.slots[event], arc, rank, lag, one_way, first || (one_way && lag == 0)});
+      visit(Pair{evidence.slots[event], source, arc, rank, lag, one_way,
+                 first || (one_way && lag == 0)});
     };
     ParallelRanges(log.num_items(), [&](size_t begin, size_t end) {
       CoAdopters& finder = finders.local();
@@ -153,13 +184,26 @@ absl::StatusOr<LogEvidence> GatherEvidence(const Graph& graph, const EventLog& l
   // The first pass leaves each slot's end in its offset, and the second counts down to its start.
   std::vector<uint64_t>& offsets = evidence.pair_offsets;
   offsets.assign(log.size() + 1, 0);
+  std::vector<std::array<uint32_t, 2>> followers_adopting(log.size());  // Before, and after.
+  std::vector<AdoptingNeighbors> neighbors(log.size());
   FS_RETURN_IF_ERROR(for_each_pair([&](const Pair& pair) {
     std::atomic_ref(evidence.unanswered[pair.arc]).fetch_sub(1, std::memory_order_relaxed);
-    if (pair.one_way && pair.lag < 0)
+    ++followers_adopting[pair.source_event][pair.may_have_swayed];
+    neighbors[pair.slot].Add(pair.lag);
+    if (pair.one_way && pair.lag <= 0)
       std::atomic_ref(evidence.against_direction).fetch_add(1, std::memory_order_relaxed);
     offsets[pair.slot] += pair.may_have_swayed;
   }));
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  evidence.order_matters = OrderMatters(neighbors);
+  evidence.never.resize(log.size());
+  evidence.open.resize(log.size());
+  ParallelFor(log.size(), [&](size_t event) {
+    const uint32_t followers = std::max(graph.out().degree(log.people[event]), 1U);
+    const auto [before, after] = followers_adopting[event];
+    evidence.never[evidence.slots[event]] = 1 - 1.0 * (before + after) / followers;
+    evidence.open[evidence.slots[event]] = 1 - (before + 0.5 * after) / followers;
+  });
   if (on_memory) FS_RETURN_IF_ERROR(on_memory(5 * offsets.back()));
   evidence.ranks.resize(offsets.back());
   evidence.lags.resize(offsets.back());

@@ -41,8 +41,16 @@ struct LogEvidence {
 
   // By arc, whether there is none back; empty if the graph is undirected.
   std::vector<bool> one_way;
-  // How often the target of a one-way arc adopted an item before its source did.
+  // How often the target of a one-way arc adopted an item no later than its source did.
   int64_t against_direction = 0;
+
+  // By slot, shares of the person's followers: those who never adopted the item; and those who were
+  // still at risk, with the ones who adopted later counted half.
+  std::vector<float> never;
+  std::vector<float> open;
+  // Whether clearly fewer adopters lack an earlier neighbor than would if each item's adopters came
+  // in random order: the shuffle test of Anagnostopoulos, Kumar and Mahdian 2008.
+  bool order_matters = false;
 
   uint32_t adoptions(NodeId person) const {
     return person_slots[person + 1] - person_slots[person];

@@ -12,6 +12,7 @@ namespace fairseed {
 namespace {
 
 constexpr double kTypicalBurstiness = 0.1;
+
 constexpr double kProfileShape = 0.3;  // Of each bin's prior, in adoptions.
 
 // Longer spells miss short bursts, and shorter ones have noisy factors.
@@ -50,7 +51,7 @@ struct Items::Scratch {
 };
 
 Items::Items(const LagBins& bins, const LogEvidence& evidence, size_t people,
-             std::vector<Adoption>& adoptions)
+             double virality_dispersion, std::vector<Adoption>& adoptions)
     : bins_(bins),
       evidence_(evidence),
       ages_(evidence.log.size()),
@@ -58,6 +59,9 @@ Items::Items(const LagBins& bins, const LogEvidence& evidence, size_t people,
       one_stratum_(evidence.log.num_items()),
       popularity_(one_stratum_, 1.0 * ages_.size() / ends_.size() / people,
                   LogLinear::Level::kDrawn),
+      virality_(one_stratum_, 1, LogLinear::Level::kDrawn, RandomEffects::Tail::kGamma,
+                virality_dispersion),
+      clustering_(one_stratum_, 1, LogLinear::Level::kFixed),
       profile_({1}),
       burstiness_(kTypicalBurstiness) {
   const EventLog& log = evidence.log;
@@ -68,6 +72,7 @@ Items::Items(const LagBins& bins, const LogEvidence& evidence, size_t people,
     const uint32_t first = log.offsets[item];
     for (uint32_t event = first; event < log.offsets[item + 1]; ++event) {
       ages_[event] = bins.Position(log.times[event] - log.times[first] + rest_of_tick);
+      adoptions[evidence.slots[event]].open = evidence.open[evidence.slots[event]];
       adoptions[evidence.slots[event]].watched =
           bins.Position(bins.log_end() - log.times[event] + rest_of_tick);
     }
@@ -84,8 +89,8 @@ Items::Items(const LagBins& bins, const LogEvidence& evidence, size_t people,
 }
 
 void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double all_activity,
-                     Random random, std::vector<Adoption>& adoptions, Scratch& scratch,
-                     Sums& sums) {
+                     const LagDistribution& delay, Random random, std::vector<Adoption>& adoptions,
+                     Scratch& scratch, Sums& sums) {
   const EventLog& log = evidence_.log;
   const uint32_t first = log.offsets[item];
   const size_t events = log.offsets[item + 1] - first;
@@ -101,6 +106,8 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
   double at_risk = all_activity;
   double taste = 0;
   double unprompted = 0;
+  CountAndExposure influenced;
+  CountAndExposure by_taste;
   for (size_t i = 0; i <= events; ++i) {
     const double mass = profile_.Before(age(i));
     stretches.push_back(
@@ -113,7 +120,11 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
     at_risk = std::max(at_risk - person.activity, 0.0);
     taste += person.taste;
     unprompted += adoption(i).cause == Adoption::kUnprompted;
+    influenced.count += adoption(i).influenced();
+    by_taste.count += adoption(i).cause > Adoption::kUnprompted && !adoption(i).influenced();
+    influenced.exposure += person.strength * adoption(i).open * delay.Before(adoption(i).watched);
   }
+  virality_.Observe(item, influenced);
 
   // A burst gets spells of its own. At a steady rate, one gap in 200 is five times the next three.
   const auto is_break = [&](size_t i) {
@@ -137,7 +148,8 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
     for (size_t i = begin; i < end; ++i) {
       const Scratch::Stretch& stretch = stretches[i];
       mass += stretch.mass;
-      expected += stretch.mass * (popularity_[item].draw * stretch.at_risk + stretch.taste);
+      expected += stretch.mass * (popularity_[item].draw * stretch.at_risk +
+                                  clustering_[item].draw * stretch.taste);
       count += is_own(i);
     }
     sums.bursts.Add(count, expected, burstiness_ / mass);
@@ -147,6 +159,7 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
       stretch.factor = (shape + count) / (shape + expected);
       stretch.without = (shape + count - is_own(i)) / (shape + expected);
       exposure += stretch.factor * stretch.mass * stretch.at_risk;
+      by_taste.exposure += stretch.factor * stretch.mass * stretch.taste;
       attention += stretch.factor * stretch.mass;
     }
   }
@@ -154,22 +167,26 @@ void Items::DrawItem(size_t item, std::span<const PersonWeights> people, double 
   popularity_.DrawUnit(item, random);
   const float popularity = popularity_[item].draw;
   sums.unprompted += popularity * attention;
+  clustering_.Observe(item, by_taste);
+  if (has_exposures_) clustering_.DrawUnit(item, random);
+  const float clustering = clustering_[item].draw;
 
   double spent = 0;
   double hazard = 0;
   for (size_t i = 0; i <= events; ++i) {
     const Scratch::Stretch& stretch = stretches[i];
-    const double now = stretch.factor * (popularity * stretch.at_risk + stretch.taste);
+    const double now = stretch.factor * (popularity * stretch.at_risk + clustering * stretch.taste);
     sums.Step(i == 0 ? 0 : age(i - 1), now - std::exchange(hazard, now));
     if (i == events) break;
     const auto bin = static_cast<size_t>(age(i));
     sums.counts[bin] += is_own(i);
     spent += stretch.factor * stretch.mass;
     Adoption& own = adoption(i);
-    own.popularity = popularity;
-    own.attention = stretch.without * profile_.masses()[bin] / bins_.width(bin);
-    own.spent = spent;
-    own.remaining = std::max(attention - spent, 0.0);
+    own.popularity = popularity / clustering;
+
+    own.attention = clustering * stretch.without * profile_.masses()[bin] / bins_.width(bin);
+    own.spent = clustering * spent;
+    own.remaining = clustering * std::max(attention - spent, 0.0);
   }
   sums.Step(ends_[item], -hazard);
 }
@@ -186,8 +203,27 @@ double Items::AttentionLeftHalfway(const std::vector<Adoption>& adoptions) const
   return sum / weight;
 }
 
-double Items::Draw(std::span<const PersonWeights> people, uint64_t key,
-                   std::vector<Adoption>& adoptions) {
+void Items::DrawVirality(uint64_t key, std::vector<Adoption>& adoptions) {
+  virality_.Draw(key);
+  const std::vector<uint32_t>& offsets = evidence_.log.offsets;
+  ParallelFor(ends_.size(), [&](size_t item) {
+    const float virality = virality_[item].draw / virality_.Prior(item);
+    for (uint32_t event = offsets[item]; event < offsets[item + 1]; ++event)
+      adoptions[evidence_.slots[event]].virality = virality;
+  });
+}
+
+double Items::ViralityOfExposures() const {
+  CountAndExposure sums{1e-9, 1e-9};
+  for (size_t item = 0; item < ends_.size(); ++item) {
+    sums.count += virality_[item].exposure * virality_[item].mean / virality_.Prior(item);
+    sums.exposure += virality_[item].exposure;
+  }
+  return sums.count / sums.exposure;
+}
+
+double Items::Draw(std::span<const PersonWeights> people, const LagDistribution& delay,
+                   uint64_t key, std::vector<Adoption>& adoptions) {
   double all_activity = 0;
   for (const PersonWeights& person : people) all_activity += person.activity;
   const EventLog& log = evidence_.log;
@@ -197,8 +233,8 @@ double Items::Draw(std::span<const PersonWeights> people, uint64_t key,
         Scratch scratch;
         for (size_t item = std::ranges::lower_bound(log.offsets, begin) - log.offsets.begin();
              log.offsets[item] < end; ++item) {
-          DrawItem(item, people, all_activity, Random(SubKey(key, item + 1)), adoptions, scratch,
-                   sums);
+          DrawItem(item, people, all_activity, delay, Random(SubKey(key, item + 1)), adoptions,
+                   scratch, sums);
         }
       });
   Random random(SubKey(key, 0));
@@ -223,6 +259,11 @@ double Items::Draw(std::span<const PersonWeights> people, uint64_t key,
   }
   burstiness_ = bursts.Draw(burstiness_, kTypicalBurstiness, /*most=*/100, random);
   popularity_.DrawPrior(random);
+  // Until the senders have been drawn once, there is no exposure to go by.
+  if (std::exchange(has_exposures_, true)) {
+    clustering_.DrawPrior(random);
+    DrawVirality(random.Next(), adoptions);
+  }
   return unprompted;
 }
 

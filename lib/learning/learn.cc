@@ -154,18 +154,39 @@ std::vector<float> InOutOrder(const Graph& graph, const std::vector<float>& by_i
 // adoptions passes between influence and shared taste. Both are standard deviations.
 constexpr double kStrengthError = 0.025;
 constexpr double kShareError = 0.01;
+// Where items differ, the average one is misjudged by this share of their standard deviation.
+constexpr double kViralityError = 0.08;
+
+// Whether more than three in ten pairs of an item's adopters have the same time. Timing then cannot
+// tell influence from shared taste.
+bool HasCoarseTimes(const EventLog& log) {
+  double tied = 0;
+  for (size_t item = 0; item < log.num_items(); ++item) {
+    const size_t others = log.offsets[item + 1] - log.offsets[item] - 1;
+    for (size_t event = log.offsets[item] + 1, run = 0; event < log.offsets[item + 1]; ++event) {
+      run = log.times[event] == log.times[event - 1] ? run + 1 : 0;
+      tied += 2.0 * run / (others + 1);
+    }
+  }
+  return tied > 0.3 * (log.size() - log.num_items());
+}
+
+// `clustered` is the share of adoptions that influence and shared taste cause together.
+double ShareError(bool coarse_times, double clustered) {
+  return kShareError + (coarse_times ? 0.4 * clustered : 0);
+}
 
 // A factor on every strength.
-double DrawModelError(double influenced_share, Random random) {
-  const double leak = kShareError / std::max(influenced_share, kShareError);
-  const double variance = kStrengthError * kStrengthError + leak * leak;
+double DrawModelError(double influenced_share, double share_error, double virality_dispersion,
+                      Random random) {
+  const double leak = share_error / std::max(influenced_share, share_error);
+  const double variance = kStrengthError * kStrengthError + leak * leak +
+                          kViralityError * kViralityError * virality_dispersion;
   return variance * DrawGamma(1 / variance, random);
 }
 
-LearnedInfluence::Share WithModelError(const LearnedInfluence::Share& share) {
-  const auto widened = [](double side) {
-    return std::sqrt(side * side + 4 * kShareError * kShareError);
-  };
+LearnedInfluence::Share WithModelError(const LearnedInfluence::Share& share, double error) {
+  const auto widened = [&](double side) { return std::sqrt(side * side + 4 * error * error); };
   return {share.mean, std::max(share.mean - widened(share.mean - share.low), 0.0),
           std::min(share.mean + widened(share.high - share.mean), 1.0)};
 }
@@ -178,8 +199,10 @@ class Chain {
         sampler_(sampler),
         control_(control),
         progress_{.sweeps = sweeps},
-        key_(key) {}
+        key_(key),
+        coarse_times_(HasCoarseTimes(graph.log())) {}
 
+  bool coarse_times() const { return coarse_times_; }
   void Show(const Backtest& backtest) { progress_.backtest = &backtest; }
 
   absl::Status Discard(int sweeps) {
@@ -197,7 +220,9 @@ class Chain {
       const bool draw = control_.on_draw && i * draws / sweeps > (i - 1) * draws / sweeps;
       const uint64_t key = SubKey(key_, i);
       const double error =
-          draw ? DrawModelError(progress_.influenced_share, Random(SubKey(key_, 0) + i)) : 1;
+          draw ? DrawModelError(progress_.influenced_share, share_error_,
+                                sampler_.items().virality_dispersion(), Random(SubKey(key_, 0) + i))
+               : 1;
       const Sampler::Observer observe = [&](const PersonPosterior& seen) {
         averages.Add(seen);
         if (!draw) return;
@@ -225,6 +250,7 @@ class Chain {
     ++progress_.sweep;
     progress_.log_likelihood = summary.log_likelihood;
     progress_.influenced_share = summary.influenced_share + summary.credited_share;
+    share_error_ = ShareError(coarse_times_, summary.influenced_share + summary.taste_share);
     if (control_.on_progress) control_.on_progress(progress_);
     return summary;
   }
@@ -234,6 +260,8 @@ class Chain {
   const LearnControl& control_;
   LearnProgress progress_;
   const uint64_t key_;
+  const bool coarse_times_;
+  double share_error_ = kShareError;
 };
 
 }  // namespace
@@ -268,6 +296,8 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
   {
     FS_ASSIGN_OR_RETURN(Averages averages, chain.Keep(schedule.between, 0));
     Forecaster model = averages.TakeModel();
+    const double virality = sampler.items().ViralityOfExposures();
+    for (float& p : model.probabilities) p = p * virality / (1 - p + p * virality);
     model.attention_left = sampler.AttentionLeftHalfway();
     FS_ASSIGN_OR_RETURN(result.backtest,
                         RunBacktest(graph, groups, bins, *evidence, model,
@@ -281,7 +311,11 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
   }
   FS_RETURN_IF_ERROR(chain.Discard(schedule.between));
   FS_ASSIGN_OR_RETURN(Averages averages, chain.Keep(schedule.kept, schedule.draws));
-  result.influenced = WithModelError(averages.influenced());
+  result.coarse_times = chain.coarse_times();
+  result.influenced = WithModelError(
+      averages.influenced(),
+      ShareError(result.coarse_times, averages.influenced().mean + averages.by_taste()));
+  result.virality_spread = std::sqrt(sampler.items().virality_dispersion());
   result.against_direction = evidence->against_direction;
   if (graph.directed()) {
     evidence->ForEachPair(
@@ -297,7 +331,7 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
 }
 
 size_t LearningBytes(const Graph& graph, size_t threads) {
-  return 36 * graph.num_arcs() + 64 * graph.log().size() + (160 + 48 * threads) * graph.num_nodes();
+  return 36 * graph.num_arcs() + 84 * graph.log().size() + (160 + 48 * threads) * graph.num_nodes();
 }
 
 }  // namespace fairseed

@@ -43,16 +43,19 @@ struct LearnedInfluence {
     double high = 0;
   };
 
-  std::vector<float> probabilities;         // Over Graph::out(): the posterior means.
-  Share influenced;                         // Of the log's adoptions.
-  double by_taste = 0;                      // Another share of them. The rest were unprompted.
+  std::vector<float>
+      probabilities;    // Over Graph::out(): the posterior means, for an item of average virality.
+  Share influenced;     // Of the log's adoptions.
+  double by_taste = 0;  // Another share of them. The rest were unprompted.
   std::vector<float> influenced_by_person;  // Adoptions.
   std::array<double, 3> delay_seconds;      // The 10th, 50th and 90th percentile.
   std::vector<std::string> edge_columns;    // Those that were kept.
   // Over one-way arcs: how often the source adopted an item before the target, and the reverse.
   int64_t along_direction = 0;
   int64_t against_direction = 0;
-  Backtest backtest;  // Of no items if the log has fewer than five.
+  double virality_spread = 0;  // The standard deviation of the items' factor on influence.
+  bool coarse_times = false;   // Whether so many are tied that the intervals were made much wider.
+  Backtest backtest;           // Of no items if the log has fewer than five.
 };
 
 // The backtest is on the graph's backtest log. Without one, a fifth of the items are held out for

@@ -55,9 +55,10 @@ absl::StatusOr<PlantedLog> PlantLog(const Graph& graph, const PlantOptions& opti
         kMaxPlantedEvents, " events");
   }
   if (!(options.spread >= 0 && options.spread <= 100 && options.shared_taste >= 0 &&
-        options.shared_taste <= 1 && options.delay_hours > 0)) {
+        options.shared_taste <= 1 && options.delay_hours > 0 && options.virality >= 0 &&
+        options.virality <= 5)) {
     return InvalidArgument(
-        "the spread must be 0 to 100, the shared taste 0 to 1, and "
+        "the spread must be 0 to 100, the shared taste 0 to 1, the virality 0 to 5, and "
         "the delay above 0");
   }
   const uint64_t key = StreamKey(options.random_seed, Purpose::kPlanting);
@@ -70,6 +71,8 @@ absl::StatusOr<PlantedLog> PlantLog(const Graph& graph, const PlantOptions& opti
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
     const double start = kLogSeconds * random.Unit();
     const double life = 14 * 24 * kHour * LogNormal(0.5, random);
+    Random own(SubKey(~key, item));
+    const double virality = LogNormal(options.virality, own);
     const NodeId home = random.Below(graph.num_nodes());
     const double further = (options.unprompted - 1) * LogNormal(0.7, random) + random.Unit();
     for (int64_t i = 0; i <= static_cast<int64_t>(further); ++i) {
@@ -88,7 +91,7 @@ absl::StatusOr<PlantedLog> PlantLog(const Graph& graph, const PlantOptions& opti
       planted.log.Append(person, (kStartOf2025 + second) * 1'000'000);
       planted.influenced += influenced;
       for (ArcId arc = graph.out().offsets[person]; arc < graph.out().offsets[person + 1]; ++arc) {
-        if (random.Unit() >= planted.probabilities[arc]) continue;
+        if (random.Unit() >= virality * planted.probabilities[arc]) continue;
         const double delay = options.delay_hours * kHour * PortableExp(DrawNormal(random));
         offers.emplace(second + 1 + std::min(delay, kLogSeconds), graph.out().neighbors[arc], true);
       }

@@ -25,13 +25,15 @@ struct PlantOptions {
   double unprompted = 10;     // The mean number of such adoptions of an item, over its first weeks.
   double shared_taste = 0.5;  // The share of those that lie within three steps of its home.
   double delay_hours = 12;    // The median.
+  double virality =
+      0;  // The standard deviation of the logarithm of each item's factor on all arcs.
   uint64_t random_seed = kDefaultRandomSeed;
 
   bool operator==(const PlantOptions&) const = default;
 };
 
 struct PlantedLog {
-  std::vector<float> probabilities;  // Over Graph::out().
+  std::vector<float> probabilities;  // Over Graph::out(), for an item of average virality.
   EventLog log;
   int64_t influenced = 0;  // Of its events.
 };

@@ -53,11 +53,11 @@ double DispersionSums::Repeats(double count, double dispersion) {
   return sum + count - kExact - shape * PortableLog((shape + count - 0.5) / (shape + kExact - 0.5));
 }
 
-// A Langevin step on the logarithm, whose prior is normal with a standard deviation of 1. The step
+// A Langevin step on the logarithm, whose prior is normal with a variance of 2. The step
 // is half of Newton's, and the noise is what leaves a normal posterior unchanged under such steps.
 double DispersionSums::Draw(double now, double typical, double most, Random& random) const {
-  const double slope = score - PortableLog(now / typical);
-  const double precision = information + 1;
+  const double slope = score - PortableLog(now / typical) / 2;
+  const double precision = information + 0.5;
   const double step = slope / precision / 2 + DrawNormal(random) * std::sqrt(0.75 / precision);
   return std::clamp(now * PortableExp(std::clamp(step, -1.5, 1.5)), typical / 100, typical * most);
 }
@@ -130,10 +130,12 @@ void RandomEffects::Scale(double factor) {
   }
 }
 
-RandomEffects::RandomEffects(const Strata& strata, double level, LogLinear::Level kind, Tail tail)
+RandomEffects::RandomEffects(const Strata& strata, double level, LogLinear::Level kind, Tail tail,
+                             double typical_dispersion)
     : strata_(strata),
       prior_(strata, level, kind),
-      dispersion_(kTypicalDispersion),
+      typical_dispersion_(typical_dispersion),
+      dispersion_(typical_dispersion),
       units_(strata.units(), {static_cast<float>(level), static_cast<float>(level)}),
       divisors_(tail == Tail::kHeavy ? strata.units() : 0, 1) {}
 
@@ -189,7 +191,8 @@ void RandomEffects::DrawPrior(Random& random) {
     }
   }
   prior_.Draw(all.strata, random);
-  dispersion_ = all.spread.Draw(dispersion_, kTypicalDispersion, kMostDispersion, random);
+  dispersion_ = all.spread.Draw(dispersion_, typical_dispersion_,
+                                kMostDispersion / typical_dispersion_, random);
 }
 
 }  // namespace fairseed

@@ -18,6 +18,11 @@
 
 namespace fairseed {
 
+// Of a factor about which the log says nothing yet: people and pairs then differ as much as
+// exponential draws do.
+inline constexpr double kTypicalDispersion = 1;
+inline constexpr double kMostDispersion = 4;
+
 struct CountAndExposure {
   double count = 0;
   double exposure = 0;
@@ -137,10 +142,12 @@ class RandomEffects {
   };
 
   // `strata` must outlive this.
-  RandomEffects(const Strata& strata, double level, LogLinear::Level kind,
-                Tail tail = Tail::kGamma);
+  RandomEffects(const Strata& strata, double level, LogLinear::Level kind, Tail tail = Tail::kGamma,
+                double typical_dispersion = kTypicalDispersion);
 
   const Unit& operator[](size_t unit) const { return units_[unit]; }
+  double Prior(size_t unit) const { return prior_[strata_[unit]]; }
+  double dispersion() const { return dispersion_; }
   // The posterior's variance over its squared mean.
   double Uncertainty(size_t unit) const { return 1 / (1 / dispersion_ + units_[unit].count); }
 
@@ -162,15 +169,11 @@ class RandomEffects {
 
   const Strata& strata_;
   LogLinear prior_;
+  const double typical_dispersion_;
   double dispersion_;
   std::vector<Unit> units_;
   std::vector<float> divisors_;  // For Tail::kHeavy.
 };
-
-// Of a factor about which the log says nothing yet: people and pairs then differ as much as
-// exponential draws do.
-inline constexpr double kTypicalDispersion = 1;
-inline constexpr double kMostDispersion = 4;
 
 }  // namespace fairseed
 

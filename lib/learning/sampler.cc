@@ -155,7 +155,7 @@ class Sampler::PersonPass {
            ++pair) {
         const Lag& lag = lags_[evidence_.lags[pair]];
         Arc& arc = arcs_[evidence_.ranks[pair]];
-        arc.exposure[kInfluence] += lag.before;
+        arc.exposure[kInfluence] += adoption.virality * lag.before;
         arc.exposure[kTaste] += std::min(adoption.attention * lag.length, adoption.spent);
       }
       if (adoption.cause > Adoption::kUnprompted)
@@ -198,7 +198,8 @@ class Sampler::PersonPass {
       const Lag& lag = lags_[evidence_.lags[pair]];
       const Arc& arc = arcs_[evidence_.ranks[pair]];
       for (const int c : {kInfluence, kTaste}) {
-        const double density = c == kTaste ? attention * sampler_.taste_odds_ : lag.density;
+        const double density =
+            c == kTaste ? attention * sampler_.taste_odds_ : adoption.virality * lag.density;
         cumulative_.push_back(hazard += density * lag.share * arc.rate[c] * Factor(arc, c));
       }
     }
@@ -244,8 +245,10 @@ class Sampler::PersonPass {
         posterior.shape[c] = 1 / own;
         posterior.scale[c] = dispersions_[c] * arc.rate[c] * arc.weight[c];
       }
-      posterior.credit = IsOneWay(rank) ? sampler_.credit_ : 0;
-      influenced += arc.count[kInfluence] + posterior.credit * arc.count[kTaste];
+      const float credit = IsOneWay(rank) ? sampler_.credit_ : 0;
+      influenced += arc.count[kInfluence] + credit * arc.count[kTaste];
+      // The rate of taste is for all of an item's attention, and only the rest follows an adoption.
+      posterior.credit = credit * (sender.reach[kTaste] > 0 ? sender.reach[kTaste] : 0.5F);
     }
     return {person_, sampler_.activity_[person_].mean, influenced, posteriors_};
   }
@@ -326,14 +329,17 @@ Sampler::Sampler(const Graph& graph, const Covariates& covariates, const LagBins
       delay_(bins, ShortLag(evidence, bins)),
       senders_(HugeVector<Sender>(graph.num_nodes())),
       weights_(graph.num_nodes()),
+      exposed_(graph.num_nodes()),
       sender_sums_([people = graph.num_nodes()] { return HugeVector<SenderSums>(people); }) {
   Use(evidence);
 }
 
 void Sampler::Use(const LogEvidence& evidence) {
   evidence_ = &evidence;
+  taste_odds_ = 1;
   senders_turn_ = false;
-  items_.emplace(bins_, evidence, graph_.num_nodes(), adoptions_);
+  const double known = items_ ? items_->virality_dispersion() : Items::kTypicalViralityDispersion;
+  items_.emplace(bins_, evidence, graph_.num_nodes(), known, adoptions_);
   watched_.assign(bins_.size(), 0);
   std::vector<double> whole(bins_.size());  // The exposures that end in a bin.
   for (NodeId person = 0; person < graph_.num_nodes(); ++person) {
@@ -350,16 +356,23 @@ void Sampler::Use(const LogEvidence& evidence) {
 void Sampler::PrepareSenders() {
   ParallelFor(graph_.num_nodes(), [&](size_t person) {
     std::array<double, 2> reach = {};
+    double unanswered = 1e-9;  // Viral items leave fewer exposures so.
+    exposed_[person] = 0;
     for (uint32_t i = evidence_->person_slots[person]; i < evidence_->person_slots[person + 1];
          ++i) {
-      reach[kInfluence] += delay().Before(adoptions_[i].watched);
-      reach[kTaste] += adoptions_[i].remaining;
+      const Adoption& adoption = adoptions_[i];
+      const double exposure = adoption.virality * delay().Before(adoption.watched);
+      exposed_[person] += adoption.open * exposure;
+      unanswered += evidence_->never[i];
+      reach[kInfluence] += evidence_->never[i] * exposure;
+      reach[kTaste] += adoption.remaining / evidence_->adoptions(person);
     }
+    reach[kInfluence] /= unanswered;
     for (const int c : {kInfluence, kTaste}) {
       senders_[person].rate[c] = channels_[c].senders[person].draw;
       senders_[person].mean[c] = channels_[c].senders[person].mean;
       senders_[person].uncertainty[c] = channels_[c].senders.Uncertainty(person);
-      senders_[person].reach[c] = reach[c] / std::max(evidence_->adoptions(person), 1U);
+      senders_[person].reach[c] = reach[c];
     }
   });
 }
@@ -381,6 +394,8 @@ void Sampler::DrawSenders(const Sums& sums, uint64_t key) {
   Random random(key);
   for (Channel& channel : channels_) channel.senders.Draw(random.Next());
   ParallelFor(graph_.num_nodes(), [&](size_t person) {
+    const RandomEffects::Unit& influence = channels_[kInfluence].senders[person];
+    weights_[person].strength = influence.draw * influence.exposure / (exposed_[person] + 1e-6);
     const RandomEffects::Unit& taste = channels_[kTaste].senders[person];
     weights_[person].taste = taste.draw * taste.exposure /
                              (evidence_->adoptions(person) * senders_[person].reach[kTaste] + 1e-6);
@@ -407,7 +422,7 @@ void Sampler::DrawReceivers(const Sums& sums, uint64_t key) {
 SweepSummary Sampler::Sweep(const Observer& observe) {
   const uint64_t key = SubKey(key_, sweeps_++);
   senders_turn_ = !senders_turn_;
-  if (senders_turn_) unprompted_ = items_->Draw(weights_, SubKey(key, 0), adoptions_);
+  if (senders_turn_) unprompted_ = items_->Draw(weights_, delay(), SubKey(key, 0), adoptions_);
   PrepareSenders();
 
   // The parts have about equally many people and arcs together.
@@ -432,13 +447,14 @@ SweepSummary Sampler::Sweep(const Observer& observe) {
   Random random(SubKey(key, 3));
   delay_.Draw(sums.lags[kInfluence], watched_, random);
 
-  // A taste that spreads an item among neighbors also spreads it among people two steps apart, who
-  // count as unprompted. Where only neighbors ever follow, as with reposts, timing cannot tell the
-  // item's pace from the delay, and this prior decides for influence. It is the slope of a Poisson
-  // likelihood by which taste causes at most twice the unprompted adoptions.
+  // Where nearly every adopter follows a neighbor, as with reposts, timing hardly tells the item's
+  // pace from the delay. A taste would also take in strangers, or else leave the order of adoption
+  // random. So if it does neither, this prior decides for influence. It is the slope of a Poisson
+  // likelihood by which taste causes at most four times the unprompted adoptions.
   const double unprompted = adoptions_.size() - evidence_->log.num_items() -
                             sums.caused[kInfluence] - sums.caused[kTaste];
-  taste_odds_ = PortableExp(std::min(2 * unprompted / (sums.caused[kTaste] + 0.5) - 1, 0.0));
+  if (evidence_->order_matters)
+    taste_odds_ = PortableExp(std::min(4 * unprompted / (sums.caused[kTaste] + 0.5) - 1, 0.0));
 
   // Shared taste has caused no more adoptions along one-way arcs than there are pairs against them,
   // give or take two standard deviations.

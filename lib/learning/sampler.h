@@ -2,8 +2,10 @@
 //
 // Until they adopt an item, a person's hazard is the sum of three parts:
 //   unprompted    the item's attention at that time x its popularity x the person's activity;
-//   shared taste  the item's attention at that time x a rate for each neighbor who has adopted;
-//   influence     for each such neighbor, the arc's strength x the density of the delay since then.
+//   shared taste  the item's attention at that time x its clustering x a rate for each neighbor who
+//                 has adopted;
+//   influence     for each such neighbor, the item's virality x the arc's strength x the density of
+//                 the delay since then.
 // Both of the last two make adopters cluster in the graph, and they have the same covariates and
 // random effects. Timing tells them apart, as taste follows the item and influence the neighbor.
 // So does direction, as taste runs against a one-way arc as often as along it: what looks like
@@ -71,6 +73,7 @@ class Sampler {
   SweepSummary Sweep(const Observer& observe = nullptr);
 
   const LagDistribution& delay() const { return delay_.distribution(); }
+  const Items& items() const { return *items_; }
   double AttentionLeftHalfway() const { return items_->AttentionLeftHalfway(adoptions_); }
 
  private:
@@ -121,6 +124,7 @@ class Sampler {
   std::vector<double> watched_;  // As Delay::Draw takes it.
   std::vector<Sender> senders_;
   std::vector<PersonWeights> weights_;
+  std::vector<float> exposed_;  // By person: the exposure to influence that each follower has had.
   PerThread<std::vector<SenderSums>> sender_sums_;
 };
 

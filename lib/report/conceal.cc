@@ -96,6 +96,7 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kShortFrontier:
     case kLogAgainstDirection:
     case kBacktestMissed:
+    case kCoarseTimes:
     case kRepeatedSeeds:
       break;
   }

@@ -36,6 +36,11 @@ void AddCauses(const v1::LearnInfluenceResponse& reply, Document& document) {
                     Duration(reply.delay().low_seconds()), " and ",
                     Duration(reply.delay().high_seconds()), ".");
   }
+  if (reply.finding() == v1::FINDING_INFLUENCE && reply.virality_spread() >= 0.3) {
+    absl::StrAppend(
+        &text, " That is for the average item; items differ in how well they spread, by about ",
+        Percent(reply.virality_spread(), 0), "%.");
+  }
   if (!reply.edge_columns().empty()) {
     const std::vector<std::string> names(reply.edge_columns().begin(), reply.edge_columns().end());
     absl::StrAppend(&text, " The model also uses the edges' ", QuotedList(names), ".");

@@ -61,6 +61,11 @@ std::string SentenceOf(const Warning& warning) {
           "influenced adopted first ",
           Thousands(count), " times, and second ", Thousands(total), " times; check ",
           OptionName("direction"), ".");
+    case kCoarseTimes:
+      return "The log's times are too coarse for how fast its items move: so many of an item's "
+             "adopters "
+             "have the same time that influence cannot be told from shared taste. Give exact "
+             "times.";
     case kBacktestMissed:
       return StrCat("On items held out, the model predicts ", Thousands(count),
                     " adoptions where there were ", Thousands(total),

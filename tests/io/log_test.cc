@@ -49,6 +49,8 @@ TEST(LogTimes, EverySpellingOfOneTimeAgrees) {
                            "2025/01/31 14:30",
                            "20250131T143000Z",
                            "20250131143000",
+                           "202501311430",
+                           "20250131 14:30",
                            "31/01/2025 14:30",
                            "31.01.2025, 14:30:00",
                            "1/31/2025 2:30 PM",
@@ -71,8 +73,8 @@ TEST(LogTimes, EverySpellingOfOneTimeAgrees) {
     ASSERT_THAT(times, IsOk()) << text;
     EXPECT_THAT(*times, ElementsAre(kJanuary31 + 29 * kHourMicros / 2)) << text;
   }
-  for (const char* text : {"2025-01-31", "20250131", "31/01/2025", "1/31/2025", "31-Jan-2025",
-                           "January 31, 2025", "45688"}) {
+  for (const char* text : {"2025-01-31", "20250131", "20250131.0", "2025013100", "31/01/2025",
+                           "1/31/2025", "31-Jan-2025", "January 31, 2025", "45688"}) {
     EXPECT_THAT(Must(TimesOf({text})), ElementsAre(kJanuary31)) << text;
   }
 }
@@ -97,6 +99,10 @@ TEST(LogTimes, WhatCouldBeReadInTwoWaysIsRefused) {
               IsInvalid("line 3: the date \"01/31/2025\" has its month first, and \"31/01/2025\""));
   EXPECT_THAT(TimesOf({"31/01/2025"}, DateOrder::kMonthFirst), IsInvalid("says otherwise"));
   EXPECT_THAT(TimesOf({"25-01-31", "25-02-01"}), IsInvalid("years of two digits"));
+  EXPECT_THAT(TimesOf({"1738333800", "0"}), IsInvalid("some of its times are 0"));
+  EXPECT_THAT(TimesOf({"0", "20250131"}), IsInvalid("some of its times are 0"));
+  EXPECT_THAT(WithLog("item,id,date,time\nx,a,2025-01-31,072807\n"),
+              IsInvalid("beside the date column"));
   EXPECT_THAT(TimesOf({"1.73833E+09"}), IsInvalid("have been rounded"));
   for (const char* text : {"2025-02-30", "yesterday", "14:30", "2025-01-31 14:30 PST", "inf",
                            "9999-12-31", "infinite-future"}) {
@@ -147,6 +153,7 @@ TEST(Log, IsTheSameHoweverItWasSaved) {
        {"Exported today\n\nTime;User ID;Product\n01.02.2025 10:00;7;x\n\n31.01.2025 09:00;a;x\n",
         "id,user_id,url,created_at\n1,a,x,2025-01-31T09:00Z\n2,7.0,x,2025-02-01T10:00Z\n",
         "hashtag,user,date,time\n#x,a,2025-01-31,09:00\n#x,7,2025-02-01,10:00\n",
+        "item,id,date,time\nx,a,2025-01-31 00:00:00.000,09:00:00\nx,7,20250201,10:00\n",
         "song\tid\ttime\nx\ta\t1738314000\nx\t7\t1738404000000\n",
         R"({"item":1,"id":"a","ts":1738314000})"
         "\n"
@@ -170,9 +177,12 @@ TEST(Log, OneThatDoesNotBelongToTheGraphIsRefusedWithTheCause) {
   EXPECT_THAT(WithLog("id,time,song,album\na,1,x,y\n"), IsInvalid("holds the items"));
   EXPECT_THAT(WithLog("item,id,time\n"), IsInvalid("lists no events"));
   EXPECT_THAT(WithLog(""), IsInvalid("lists no events"));
+  std::string orders = "item,id,time\n";
+  for (int item = 0; item < 30; ++item) absl::StrAppend(&orders, item, ",a,", item, "\n");
   std::string undated = "item,id,time\n";
   for (int item = 0; item < 30; ++item)
     absl::StrAppend(&undated, item, ",a,", item, "\n", item, ",b,", item, "\n");
+  EXPECT_THAT(WithLog(orders), IsInvalid("has another item in each row"));
   EXPECT_THAT(WithLog(undated), IsInvalid("does not show who came first"));
 }
 
@@ -201,7 +211,12 @@ TEST(Log, ExportedFilesReadBackWithIdsThatLookLikeFormulas) {
   EXPECT_EQ(again.log(), graph.log());
 }
 
-TEST(Log, SaysWhatItAssumedOfTheTimes) {
+TEST(Log, SaysWhatItAssumed) {
+  EXPECT_THAT(
+      Must(WithLog("item,id,bought_at,created_at\nx,a,2025-01-31,2020-01-01\n")).summary.notes,
+      ElementsAre(HasSubstr("its times from \"created_at\"")));
+  EXPECT_THAT(Must(WithLog("item,id,day\nx,a,17\n")).summary.notes,
+              ElementsAre(HasSubstr("read as seconds")));
   EXPECT_THAT(Must(WithLog("item,id,time\nx,a,2025-01-31 09:00\nx,b,2025-01-31T10:00+02:00\n"))
                   .summary.notes,
               ElementsAre(HasSubstr("taken to be in UTC")));

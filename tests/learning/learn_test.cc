@@ -121,6 +121,52 @@ TEST(Learning, StrongArcsAreNotUnderrated) {
   EXPECT_NEAR(ratio / strong, 1, 0.04);
 }
 
+TEST(Learning, ViralItemsDoNotInflateTheAverageOne) {
+  const World world({.items = 800, .spread = 0.5, .virality = 0.7}, 1000);
+  const LearnedInfluence learned = world.Learn();
+  EXPECT_NEAR(Sum(learned.probabilities) / Sum(world.planted.probabilities), 1, 0.15);
+  EXPECT_NEAR(learned.virality_spread, 0.8, 0.2);
+}
+
+// Teams of 20, in which each follows each other with this chance. Each item goes to eight of one
+// team, at random times within `pace`.
+Graph TeamsWithTheirOwnTaste(double density, int64_t pace) {
+  constexpr NodeId kPeople = 400;
+  Random random(4);
+  GraphBuilder builder(Direction::kInfluences);
+  for (NodeId node = 0; node < kPeople; ++node) builder.people().Intern(absl::StrCat(node));
+  for (NodeId arc = 0; arc < 20 * kPeople; ++arc) {
+    if (random.Unit() < density) builder.AddEdge(arc / 20, arc / 400 * 20 + arc % 20);
+  }
+  EventLog log;
+  for (int64_t item = 0; item < 300; ++item) {
+    std::vector<NodeId> team(20);
+    std::iota(team.begin(), team.end(), item % 20 * 20);
+    random.Shuffle(std::span(team));
+    std::array<int64_t, 8> times;
+    for (int64_t& time : times) time = item * pace + random.Below(pace);
+    std::ranges::sort(times);
+    for (size_t i = 0; i < times.size(); ++i) log.Append(team[i], times[i]);
+    log.EndItem();
+  }
+  return Must(std::move(builder).Build()).WithLogs(log);
+}
+
+TEST(Learning, ATasteThatTakesInNoStrangersIsNotInfluenceEither) {
+  const LearnedInfluence learned =
+      Must(LearnInfluence(TeamsWithTheirOwnTaste(0.9, 1'000'000), Everyone(400), {}));
+  EXPECT_LT(learned.influenced.mean, 0.05);
+  EXPECT_FALSE(learned.coarse_times);
+}
+
+TEST(Learning, TimesTooCoarseForTheItemsLeaveInfluenceOpen) {
+  const LearnedInfluence learned =
+      Must(LearnInfluence(TeamsWithTheirOwnTaste(0.3, 2), Everyone(400), {}));
+  EXPECT_TRUE(learned.coarse_times);
+  EXPECT_EQ(learned.influenced.low, 0);
+  EXPECT_GT(learned.influenced.high, 0.3);
+}
+
 TEST(Learning, DatesAloneLoseLittle) {
   World world({.items = 400, .delay_hours = 6});
   EventLog log = world.planted.log;

@@ -103,6 +103,7 @@ TEST(LogEvidence, HasThePairsOfAPlainSearch) {
           ++mutual_ties;
         } else {
           pairs.emplace(arc, LogEvidence::kOneWayTie);
+          ++against;
         }
       }
     }

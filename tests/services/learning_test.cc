@@ -236,6 +236,17 @@ TEST_F(Logs, EdgesThatPointTheWrongWayAreNoted) {
   EXPECT_THAT(Must(Find("k: 1")).warnings(), Contains(HasSubstr("may point the wrong way")));
 }
 
+TEST_F(Logs, SaysThatItSetsAColumnAsideAndThatTimesAreTooCoarse) {
+  edges = absl::StrReplaceAll(edges, {{"messages", "probability"}});
+  planted = Must(PlantLog(graph, {.items = 60}));
+  for (int64_t& time : planted.log.times) time -= time % (40 * 86'400'000'000);
+  ASSERT_THAT(Upload("graphs/g", edges, nodes, EventsCsv(graph, planted.log)), IsOk());
+  const v1::FindFairSeedsResponse reply = Must(Find("k: 2"));
+  EXPECT_THAT(reply.assumptions().summary(), HasSubstr("own probabilities or counts are not used"));
+  EXPECT_EQ(reply.assumptions().finding(), v1::FINDING_TOO_THIN);
+  EXPECT_THAT(reply.warnings(), Contains(HasSubstr("too coarse")));
+}
+
 TEST_F(Logs, AnInlineGraphCanHaveOne) {
   const auto reply = Must(Call(&Stub::LearnInfluence, R"(inline_graph {
       direction: DIRECTION_UNDIRECTED edges { source: "a" target: "b" }
