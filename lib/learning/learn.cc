@@ -21,7 +21,7 @@ struct Schedule {
     const double sweep = 2.0 * graph.num_arcs() + 2.0 * evidence.ranks.size() +
                          6.0 * evidence.log.size() + 25.0 * graph.num_nodes() + 20'000;
     constexpr double kBudget = 4e8;
-    const int eighth = static_cast<int>(std::clamp(kBudget / sweep / 8, 5.0, 100.0));
+    const int eighth = static_cast<int>(std::clamp(kBudget / sweep / 8, 4.0, 100.0));
     settle = 3 * eighth;
     kept = 3 * eighth;
     between = eighth;
@@ -173,7 +173,7 @@ bool HasCoarseTimes(const EventLog& log) {
 
 // `clustered` is the share of adoptions that influence and shared taste cause together.
 double ShareError(bool coarse_times, double clustered) {
-  return kShareError + (coarse_times ? 0.4 * clustered : 0);
+  return kShareError + (coarse_times ? 0.5 * clustered : 0);
 }
 
 // A factor on every strength.

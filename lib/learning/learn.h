@@ -62,7 +62,7 @@ struct LearnedInfluence {
 // it, and learned from afterwards. The graph must have a log, and everyone must be in the audience
 // of `groups`. The result depends on neither the threads nor the processor.
 //
-// Gathering the evidence is linear in the exposures, and each of 40 to 800 sweeps in the arcs,
+// Gathering the evidence is linear in the exposures, and each of 32 to 800 sweeps in the arcs,
 // the events, and the pairs of neighbors who adopted the same item.
 absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups& groups,
                                                 const LearnOptions& options,

@@ -108,16 +108,18 @@ TEST(Learning, CascadesFromOneSourceAreAllInfluence) {
 }
 
 TEST(Learning, StrongArcsAreNotUnderrated) {
-  World world({.items = 1500, .spread = 1.2, .unprompted = 3}, 200);
-  const std::vector<float> learned = world.Learn().probabilities;
   double ratio = 0;
   int strong = 0;
-  for (size_t arc = 0; arc < learned.size(); ++arc) {
-    if (learned[arc] < 0.6) continue;
-    ratio += learned[arc] / world.planted.probabilities[arc];
-    ++strong;
+  for (const uint64_t seed : {1, 2, 3}) {  // One log has about 30 such arcs, and 2% of noise.
+    const World world({.items = 1500, .spread = 1.2, .unprompted = 3, .random_seed = seed}, 200);
+    const std::vector<float> learned = world.Learn().probabilities;
+    for (size_t arc = 0; arc < learned.size(); ++arc) {
+      if (learned[arc] < 0.6) continue;
+      ratio += learned[arc] / world.planted.probabilities[arc];
+      ++strong;
+    }
   }
-  ASSERT_GT(strong, 10);
+  ASSERT_GT(strong, 50);
   EXPECT_NEAR(ratio / strong, 1, 0.04);
 }
 

@@ -59,5 +59,28 @@ TEST_P(Stored, OpensWhole) {
   EXPECT_EQ(Must(client.Upload("graphs/gone")).version(), GetParam().ends_with("_3") ? 2 : 1);
 }
 
+// Graph 2 and learned probabilities 1: a generated graph and log, and one LearnInfluence job.
+TEST(StoredLog, OpensWithWhatWasLearnedFromIt) {
+  const ScratchDir data;
+  std::filesystem::copy(FAIRSEED_ROOT "tests/stored/with_log", data.path(),
+                        std::filesystem::copy_options::recursive);
+  const Service server({"fairseed", "serve"}, data);
+  const Client client(server.address);
+  EXPECT_EQ(Must(client.Call(&Stub::GetGraph, Named("graphs/logged"))).log().event_count(), 275);
+
+  const auto jobs = Must(client.Call(&Stub::ListJobs, "")).jobs();
+  ASSERT_EQ(jobs.size(), 1);
+  const auto learned =
+      Must(client.Call(&Stub::GetJob, Named(jobs[0].name()))).result().learn_influence();
+  EXPECT_THAT(Must(client.Fetch(&Stub::ExportProbabilities, Named(learned.probabilities()))),
+              testing::StartsWith("source,target,probability\n0,1,0.028521664\n"));
+
+  // Another random seed shares no step, so this reads the log itself.
+  EXPECT_NEAR(Must(client.Call(&Stub::LearnInfluence,
+                               "graph: 'graphs/logged' group_attributes: 'group' random_seed: 9"))
+                  .influenced_share(),
+              learned.influenced_share(), 0.05);
+}
+
 }  // namespace
 }  // namespace fairseed
