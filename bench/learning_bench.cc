@@ -183,8 +183,9 @@ void LearningAtScale(benchmark::State& state, int64_t people, int64_t items, Ext
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): as the BENCHMARK macro does it.
 [[maybe_unused]] const bool kLearningRegistered = [] {
-  const auto add = [](const std::string& name, int iterations, auto... arguments) {
-    benchmark::RegisterBenchmark("Learn/" + name, arguments...)
+  const auto add = [](const std::string& name, int iterations, auto function,
+                      const auto&... arguments) {
+    benchmark::RegisterBenchmark("Learn/" + name, function, arguments...)
         ->Iterations(iterations)
         ->UseRealTime()
         ->MeasureProcessCPUTime()

@@ -1,6 +1,7 @@
 #include "lib/campaign/learning.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -184,7 +185,7 @@ void AddLearningWarnings(const internal::LearnResponse::Result& learned,
   const double ratio = backtest.learned().predicted_over_actual();
   if (backtest.adoptions() >= kEnoughToJudge && (ratio < 0.5 || ratio > 2)) {
     warnings.push_back({.kind = Warning::Kind::kBacktestMissed,
-                        .count = static_cast<int64_t>(ratio * backtest.adoptions() + 0.5),
+                        .count = std::llround(ratio * backtest.adoptions()),
                         .total = backtest.adoptions()});
   }
 }

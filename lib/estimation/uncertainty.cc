@@ -49,9 +49,10 @@ absl::StatusOr<Reach> WidenByDraws(Reach reach, std::span<const NodeId> seeds, s
                                    const SourceOfDraw& source_of, uint64_t random_seed,
                                    const Control& control) {
   // Reverse samples were chosen because cascades are large, and those vary little.
-  constexpr int64_t kFewestCascades = 128;
-  const int64_t cascades = std::max(
-      kFewestCascades, reach.flow == Flow::kForward ? 3 * reach.samples / int64_t(draws) : 0);
+  constexpr int64_t kFewestForADraw = 128;
+  const int64_t cascades =
+      std::max(kFewestForADraw,
+               reach.flow == Flow::kForward ? 3 * reach.samples / static_cast<int64_t>(draws) : 0);
   std::vector<Reach> drawn;
   std::vector<size_t> steering;
   double person = 0;  // As a share of the audience.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -50,8 +51,8 @@ absl::StatusOr<double> InWeightFor(const Graph& graph, double viral_coefficient)
   }
   if (viral_coefficient == 0) return 0;
   double left = viral_coefficient / most * graph.num_arcs();
-  std::vector<NodeId> open;
-  for (NodeId node = 0; node < graph.num_nodes(); ++node) open.push_back(node);
+  std::vector<NodeId> open(graph.num_nodes());
+  std::iota(open.begin(), open.end(), 0);
   for (double weight = 0;; ++weight) {
     std::erase_if(open, [&](NodeId node) { return graph.in().degree(node) <= weight; });
     if (open.empty()) return weight;

@@ -102,7 +102,8 @@ absl::Status TimeColumn::AddNumber(std::string_view text, double number) {
   if (all_compact_ && digits >= "1970" && digits.size() >= 8 && digits.size() <= 14 &&
       digits.size() % 2 == 0)
     compact = ParseAs("%E4Y%m%d%H%M%S", std::string(digits).append(14 - digits.size(), '0'));
-  if ((all_compact_ = compact.has_value())) as_compact_.push_back(*compact);
+  all_compact_ = compact.has_value();
+  if (compact) as_compact_.push_back(*compact);
   constexpr double kSerialOf1970 = 25'569;
   all_serial_ &= number >= 36'526 && number < 54'789;  // The years 2000 to 2049.
   if (all_serial_)

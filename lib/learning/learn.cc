@@ -246,7 +246,7 @@ class Chain {
  private:
   absl::StatusOr<SweepSummary> Sweep(const Sampler::Observer& observe) {
     FS_RETURN_IF_ERROR(Control{control_.stop}.Check());
-    const SweepSummary summary = sampler_.Sweep(observe);
+    SweepSummary summary = sampler_.Sweep(observe);
     ++progress_.sweep;
     progress_.log_likelihood = summary.log_likelihood;
     progress_.influenced_share = summary.influenced_share + summary.credited_share;

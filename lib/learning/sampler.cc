@@ -17,6 +17,7 @@ constexpr float kMostlyPrior = 0.8;               // As the weight of regression
 constexpr size_t kArcsForDispersion = 2'000'000;  // Enough to fix it to a few percent.
 constexpr double kMicrosecondsPerDay = 86400e6;
 
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): no value is negative, and llround is a slow call.
 uint64_t ToFixed(float value) { return static_cast<int64_t>(value * kFixedPoint + 0.5F); }
 
 // The share of exposures after which the target adopted.

@@ -155,9 +155,8 @@ TEST(Log, IsTheSameHoweverItWasSaved) {
         "hashtag,user,date,time\n#x,a,2025-01-31,09:00\n#x,7,2025-02-01,10:00\n",
         "item,id,date,time\nx,a,2025-01-31 00:00:00.000,09:00:00\nx,7,20250201,10:00\n",
         "song\tid\ttime\nx\ta\t1738314000\nx\t7\t1738404000000\n",
-        R"({"item":1,"id":"a","ts":1738314000})"
-        "\n"
-        R"({"ts":1738404000,"item":1,"id":7})"}) {
+        R"({"item":1,"id":"a","ts":1738314000}
+{"ts":1738404000,"item":1,"id":7})"}) {
     EXPECT_EQ(Outcome(WithLog(events)), clean) << events;
   }
   EXPECT_EQ(Outcome(WithLog("a,1738314000,x\n7,1738404000,x\n", {"3", "1", "2"})), clean);

@@ -151,8 +151,8 @@ TEST(RandomEffects, GiveAUnitWithoutDataItsStratumsRate) {
   for (size_t unit = 2; unit < kUnits; ++unit) {
     const double rate = (unit % 2 == 0 ? 0.1 : 0.3) * DrawGamma(2, random) / 2;
     double count = 0;
-    for (double time = DrawExponential(random); time < 20 * rate; time += DrawExponential(random))
-      ++count;
+    double left = 20 * rate;
+    while ((left -= DrawExponential(random)) > 0) ++count;
     effects.Observe(unit, {count, 20});
   }
   for (int sweep = 0; sweep < 40; ++sweep) effects.Draw(SubKey(6, sweep));
