@@ -16,8 +16,9 @@ absl::StatusOr<Graph> LoadGraph(const std::string& name) {
   FS_ASSIGN_OR_RETURN(const std::string edges, ReadFile(*folder / "edges.csv"));
   std::vector<InputFile> nodes;
   if (const auto text = ReadFile(*folder / "nodes.csv"); text.ok()) nodes.push_back({name, *text});
-  const ImportOptions options{.direction = name == "antelope-valley" ? Direction::kInfluences
-                                                                     : Direction::kUndirected};
+  const ImportOptions options{.direction = name == "antelope-valley" || name.ends_with("/truth")
+                                               ? Direction::kInfluences
+                                               : Direction::kUndirected};
   FS_ASSIGN_OR_RETURN(ImportedGraph imported, ImportFiles({{name, edges}}, nodes, options));
   const Graph& graph = imported.graph;
   if (!graph.attributes().empty()) return std::move(imported.graph);

@@ -43,7 +43,9 @@ void Select(benchmark::State& state, const Case& setting, bool fair, Effort effo
     const absl::Time start = absl::Now();
     const double bound = fair ? Certify(source, options, selection).value().bound : 1;
     if (fair) AddToMean(state, "certify_ms", absl::ToDoubleMilliseconds(absl::Now() - start));
-    const int64_t cascades = std::clamp<int64_t>(400'000'000 / graph->num_nodes(), 1000, 200'000);
+    // The least of several noisy estimates is too low, so they get some 200 million visits.
+    const double reached = std::ranges::max(selection.reach) * graph->num_nodes();
+    const auto cascades = static_cast<int64_t>(std::clamp(2e8 / reached, 1e3, 1e6));
     const Reach reach = EstimateReach(source, selection.seeds, {.cascades = cascades}).value();
     AddToMean(state, "total%", 100 * reach.total.value);
     AddToMean(state, "worst%", 100 * reach.groups[reach.worst].value);
@@ -64,10 +66,14 @@ void Select(benchmark::State& state, const Case& setting, bool fair, Effort effo
                                    {"antelope-valley", {"ethnicity"}, 0.1, 15},
                                    {"antelope-valley", {"gender", "ethnicity"}, 0.1, 15},
                                    {"deezer", {"gender"}, std::nullopt, 50},
+                                   {"cornell", {"year"}, 0.004, 100},
+                                   {"deezer", {"gender"}, std::nullopt, 1000},
                                    {"deezer", {"gender"}, std::nullopt, 3000},
                                    {"lastfm", {"country"}, std::nullopt, 50},
                                    {"lastfm", {"country"}, std::nullopt, 500},
                                    {"villages", {"caste"}, 0.1, 927},
+                                   {"villages", {"village"}, 0.1, 200},
+                                   {"planted-lastfm/truth", {"country"}, std::nullopt, 50},
                                    {"epinions", {"group"}, std::nullopt, 50},
                                    {"epinions", {"group"}, 0.02, 50},
                                    {"epinions", {"group"}, 0.1, 50},
@@ -81,7 +87,7 @@ void Select(benchmark::State& state, const Case& setting, bool fair, Effort effo
       for (const Effort effort : {Effort::kStandard, Effort::kQuick}) {
         benchmark::RegisterBenchmark((effort == Effort::kQuick ? "Quick" : "") + name, Select,
                                      setting, fair, effort)
-            ->Iterations(3)
+            ->Iterations(5)
             ->UseRealTime()
             ->MeasureProcessCPUTime()
             ->Unit(benchmark::kMillisecond);

@@ -117,7 +117,8 @@ class Embedder {
 // and the processor's instruction set or the GPU's model. Any number of calls may run at once.
 //
 //   INVALID_ARGUMENT     see ValidateTrainOptions
-//   FAILED_PRECONDITION  the GPU asked for is absent or broken, or the checkpoint is of another run
+//   FAILED_PRECONDITION  LibTorch does not load, the GPU asked for is absent or broken, or the
+//                        checkpoint is of another run
 //   DATA_LOSS            the checkpoint is damaged
 //   OUT_OF_RANGE         training diverged or collapsed; see autoencoder/convergence.h
 //   RESOURCE_EXHAUSTED   out of memory
@@ -125,8 +126,6 @@ class Embedder {
 //   INTERNAL             any other failure of LibTorch
 absl::StatusOr<TrainedEmbedding> TrainEmbedding(const Graph& graph, const TrainOptions& options,
                                                 const TrainControl& control = {});
-
-// Only the autoencoder uses a device, so the next two are defined in autoencoder/train.cc.
 
 // "cpu" or "cuda:N": where TrainOptions::device would train. Fails as TrainEmbedding would. The
 // first call for a device runs kernels on it, which on a GPU may take seconds.

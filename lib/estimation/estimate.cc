@@ -1,6 +1,7 @@
 #include "lib/estimation/estimate.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
@@ -19,10 +20,15 @@ constexpr int64_t kCascadesForTheGap = 64;
 // An estimate gets this much, some 20 ms, even if the steps before it have used up its time.
 constexpr double kLeastVisits = 1e6;
 
+struct Approach {
+  Flow flow = Flow::kForward;
+  int64_t first_checkpoint = kFirstCheckpoint;
+};
+
 // Compares the nodes that each flow would visit. It counts and does not time, so that every
 // machine chooses alike, and it has samples of its own, so that the choice biases nothing.
-absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const Precision& precision,
-                                 uint64_t random_seed, TimedCounter& pilot) {
+absl::StatusOr<Approach> CheaperFlow(const Groups& groups, const Precision& precision,
+                                     uint64_t random_seed, TimedCounter& pilot) {
   constexpr double kNegligibleVisits = 3e6;  // Some 50 ms, so there is little to save.
   // Walks share fewer cache lines than a cascade's people.
   constexpr double kReverseVisitCost = 1.5;
@@ -45,12 +51,20 @@ absl::StatusOr<Flow> CheaperFlow(const Groups& groups, const Precision& precisio
     needed = std::max(needed, samples_for(mean * (1 - mean)));
   }
   const double forward_cost = cascades * reached;
-  if (forward_cost < kNegligibleVisits || needed > kMostReverseSamples) return Flow::kForward;
+  // A margin of 5% takes at least 128 cascades.
+  const Approach by_cascades{.first_checkpoint = static_cast<int64_t>(std::clamp<double>(
+                                 precision.CostlyWork() / (reached + 1), 128, kFirstCheckpoint))};
+  if (forward_cost < kNegligibleVisits || needed > kMostReverseSamples) return by_cascades;
 
-  FS_ASSIGN_OR_RETURN(const Tally reverse, pilot.Run({Flow::kReverse, stream, 32, 32 + 512}));
+  // A few walks show whether they are vast.
+  const int64_t walks = std::max<int64_t>(1024 / groups.size(), 64);
+  FS_ASSIGN_OR_RETURN(Tally reverse, pilot.Run({Flow::kReverse, stream, 32, 32 + 16}));
+  if (needed * reverse.visits / reverse.samples > 64 * forward_cost) return by_cascades;
+  FS_ASSIGN_OR_RETURN(reverse, pilot.Run({Flow::kReverse, stream, 48, 48 + walks}));
   const double visits = static_cast<double>(reverse.visits) / reverse.samples +
                         2.0 * groups.size();  // And the walks' starts.
-  return needed * visits * kReverseVisitCost < forward_cost ? Flow::kReverse : Flow::kForward;
+  return needed * visits * kReverseVisitCost < forward_cost ? Approach{Flow::kReverse}
+                                                            : by_cascades;
 }
 
 // A betting interval holds at every size, so the last rounds of cascades need not double. A width
@@ -81,12 +95,13 @@ absl::StatusOr<Reach> EstimateReach(const SampleSource& source, std::span<const 
   const Precision precision(groups, options);
   const Control for_pilot = control.Within(0.25);
   TimedCounter pilot(source, seeds, for_pilot);
-  Flow flow = Flow::kForward;
+  Approach approach;
   if (!options.cascades) {
-    FS_ASSIGN_OR_RETURN(flow, options.flow
-                                  ? *options.flow
-                                  : CheaperFlow(groups, precision, options.random_seed, pilot));
+    FS_ASSIGN_OR_RETURN(approach, options.flow
+                                      ? Approach{*options.flow}
+                                      : CheaperFlow(groups, precision, options.random_seed, pilot));
   }
+  const Flow flow = approach.flow;
   const bool forward = flow == Flow::kForward;
   const uint64_t stream =
       StreamKey(options.random_seed, forward ? Purpose::kCascades : Purpose::kReverseEstimate);
@@ -101,7 +116,7 @@ absl::StatusOr<Reach> EstimateReach(const SampleSource& source, std::span<const 
 
   TimedCounter timed(source, seeds, control, options.rough ? 0 : kLeastVisits);
   Tally tally;
-  for (int64_t checkpoint = kFirstCheckpoint;;) {
+  for (int64_t checkpoint = approach.first_checkpoint;;) {
     FS_RETURN_IF_ERROR(control.Check());
     FS_ASSIGN_OR_RETURN(const Tally more,
                         timed.Run({flow, stream, tally.samples, std::min(checkpoint, last)}));
@@ -117,7 +132,11 @@ absl::StatusOr<Reach> EstimateReach(const SampleSource& source, std::span<const 
       if (reach.time_limited && cascades.samples < kCascadesForTheGap) reach.cascade_gaps.clear();
       return reach;
     }
-    checkpoint = NextCheckpoint(flow, tally.samples, excess);
+    // Beyond the costly work the limits widen, so a smaller step may do.
+    const bool widens =
+        !options.cascades && !options.half_width && tally.visits > precision.CostlyWork() / 2;
+    checkpoint =
+        NextCheckpoint(flow, tally.samples, widens ? std::sqrt(std::sqrt(excess)) : excess);
     const double expected = std::min<double>(tally.samples * std::max(excess * excess, 2.0), last);
     control.Report("simulating", tally.samples,
                    options.cascades.value_or(static_cast<int64_t>(expected)));

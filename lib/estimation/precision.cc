@@ -6,8 +6,9 @@ namespace fairseed {
 namespace {
 
 constexpr double kRelativeMargin = 0.05;
-// Work is counted in people visited, at some 10 to 50 ns each: these are about 1 s and 10 s.
-constexpr double kCostlyWork = 40e6;
+// Work is counted in people visited, at some 10 to 50 ns each: these are about 0.4 s and 10 s.
+constexpr double kCostlyWork = 16e6;
+constexpr double kCostlyWorkForEachPerson = 24;
 constexpr double kMostWork = 400e6;
 // To rule out a rare cascade that reaches everyone, a margin of 5% of a reach r takes about
 // 160 / r cascades, each of which visits r times the people. So the cap rises with the audience.
@@ -40,10 +41,17 @@ double Precision::Work(const Tally& tally) const {
   return tally.visits + tally.samples * (2 + groups_.size() / 4.0);
 }
 
+double Precision::CostlyWork() const {
+  return (kCostlyWork + kCostlyWorkForEachPerson * groups_.num_nodes()) / (options_.rough ? 4 : 1);
+}
+
 double Precision::Excess(const Reach& reach, const Tally& tally) const {
-  const bool costly = Work(tally) >= kCostlyWork;
-  const auto excess_of = [](const Estimate& estimate, const Limits& limits) {
-    return std::max(estimate.half_width() / limits.half_width, estimate.margin() / limits.margin);
+  const double times = Work(tally) / CostlyWork();
+  const bool costly = times >= 1;
+  const double leeway = costly && !options_.half_width ? times * times : 1;
+  const auto excess_of = [&](const Estimate& estimate, const Limits& limits) {
+    return std::max(estimate.half_width() / limits.half_width / leeway,
+                    estimate.margin() / limits.margin);
   };
   const double total = reach.total.value;
   double excess = excess_of(reach.total, LimitsFor(total, total, costly));
@@ -54,7 +62,7 @@ double Precision::Excess(const Reach& reach, const Tally& tally) const {
     if (own.value == 0 || options_.half_width || options_.rough) continue;
     // A margin falls no faster than 1 / work, so this gives up as soon as it is plainly too costly.
     const double by_itself = own.margin() / (kRelativeMargin * own.value);
-    if (by_itself * Work(tally) < kCostlyWork) excess = std::max(excess, by_itself);
+    if (by_itself * times < 1) excess = std::max(excess, by_itself);
   }
   return excess;
 }

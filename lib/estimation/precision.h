@@ -4,6 +4,7 @@
 // no margin may exceed 5% of its own estimate. For a group far behind the total that can take
 // samples without end. If it would be costly, its 5% are of a tenth of the total. Once sampling has
 // become costly they are of the total, and a small group's half-width may be a quarter of a person.
+// From then on the limit on half-widths also rises with the square of the work; the 5% always hold.
 #ifndef FAIRSEED_LIB_ESTIMATION_PRECISION_H_
 #define FAIRSEED_LIB_ESTIMATION_PRECISION_H_
 
@@ -30,6 +31,9 @@ class Precision {
 
   // How many times wider than wanted the worst interval is, after the work of `tally`.
   double Excess(const Reach& reach, const Tally& tally) const;
+
+  // The visits from which sampling counts as costly.
+  double CostlyWork() const;
 
   // How many times the work of `tally` may be done in all.
   double Room(const Tally& tally) const;

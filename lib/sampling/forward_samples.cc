@@ -112,7 +112,10 @@ absl::StatusOr<WorldProfile> LocalSource::Profile(const Worlds& worlds, int64_t 
   for (int64_t world = worlds.begin; world < worlds.end; ++world) {
     FS_RETURN_IF_ERROR(control.Check());
     visits += std::ssize(shortlist);
-    if (!cascades.Run(SubKey(worlds.stream, world), visit, [&] { return visits <= max_visits; }))
+    // A run that is far over its budget shows that in its first worlds.
+    const double allowed =
+        (world - worlds.begin + 4.0) / (worlds.end - worlds.begin + 3) * max_visits;
+    if (!cascades.Run(SubKey(worlds.stream, world), visit, [&] { return visits <= allowed; }))
       return absl::ResourceExhaustedError("the pilot run is too long");
     for (const size_t cell : std::exchange(touched, {})) {
       const double size = std::exchange(hits[cell], 0);
@@ -133,7 +136,7 @@ absl::StatusOr<Samples> LocalSource::DrawForward(const Worlds& worlds,
   const Groups& groups = *groups_;
   const std::span<const NodeId> shortlist = worlds.shortlist;
   const int64_t count = worlds.end - worlds.begin;
-  const int64_t tasks = std::min<int64_t>(count, 64);  // Fixed, so that threads change no block.
+  const int64_t tasks = std::min<int64_t>(count, 64);
   // A block for each task and group, and then one for each group's unlisted samples.
   Samples samples{std::vector<SampleBlock>((tasks + 1) * groups.size())};
   for (size_t i = 0; i < samples.blocks.size(); ++i) samples.blocks[i].group = i % groups.size();
@@ -146,10 +149,10 @@ absl::StatusOr<Samples> LocalSource::DrawForward(const Worlds& worlds,
   std::atomic<bool> late = false;
   ParallelFor(tasks, [&](int64_t task) {
     WorldInverter& inverter = inverters.local();
-    for (int64_t world = worlds.begin + task; world < worlds.end; world += tasks) {
+    for (int64_t i = count * task / tasks; i < count * (task + 1) / tasks; ++i) {
       if (control.out_of_time()) late = true;
       if (late || too_large || control.stopped()) return;
-      if (!inverter.Add(SubKey(worlds.stream, world), blocks_of(task))) too_large = true;
+      if (!inverter.Add(SubKey(worlds.stream, worlds.begin + i), blocks_of(task))) too_large = true;
     }
   });
   FS_RETURN_IF_ERROR(control.Check());
@@ -169,7 +172,7 @@ absl::StatusOr<Samples> LocalSource::DrawForward(const Worlds& worlds,
   for (const SampleBlock& block : samples.blocks) counted[block.group].unlisted -= block.size();
   for (SampleBlock& block : counted) block.unlisted += count * groups[block.group].members.size();
   std::erase_if(samples.blocks, [&](const SampleBlock& block) { return !wanted[block.group]; });
-  return samples;
+  return JoinByGroup(std::move(samples));
 }
 
 }  // namespace fairseed

@@ -22,19 +22,21 @@ using Ints = hn::RebindToSigned<Words>;
 using Floats = hn::RebindToFloat<Words>;
 
 // Draw(key, index) in each lane.
-HWY_INLINE hn::Vec<Words> Draws(hn::Vec<Words> key_low, hn::Vec<Words> key_high,
-                                hn::Vec<Words> index) {
+HWY_INLINE hn::Vec<Words> Draws(uint64_t key, hn::Vec<Words> index) {
   const Words d;
-  auto x = hn::Mul(hn::Xor(index, key_low), hn::Set(d, kDrawFactors[0]));
-  x = hn::Add(hn::Xor(x, hn::ShiftRight<16>(x)), key_high);
+  auto x = hn::Xor(index, hn::Set(d, static_cast<uint32_t>(key)));
+  x = hn::Mul(x, hn::Set(d, kDrawFactors[0]));
+  x = hn::Add(hn::Xor(x, hn::ShiftRight<16>(x)), hn::Set(d, static_cast<uint32_t>(key >> 32)));
   x = hn::Mul(x, hn::Set(d, kDrawFactors[1]));
   x = hn::Mul(hn::Xor(x, hn::ShiftRight<15>(x)), hn::Set(d, kDrawFactors[2]));
   return hn::ShiftRight<1>(x);
 }
 
-HWY_INLINE hn::Vec<Words> Draws(uint64_t key, hn::Vec<Words> index) {
-  return Draws(hn::Set(Words(), static_cast<uint32_t>(key)),
-               hn::Set(Words(), static_cast<uint32_t>(key >> 32)), index);
+HWY_INLINE hn::Vec<Words> NextStates(hn::Vec<Words> x) {
+  const Words d;
+  x = hn::Add(x, hn::Set(d, kStateStep));
+  x = hn::Mul(hn::Xor(x, hn::ShiftRight<16>(x)), hn::Set(d, kStateFactors[0]));
+  return hn::Mul(hn::Xor(x, hn::ShiftRight<15>(x)), hn::Set(d, kStateFactors[1]));
 }
 
 // -ln(x / 2^31). Highway's own Log fuses multiplications and additions where the processor can,
@@ -51,9 +53,9 @@ HWY_INLINE hn::Vec<Floats> NegativeLog(hn::Vec<Ints> x) {
   const auto s = hn::Div(hn::Sub(m, one), hn::Add(m, one));
   const auto square = hn::Mul(s, s);
   auto series = hn::Set(df, 2.0F / 7);
-  for (const float term : {2.0F / 5, 2.0F / 3, 2.0F}) {
-    series = hn::Add(hn::Mul(series, square), hn::Set(df, term));
-  }
+  series = hn::Add(hn::Mul(series, square), hn::Set(df, 2.0F / 5));
+  series = hn::Add(hn::Mul(series, square), hn::Set(df, 2.0F / 3));
+  series = hn::Add(hn::Mul(series, square), hn::Set(df, 2.0F));
   const auto halvings = hn::ConvertTo(df, hn::Sub(hn::Set(di, 31), e));
   return hn::Sub(hn::Mul(halvings, hn::Set(df, 0.69314718F)), hn::Mul(series, s));
 }
@@ -82,16 +84,22 @@ size_t Advance(const Cursors& cursors, size_t count) {
   for (size_t i = 0; i < count; i += hn::Lanes(d)) {
     const auto load = [&](int field) HWY_ATTR { return hn::LoadU(d, fields[field] + i); };
     const auto arc = load(Cursors::kArc);
-    const auto draws = Draws(load(Cursors::kKeyLow), load(Cursors::kKeyHigh), arc);
-    const auto arcs = hn::Mul(Exponential(draws), hn::BitCast(df, load(Cursors::kInverse)));
-    const auto gap = hn::BitCast(d, hn::ConvertTo(Ints(), hn::Min(arcs, hn::Set(df, 0x1p30F))));
+    const auto end = load(Cursors::kEnd);
+    const auto pace = load(Cursors::kPace);
+    const auto state = NextStates(load(Cursors::kState));
+    const auto arcs = hn::Mul(Exponential(hn::ShiftRight<1>(state)),
+                              hn::BitCast(df, hn::AndNot(hn::Set(d, Network::kFreeBits), pace)));
+    const auto gap = hn::ConvertInRangeTo(Ints(), hn::Min(arcs, hn::Set(df, 0x1p30F)));
     const auto live =
-        hn::And(hn::Lt(gap, hn::Sub(load(Cursors::kEnd), arc)), hn::FirstN(d, count - i));
-    for (int field = Cursors::kEnd; field < Cursors::kFields; ++field) {
-      hn::StoreU(hn::Compress(load(field), live), d, fields[field] + kept);
-    }
-    hn::StoreU(hn::Compress(hn::Add(hn::Add(arc, gap), hn::Set(d, 1)), live), d,
-               fields[Cursors::kArc] + kept);
+        hn::And(hn::RebindMask(d, hn::Lt(gap, hn::BitCast(Ints(), hn::Sub(end, arc)))),
+                hn::FirstN(d, count - i));
+    const auto keep = [&](int field, hn::Vec<Words> values) HWY_ATTR {
+      hn::StoreU(hn::Compress(values, live), d, fields[field] + kept);
+    };
+    keep(Cursors::kArc, hn::Add(hn::Add(arc, hn::BitCast(d, gap)), hn::Set(d, 1)));
+    keep(Cursors::kEnd, end);
+    keep(Cursors::kPace, pace);
+    keep(Cursors::kState, state);
     kept += hn::CountTrue(d, live);
   }
   return kept;
@@ -141,9 +149,9 @@ HWY_INLINE Expansion Scan(const Network& network, uint64_t key, std::span<const 
 
 Expansion LiveArcs(const Network& network, uint64_t key, std::span<const NodeId> nodes,
                    ArcId* live) {
-  return network.kernel == Network::Kernel::kCompare
-             ? Scan<Network::Kernel::kCompare>(network, key, nodes, live)
-             : Scan<Network::Kernel::kInterval>(network, key, nodes, live);
+  return network.kernel == Network::Kernel::kInterval
+             ? Scan<Network::Kernel::kInterval>(network, key, nodes, live)
+             : Scan<Network::Kernel::kCompare>(network, key, nodes, live);
 }
 
 }  // namespace

@@ -48,15 +48,31 @@ size_t DrawNodes(uint64_t key, std::span<const uint32_t> widths, const NodeId* n
 // Searches under way among the arcs of some nodes, for several walks. Each array has room for
 // kMaxLanes more than there are cursors.
 struct Cursors {
-  // kInverse holds the bits of a float.
-  enum Field { kArc, kEnd, kInverse, kKeyLow, kKeyHigh, kWalk, kFields };
+  // kPace holds a Network::Pace, and in its free bits the number of the cursor's walk.
+  enum Field { kArc, kEnd, kPace, kState, kFields };
 
   std::array<uint32_t*, kFields> fields;
 };
 
-// Moves each cursor just past its next live arc before kEnd, and drops those that have none. The
-// gap is -ln((Draw(key, arc) | 1) / kCertain), to about 1e-7, times kInverse. Returns how many are
-// left.
+// The state with which the search of a node's arcs begins, in the sample with this key.
+constexpr uint32_t FirstState(uint64_t key, NodeId node) {
+  return key * (uint64_t{2} * node + 1) >> 32;
+}
+
+// Multipliers of Chris Wellons's integer hash "lowbias32", and an odd step that leaves no state
+// fixed.
+inline constexpr uint32_t kStateFactors[] = {0x7feb352d, 0x846ca68b};
+inline constexpr uint32_t kStateStep = 0x9e3779b9;
+
+constexpr uint32_t NextState(uint32_t x) {
+  x += kStateStep;
+  x = (x ^ (x >> 16)) * kStateFactors[0];
+  return (x ^ (x >> 15)) * kStateFactors[1];
+}
+
+// Gives each cursor its NextState, moves it just past its next live arc before kEnd, and drops
+// those that have none. The gap is -ln((state >> 1 | 1) / kCertain), to about 1e-7, times the pace.
+// Returns how many are left.
 size_t AdvanceCursors(const Cursors& cursors, size_t count);
 
 }  // namespace fairseed

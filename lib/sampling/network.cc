@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
 
 #include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
+#include "lib/sampling/slots.h"
 
 namespace fairseed {
 namespace {
@@ -12,41 +15,69 @@ namespace {
 using Kernel = Network::Kernel;
 
 // From this probability on, a vector of comparisons is cheaper than a logarithm for each live arc.
-constexpr double kSkipBelow = 0.08;
+constexpr double kSkipBelow = 0.3;
 
 uint32_t Width(double probability) {
   return static_cast<uint32_t>(probability * Network::kCertain);
 }
 
-// The limits lie beyond all exponential draws, and so give exactly "always" and "never".
-Network::Hazard HazardOf(double probability) {
-  const double rate = std::clamp(-std::log1p(-probability), 1e-30, 64.0);
-  return {static_cast<float>(rate), static_cast<float>(1 / rate)};
+Network::Pace PaceFor(double probability) {
+  return PaceOf(probability < 1 ? HazardOf(probability) : INFINITY);
+}
+
+// The probability of every arc, if they are all the same.
+std::optional<double> Uniform(const Graph& graph, const Probabilities& probabilities) {
+  const std::vector<float>& by_arc = probabilities.by_arc;
+  if (by_arc.empty()) {
+    if (!probabilities.options.probability) return std::nullopt;
+    return probabilities.IntoDegree(1);
+  }
+  if (std::ranges::adjacent_find(by_arc, std::not_equal_to()) != by_arc.end()) return std::nullopt;
+  return probabilities.Of(graph, 0);
+}
+
+std::vector<uint32_t> WidthsOfArcs(const Graph& graph, const Probabilities& probabilities,
+                                   Flow flow) {
+  std::vector<uint32_t> widths = HugeVector<uint32_t>(graph.num_arcs());
+  if (flow == Flow::kForward) {
+    ParallelFor(widths.size(),
+                [&](size_t arc) { widths[arc] = Width(probabilities.Of(graph, arc)); });
+  } else {
+    graph.ForEachArc(
+        [&](ArcId out, ArcId in) { widths[in] = Width(probabilities.Of(graph, out)); });
+  }
+  return widths;
+}
+
+// Reverse walks are short, and always gain by going side by side. Cascades gain where few arcs are
+// live. Under weighted cascade a large graph runs too few of them to repay the dealing.
+bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_t> widths,
+                     Flow flow) {
+  constexpr size_t kMaxArcsOfWeightedCascade = 1 << 22;
+  if (widths.size() > kMaxArcsForSlots) return false;
+  if (flow == Flow::kReverse) return true;
+  if (probabilities.by_arc.empty() && widths.size() > kMaxArcsOfWeightedCascade) return false;
+  const uint64_t sum = std::accumulate(widths.begin(), widths.end(), uint64_t{0});
+  return sum < kSkipBelow * Network::kCertain * widths.size();
 }
 
 void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow flow,
                     Network& network) {
-  const bool shared = probabilities.by_arc.empty();
-  const bool uniform = shared && probabilities.options.probability;
-  if (uniform && (flow == Flow::kReverse || probabilities.Into(graph, 0) < kSkipBelow)) {
+  const std::optional<double> uniform = Uniform(graph, probabilities);
+  if (uniform && (flow == Flow::kReverse || *uniform < kSkipBelow)) {
     network.kernel = Kernel::kSkipUniform;
-    network.hazards = {HazardOf(probabilities.Into(graph, 0))};
-  } else if (shared && !uniform && flow == Flow::kReverse) {
+    network.uniform = *uniform;
+    network.paces = {PaceFor(*uniform)};
+  } else if (probabilities.by_arc.empty() && flow == Flow::kReverse) {
     network.kernel = Kernel::kSkipByDegree;
-    network.hazards.resize(network.max_degree + 1);
-    for (uint32_t degree = 0; degree <= network.max_degree; ++degree) {
-      network.hazards[degree] = HazardOf(probabilities.IntoDegree(degree));
-    }
+    for (uint32_t degree = 0; degree <= network.max_degree; ++degree)
+      network.paces.push_back(PaceFor(probabilities.IntoDegree(degree)));
   } else {
-    network.kernel = Kernel::kCompare;
-    network.widths = HugeVector<uint32_t>(graph.num_arcs());
-    if (uniform || flow == Flow::kForward) {
-      ParallelFor(graph.num_arcs(),
-                  [&](size_t arc) { network.widths[arc] = Width(probabilities.Of(graph, arc)); });
-    } else {
-      graph.ForEachArc(
-          [&](ArcId out, ArcId in) { network.widths[in] = Width(probabilities.Of(graph, out)); });
-    }
+    std::vector<uint32_t> widths = WidthsOfArcs(graph, probabilities, flow);
+    const bool deals = PaysToDealSlots(probabilities, widths, flow);
+    network.kernel = deals ? Kernel::kSkipSlots : Kernel::kCompare;
+    if (deals) DealSlots(widths, network);
+    if (!deals || flow == Flow::kForward) network.widths = std::move(widths);
   }
 }
 

@@ -24,26 +24,46 @@ struct Network {
 
   // How the live arcs of a node are found.
   enum class Kernel {
-    kSkipUniform,   // One probability: draw the gap to the next live arc, by hazards[0].
-    kSkipByDegree,  // One probability for each node's arcs: the same, by hazards[its degree].
+    kSkipUniform,   // One probability: draw the gap to the next live arc, by paces[0].
+    kSkipByDegree,  // One probability for each node's arcs: the same, by paces[its degree].
+    kSkipSlots,     // Any probabilities: the same over the node's slots, which are equally likely.
     kCompare,       // An arc is live if its draw is below widths[arc].
     kInterval,      // An arc is live if its target's draw is within widths[arc] of starts[arc].
     kPickEqual,     // A node's draw picks its arc number draw / widths[node], if there is one.
     kPickByEnds,    // A node's draw picks its first arc with ends[arc] above it, if there is one.
   };
 
-  // An arc is live if an exponential clock of this rate, -ln(1 - p), rings within one unit.
-  struct Hazard {
-    float rate;
-    float inverse;
+  // An arc is live if an exponential clock rings within one unit. The clock's rate is the arc's
+  // hazard, -ln(1 - p), and its pace is one over that: the bits of a float, with kFreeBits clear.
+  using Pace = uint32_t;
+  static constexpr uint32_t kFreeBits = 63;
+
+  // See slots.h. A live slot draws a number below kChoices, which makes one or both arcs live.
+  struct Slot {
+    static constexpr uint32_t kChoices = 1 << 15;
+
+    NodeId first;
+    NodeId second;
+    uint16_t first_below;
+    uint16_t second_from;
+  };
+  // A node's slots are [begin, end). The next `certain` hold one arc each, and are always live.
+  struct Slots {
+    ArcId begin;
+    ArcId end;
+    Pace pace;
+    uint32_t certain;
   };
 
   DiffusionOptions options;
   const Adjacency* arcs = nullptr;
   Kernel kernel = Kernel::kCompare;
   uint32_t max_degree = 0;
-  std::vector<Hazard> hazards;
-  std::vector<uint32_t> widths;
+  double uniform = 0;  // The probability, for kSkipUniform.
+  std::vector<Pace> paces;
+  std::vector<Slot> slots;
+  std::vector<Slots> slots_of;   // By node.
+  std::vector<uint32_t> widths;  // Forward, kSkipSlots has those of kCompare too.
   std::vector<uint32_t> starts;
   std::vector<uint32_t> ends;
   std::vector<uint32_t> accept_widths;  // By node; empty if every seed accepts.
@@ -53,14 +73,18 @@ struct Network {
     return accept_widths.empty() || SubKey(~key, node) >> 33 < accept_widths[node];
   }
 
+  bool skips() const { return kernel <= Kernel::kSkipSlots; }
   size_t num_nodes() const { return arcs->num_nodes(); }
   size_t MemoryBytes() const {
-    return 8 * hazards.size() +
-           4 * (widths.size() + starts.size() + ends.size() + accept_widths.size());
+    return sizeof(Slot) * slots.size() + sizeof(Slots) * slots_of.size() +
+           4 * (paces.size() + widths.size() + starts.size() + ends.size() + accept_widths.size());
   }
 };
 
-// O(nodes + arcs).
+// Slots take 12 bytes an arc, so a larger graph goes without.
+inline constexpr size_t kMaxArcsForSlots = 100'000'000;
+
+// O(nodes + arcs). Probabilities by arc that are all equal give the network of that one value.
 Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow);
 
 }  // namespace fairseed

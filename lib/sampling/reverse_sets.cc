@@ -44,14 +44,18 @@ class BlockMaker {
 
  private:
   std::span<const WalkBatch::Visit> KeptVisits(std::span<const WalkBatch::Start> starts) {
-    kept_.clear();
-    for (const auto& visit : walks_.visits()) {
-      if (walks_.found(visit.walk).empty() &&
-          (request_.excluded.empty() || !request_.excluded[visit.node]) &&
-          network_.Accepts(visit.node, starts[visit.walk].key)) {
-        kept_.push_back(visit);
-      }
+    kept_.resize(walks_.visits().size());
+    size_t count = 0;
+    for (const auto& visit : walks_.visits()) {  // No branch depends on who is excluded.
+      kept_[count] = visit;
+      count += request_.excluded.empty() || !request_.excluded[visit.node];
     }
+    kept_.resize(count);
+    if (request_.required.empty() && network_.accept_widths.empty()) return kept_;
+    std::erase_if(kept_, [&](const WalkBatch::Visit& visit) {
+      return !walks_.found(visit.walk).empty() ||
+             !network_.Accepts(visit.node, starts[visit.walk].key);
+    });
     for (uint32_t walk = 0; walk < starts.size(); ++walk) {
       for (const NodeId seed : walks_.found(walk)) kept_.push_back({seed, walk});
     }

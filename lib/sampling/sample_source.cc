@@ -1,6 +1,5 @@
 #include "lib/sampling/sample_source.h"
 
-#include "lib/base/portable_math.h"
 #include "lib/base/status_macros.h"
 #include "lib/sampling/network.h"
 
@@ -23,8 +22,8 @@ absl::StatusOr<const Network*> SampleSource::network(Flow flow) const {
 absl::StatusOr<SampledProbabilities> SampleSource::probabilities() const {
   static_assert(SampledProbabilities::kUnit * Network::kCertain == 1);
   FS_ASSIGN_OR_RETURN(const Network* forward, network(Flow::kForward));
-  const double uniform = forward->hazards.empty() ? 0 : 1 - PortableExp(-forward->hazards[0].rate);
-  return SampledProbabilities{forward->options, uniform, forward->widths, forward->accept_widths};
+  return SampledProbabilities{forward->options, forward->uniform, forward->widths,
+                              forward->accept_widths};
 }
 
 LocalSource::LocalSource(const Graph& graph, Probabilities probabilities, Groups groups)

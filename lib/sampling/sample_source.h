@@ -3,7 +3,7 @@
 // A source draws numbered samples of one scenario (a graph, its probabilities and its groups), and
 // returns them or their tallies. A sample depends on its stream and its number alone, so every
 // source gives the same answer, on any number of threads or machines. LocalSource draws in this
-// process, and ReplicaSource (services/orchestrator/steps/shards.h) on the simulators.
+// process, and a RemoteSource (services/common/remote_source.h) on the simulators.
 #ifndef FAIRSEED_LIB_SAMPLING_SAMPLE_SOURCE_H_
 #define FAIRSEED_LIB_SAMPLING_SAMPLE_SOURCE_H_
 
@@ -54,13 +54,14 @@ class SampleSource {
   virtual absl::StatusOr<Samples> DrawReverse(const ReverseRequest& request,
                                               const Control& control) const = 0;
 
-  // A world gives each `wanted` group as many samples as it has members. Where people have values,
-  // a member is the root of their value over the group's mean, rounded at random.
-  // RESOURCE_EXHAUSTED if one world takes over 400 MB, and DEADLINE_EXCEEDED past the time limit.
+  // One block for each `wanted` group, to which a world gives as many samples as it has members.
+  // Where people have values, a member is the root of their value over the group's mean, rounded at
+  // random. RESOURCE_EXHAUSTED if one world takes over 400 MB, and DEADLINE_EXCEEDED past the time
+  // limit.
   virtual absl::StatusOr<Samples> DrawForward(const Worlds& worlds, const std::vector<bool>& wanted,
                                               const Control& control) const = 0;
 
-  // A pilot run for DrawForward. RESOURCE_EXHAUSTED if it takes more than `max_visits`.
+  // A pilot run for DrawForward. RESOURCE_EXHAUSTED once it is on course for over `max_visits`.
   virtual absl::StatusOr<WorldProfile> Profile(const Worlds& worlds, int64_t max_visits,
                                                const Control& control) const = 0;
 

@@ -89,6 +89,11 @@ struct Samples {
   bool operator==(const Samples&) const = default;
 };
 
+// One block for each group that has any, ascending, with its listed samples in order and its
+// singles by ascending person. Forward samples are so the same however their worlds were shared
+// out.
+Samples JoinByGroup(Samples samples);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_SAMPLING_SAMPLES_H_

@@ -28,7 +28,7 @@ class CascadeCounter {
   CascadeCounter(const Network& network, const Groups& groups, std::span<const NodeId> seeds,
                  const std::optional<Opening>& opening)
       : network_(network), groups_(groups), seeds_(seeds), opening_(opening) {
-    if (network.hazards.empty()) {
+    if (!network.skips()) {
       walker_.emplace(network);
     } else {
       batch_.emplace(network, no_seeds_, 1);

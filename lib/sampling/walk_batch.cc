@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "lib/base/huge_pages.h"
+#include "lib/sampling/slots.h"
 
 namespace fairseed {
 namespace {
@@ -13,6 +14,9 @@ template <typename T>
 void MakeRoom(std::vector<T>& values, size_t size) {
   if (values.size() < size) values.resize(2 * size);
 }
+
+static_assert(WalkBatch::kWidth == Network::kFreeBits + 1);
+uint32_t WalkOf(uint32_t pace) { return pace & Network::kFreeBits; }
 
 // Steps of this length visit every position once in a round. As it is near the golden section of
 // the round, any run of steps is spread evenly too (Knuth, TAOCP 6.4).
@@ -41,7 +45,7 @@ void DrawRoots(const Groups& groups, GroupId group, Roots roots, uint64_t stream
 
 WalkBatch::WalkBatch(const Network& network, const std::vector<bool>& is_seed, size_t enough)
     : network_(network), is_seed_(is_seed), enough_(enough) {
-  if (network.hazards.empty()) {
+  if (!network.skips()) {
     plain_.emplace(network);
   } else {
     marks_ = HugeVector<uint64_t>(network.num_nodes());
@@ -137,30 +141,47 @@ bool WalkBatch::Spread(std::span<const Start> starts, uint32_t hops) {
     count = AdvanceCursors(cursors, count);
     if (count == 0 && first == visited_) return true;
     if (visited_ > kMaxVisits && starts.size() > 1) return false;
-    visited_ = FollowLiveArcs(count);
+    Admit(network_.slots.empty() ? FollowArcs(count) : FollowSlots(count));
   }
 }
 
 size_t WalkBatch::AddCursors(std::span<const Start> starts, size_t first, size_t cursors) {
-  if (const size_t needed = cursors + visited_ - first + kMaxLanes; cursors_[0].size() < needed) {
+  if (const size_t needed = cursors + 2 * (visited_ - first) + kMaxLanes;
+      cursors_[0].size() < needed) {
     for (std::vector<uint32_t>& field : cursors_) MakeRoom(field, needed);
   }
-  const ArcId* offsets = network_.arcs->offsets.data();
-  const Network::Hazard* hazards = network_.hazards.data();
-  const uint32_t by_degree = network_.kernel == Network::Kernel::kSkipByDegree ? UINT32_MAX : 0;
   std::array<uint32_t*, Cursors::kFields> fields{};
   std::ranges::transform(cursors_, fields.begin(), [](auto& field) { return field.data(); });
-  for (const auto [node, walk] : visits().subspan(first)) {
-    const ArcId arc = offsets[node];
-    const ArcId end = offsets[node + 1];
-    const uint64_t key = starts[walk].key;
+  const auto add = [&](ArcId arc, ArcId end, Network::Pace pace, Visit visit) {
     fields[Cursors::kArc][cursors] = arc;
     fields[Cursors::kEnd][cursors] = end;
-    fields[Cursors::kInverse][cursors] =
-        std::bit_cast<uint32_t>(hazards[(end - arc) & by_degree].inverse);
-    fields[Cursors::kKeyLow][cursors] = key;
-    fields[Cursors::kKeyHigh][cursors] = key >> 32;
-    fields[Cursors::kWalk][cursors++] = walk;
+    fields[Cursors::kPace][cursors] = pace | visit.walk;
+    fields[Cursors::kState][cursors++] = FirstState(starts[visit.walk].key, visit.node);
+  };
+  if (network_.kernel == Network::Kernel::kSkipSlots) {
+    const Network::Slots* slots_of = network_.slots_of.data();
+    MakeRoom(with_certain_, visited_ - first + 1);
+    Visit* with_certain = with_certain_.data();
+    for (const Visit visit : visits().subspan(first)) {
+      const Network::Slots slots = slots_of[visit.node];
+      add(slots.begin, slots.end, slots.pace, visit);
+      *with_certain = visit;
+      with_certain += slots.certain > 0;
+    }
+    static const Network::Pace kAlways = PaceOf(INFINITY);
+    for (const Visit visit : std::span(with_certain_.data(), with_certain)) {
+      const Network::Slots slots = slots_of[visit.node];
+      add(slots.end, slots.end + slots.certain, kAlways, visit);
+    }
+    return cursors;
+  }
+  const ArcId* offsets = network_.arcs->offsets.data();
+  const Network::Pace* paces = network_.paces.data();
+  const uint32_t by_degree = network_.kernel == Network::Kernel::kSkipByDegree ? UINT32_MAX : 0;
+  for (const Visit visit : visits().subspan(first)) {
+    const ArcId arc = offsets[visit.node];
+    const ArcId end = offsets[visit.node + 1];
+    add(arc, end, paces[(end - arc) & by_degree], visit);
   }
   return cursors;
 }
@@ -177,33 +198,64 @@ void WalkBatch::NoteSeeds(std::span<const Start> starts, size_t first, size_t cu
   if (ended_ == before) return;
   uint32_t* ends = cursors_[Cursors::kEnd].data();
   const uint32_t* arcs = cursors_[Cursors::kArc].data();
-  const uint32_t* walks = cursors_[Cursors::kWalk].data();
-  for (size_t i = 0; i < cursors; ++i) ends[i] -= (ended_ >> walks[i] & 1) * (ends[i] - arcs[i]);
+  const uint32_t* paces = cursors_[Cursors::kPace].data();
+  for (size_t i = 0; i < cursors; ++i)
+    ends[i] -= (ended_ >> WalkOf(paces[i]) & 1) * (ends[i] - arcs[i]);
 }
 
-size_t WalkBatch::FollowLiveArcs(size_t cursors) {
+size_t WalkBatch::FollowArcs(size_t cursors) {
   MakeRoom(visits_, visited_ + cursors);
   const NodeId* neighbors = network_.arcs->neighbors.data();
-  const ArcId* offsets = network_.arcs->offsets.data();
   const uint32_t* arcs = cursors_[Cursors::kArc].data();
-  const uint32_t* walks = cursors_[Cursors::kWalk].data();
-  uint64_t* marks = marks_.data();
+  const uint32_t* paces = cursors_[Cursors::kPace].data();
   Visit* met = visits_.data() + visited_;
-  for (size_t i = 0; i < cursors; ++i) met[i] = {neighbors[arcs[i] - 1], walks[i]};
+  for (size_t i = 0; i < cursors; ++i) met[i] = {neighbors[arcs[i] - 1], WalkOf(paces[i])};
+  return cursors;
+}
+
+size_t WalkBatch::FollowSlots(size_t cursors) {
+  MakeRoom(visits_, visited_ + 2 * cursors);
+  const Network::Slot* slots = network_.slots.data();
+  const uint32_t* arcs = cursors_[Cursors::kArc].data();
+  const uint32_t* paces = cursors_[Cursors::kPace].data();
+  const uint32_t* states = cursors_[Cursors::kState].data();
+  // Where each person is written depends on the slots before, so their reads must start early.
+  for (size_t i = 0; i < cursors; ++i) __builtin_prefetch(slots + arcs[i] - 1);
+  Visit* const met = visits_.data() + visited_;
+  size_t count = 0;
+  for (size_t i = 0; i < cursors; ++i) {
+    const Network::Slot slot = slots[arcs[i] - 1];
+    // The gap depended on the state's size. Times the golden ratio, any range of states is even.
+    const uint32_t choice = states[i] * kStateStep / (0x100000000 / Network::Slot::kChoices);
+    met[count] = {slot.first, WalkOf(paces[i])};
+    count += choice < slot.first_below;
+    met[count] = {slot.second, WalkOf(paces[i])};
+    count += choice >= slot.second_from;
+  }
+  return count;
+}
+
+void WalkBatch::Admit(size_t met) {
+  uint64_t* marks = marks_.data();
+  Visit* visits = visits_.data() + visited_;
   if (marks_.size() > 1 << 16) {
-    for (size_t i = 0; i < cursors; ++i) {
-      __builtin_prefetch(marks + met[i].node);
-      __builtin_prefetch(offsets + met[i].node);
-    }
+    const auto prefetch = [&](const auto* by_node) {
+      for (size_t i = 0; i < met; ++i) {
+        __builtin_prefetch(marks + visits[i].node);
+        __builtin_prefetch(by_node + visits[i].node);
+      }
+    };
+    network_.slots.empty() ? prefetch(network_.arcs->offsets.data())
+                           : prefetch(network_.slots_of.data());
   }
   size_t kept = 0;
-  for (size_t i = 0; i < cursors; ++i) {
-    const Visit visit = met[kept] = met[i];
+  for (size_t i = 0; i < met; ++i) {
+    const Visit visit = visits[kept] = visits[i];
     const uint64_t mark = marks[visit.node];
     kept += ~mark >> visit.walk & 1;
     marks[visit.node] = mark | uint64_t{1} << visit.walk;
   }
-  return visited_ + kept;
+  visited_ += kept;
 }
 
 }  // namespace fairseed

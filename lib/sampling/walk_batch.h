@@ -1,10 +1,10 @@
-// Skip sampling, in both directions: where a node's arcs share a probability, it draws the
+// Skip sampling, in both directions: among a node's arcs or slots (slots.h), it draws the
 // geometric gap to the next live one (as SUBSIM does; Guo et al. 2020), so a walk costs its live
 // arcs only. One walk is a short chain of cache misses and branches that no processor can foresee;
 // 64 side by side fill vectors, and their misses overlap.
 //
 // Whether an arc is live depends on the arc and the walk's key alone, so walks with one key see one
-// live-arc graph. On a network without hazards, Run takes the plain Walker, one walk at a time.
+// live-arc graph. On a network that does not skip, Run takes the plain Walker, one walk at a time.
 #ifndef FAIRSEED_LIB_SAMPLING_WALK_BATCH_H_
 #define FAIRSEED_LIB_SAMPLING_WALK_BATCH_H_
 
@@ -44,7 +44,7 @@ class WalkBatch {
 
   // Cascades from all the `seeds` who accept, for the first few of the samples [begin, end) of a
   // stream. Returns how many. With an opening, the seeds are not among the visits. The network must
-  // have hazards, and all of one batch's runs must be of this kind and have the same seeds.
+  // skip, and all of one batch's runs must be of this kind and have the same seeds.
   size_t RunCascades(std::span<const NodeId> seeds, const std::optional<Opening>& opening,
                      uint64_t stream, int64_t begin, int64_t end);
 
@@ -60,7 +60,11 @@ class WalkBatch {
   void Enter(std::span<const NodeId> nodes, uint32_t walk);
   // Goes on from the visits so far, which are `hops` out. False if it takes too much memory.
   bool Spread(std::span<const Start> starts, uint32_t hops);
-  size_t FollowLiveArcs(size_t cursors);
+  // Writes the people to whom the cursors' arcs lead after the visits, and returns their number.
+  size_t FollowArcs(size_t cursors);
+  size_t FollowSlots(size_t cursors);
+  // Makes visits of those among them who are new to their walk.
+  void Admit(size_t met);
   // Both take the visits from `first` on.
   void NoteSeeds(std::span<const Start> starts, size_t first, size_t cursors);
   size_t AddCursors(std::span<const Start> starts, size_t first, size_t cursors);
@@ -75,6 +79,7 @@ class WalkBatch {
   std::vector<uint64_t> marks_;  // By node, a bit for each walk; set for exactly the visits.
   std::vector<Visit> visits_;
   size_t visited_ = 0;
+  std::vector<Visit> with_certain_;  // Scratch: new visits to nodes with arcs that are always live.
   std::array<std::vector<uint32_t>, Cursors::kFields> cursors_;
   uint64_t ended_ = 0;  // A bit for each walk.
   std::array<std::array<NodeId, 2>, kWidth> found_{};

@@ -1,6 +1,6 @@
 // One breadth-first search over live arcs at a time, for the networks on which skip sampling
-// (walk_batch.h) does not apply or does not pay: linear threshold, probabilities by arc, and high
-// ones forward. A sample is a function of the network, the start and the key alone. Its cost is in
+// (walk_batch.h) does not apply or does not pay: linear threshold, and high probabilities
+// forward. A sample is a function of the network, the start and the key alone. Its cost is in
 // proportion to the arcs of the people it reaches, over the vector width.
 #ifndef FAIRSEED_LIB_SAMPLING_WALKER_H_
 #define FAIRSEED_LIB_SAMPLING_WALKER_H_
@@ -19,7 +19,7 @@ namespace fairseed {
 // Not thread-safe: each thread has its own. It holds a byte for each node.
 class Walker {
  public:
-  // `network` must outlive the walker, and have no hazards.
+  // `network` must outlive the walker, and not skip.
   explicit Walker(const Network& network);
 
   // Everyone within the hop limit of the distinct nodes `start`, these first. Valid until the next

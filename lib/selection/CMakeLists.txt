@@ -7,4 +7,4 @@ fairseed_library(selection
           search/narrowed.cc search/replacements.cc search/sample_pool.cc search/search.cc
           search/sentinel.cc search/shortlist.cc search/soft_score.cc search/validation.cc
   PUBLIC fairseed::estimation
-  PRIVATE Eigen3::Eigen TBB::tbb)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen TBB::tbb)

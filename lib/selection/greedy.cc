@@ -24,6 +24,7 @@ void Fill(Coverage& coverage, const NewGate& new_gate, const Control& control) {
     if (coverage.covered()[0] <= most) continue;
     most = coverage.covered()[0];
     best = coverage.seeds();
+    if (CostAloneWillDo(coverage)) break;
   }
   coverage.Assign(best);
 }

@@ -93,10 +93,9 @@ bool HasFineMargins(const Goal& goal, const SamplePool& pool, const Evidence& ev
 // Whether `rival` may truly be as good as the selection, whose reach the sample overrates.
 bool ComesClose(const SamplePool& pool, const Judge& judge, const Selection& selection,
                 const std::vector<NodeId>& rival) {
-  if (!selection.confirmed) return true;
   // The measured shortfall is of a smaller sample, and so on the safe side, but it has noise.
-  constexpr double kLeastDoubt = 0.01;
-  const double doubt = std::max(selection.shortfall, kLeastDoubt);
+  const double doubt = selection.confirmed ? std::max(selection.shortfall, 0.01)
+                                           : std::max(2 * selection.shortfall, 0.3);
   std::vector<double> reach;
   for (const Hits& hits : pool.CountHits(rival)) reach.push_back(hits.share());
   return judge.Value(reach) >= (1 - doubt) * judge.Value(selection.reach) &&
@@ -178,10 +177,13 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
   };
   solver.solve = [&](Coverage& coverage, const Evidence& evidence, const Control& round) {
     tightened = AddMargins(options.goal, pool, evidence);
-    SearchOptions search{.work = WorkBudget(pool, tightened.goal, options.effort),
-                         .passes = evidence.last_round ? kFinalPasses : 0,
-                         .slack = tightened.slack,
-                         .starts = {MakeStart(pool, by_degree)}};
+    // An earlier round only gives the next a start, and its samples a test.
+    const int64_t work = WorkBudget(pool, tightened.goal, options.effort);
+    SearchOptions search{
+        .work = evidence.last_round || options.goal.has_targets() ? work : work / 4,
+        .passes = evidence.last_round ? kFinalPasses : 0,
+        .slack = tightened.slack,
+        .starts = {MakeStart(pool, by_degree)}};
     if (!evidence.seeds.empty()) search.starts.push_back(MakeStart(pool, evidence.seeds));
     Search(coverage, Judge(groups, tightened.goal), search, random, round);
   };

@@ -24,7 +24,7 @@ inline v1::Progress ToProto(const Progress& progress) {
 template <typename Response>
 class ProgressStream {
  public:
-  explicit ProgressStream(grpc::ServerWriter<Response>* writer) : writer_(writer) {}
+  explicit ProgressStream(grpc::internal::WriterInterface<Response>* writer) : writer_(writer) {}
 
   void Send(const v1::Progress& progress) {
     YieldCore();  // Training has no other place where it lets another tenant run.
@@ -38,7 +38,7 @@ class ProgressStream {
   }
 
  private:
-  grpc::ServerWriter<Response>* writer_;
+  grpc::internal::WriterInterface<Response>* writer_;
   std::chrono::steady_clock::time_point next_;
   std::string activity_;
 };

@@ -9,6 +9,7 @@
 #include "lib/base/reason.h"
 #include "lib/embedding/recipe.h"
 #include "lib/learning/learn.h"
+#include "lib/sampling/network.h"
 #include "lib/selection/search/growth.h"
 #include "tbb/global_control.h"
 #include "tbb/info.h"
@@ -56,7 +57,11 @@ size_t ThreadLimit() {
 }
 
 size_t ScenarioBytes(const Graph& graph) {
-  return 8 * graph.num_arcs() + size_t{40} * graph.num_nodes();
+  // Probabilities by edge are dealt into slots, once for each direction.
+  const bool by_edge = !graph.edge_columns().empty() || !graph.log().empty();
+  const size_t networks = by_edge && graph.num_arcs() <= kMaxArcsForSlots ? 2 : 0;
+  return (8 + networks * sizeof(Network::Slot)) * graph.num_arcs() +
+         (40 + networks * sizeof(Network::Slots)) * graph.num_nodes();
 }
 
 size_t WalkerBytes(const Graph& graph) { return 8 * ThreadLimit() * graph.num_nodes(); }

@@ -89,6 +89,12 @@ void FillRequest(const ReverseRequest& request, internal::SimulateRequest& messa
   for (size_t node = 0; node < request.excluded.size(); ++node)
     bits[node / 8] |= request.excluded[node] ? 1 << node % 8 : 0;
   sets.mutable_excluded()->assign(bits.begin(), bits.end());
+  for (const auto& [group, begin, end] : request.ranges) {
+    internal::SimulateRequest::ReverseSets::Range& range = *sets.add_ranges();
+    range.set_group(group);
+    range.set_begin(begin);
+    range.set_end(end);
+  }
 }
 
 absl::StatusOr<ReverseRequest> ReverseRequestOf(const internal::SimulateRequest& message,

@@ -17,7 +17,7 @@ internal::SimulateResult ToProto(const WorldProfile& profile);
 Tally TallyOf(const internal::SimulateResult& result);
 void AppendSamples(const internal::SimulateResult& result, Samples& samples);
 
-// Sets all of `message` that `request` decides, but for the ranges, which are dealt to shards.
+// Sets all of `message` that `request` decides.
 void FillRequest(const ReverseRequest& request, internal::SimulateRequest& message);
 // INVALID_ARGUMENT if it does not fit the groups.
 absl::StatusOr<ReverseRequest> ReverseRequestOf(const internal::SimulateRequest& message,

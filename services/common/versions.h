@@ -10,8 +10,8 @@ namespace fairseed {
 // The second term rises when the vectors stay the same but other runs fail, as diverged ones do,
 // and when learning from a log changes.
 inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion + 1;
-inline constexpr int kSelectorVersion = 4;
-inline constexpr int kSimulatorVersion = 5;  // Covers the stopping rule and the intervals too.
+inline constexpr int kSelectorVersion = 5;
+inline constexpr int kSimulatorVersion = 6;  // Covers the stopping rule and the intervals too.
 
 }  // namespace fairseed
 

@@ -34,10 +34,12 @@ void Worker::Drain(std::chrono::steady_clock::time_point deadline) {
   interrupt_.request_stop();
 }
 
+bool Worker::Trusts(const grpc::ServerContext& context) const {
+  return token_digest_.empty() || Digest(BearerToken(context)) == token_digest_;
+}
+
 absl::Status Worker::Admit(const grpc::ServerContext& context, const internal::Step& step) const {
-  if (!token_digest_.empty() && Digest(BearerToken(context)) != token_digest_) {
-    return kTokenInvalid("the service token is wrong");
-  }
+  if (!Trusts(context)) return kTokenInvalid("the service token is wrong");
   if (step.algorithm_version() == version_) return absl::OkStatus();
   return kVersionMismatch("a worker has version ", version_,
                           " of its algorithm and was asked for version ", step.algorithm_version(),

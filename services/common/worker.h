@@ -48,6 +48,9 @@ class Worker {
  protected:
   Worker(Workspace& workspace, int version, const WorkerOptions& options, int default_calls);
 
+  // Whether the caller bears the token, if one is needed.
+  bool Trusts(const grpc::ServerContext& context) const;
+
   // A call that succeeds is logged as `event`, unless that is empty.
   grpc::Status Take(grpc::ServerContext* context, grpc::internal::ServerStreamingInterface* stream,
                     const internal::Step& step, std::string_view event,

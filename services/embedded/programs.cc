@@ -13,6 +13,7 @@ int RunServe(int argc, const char* const* argv) {
   TrainerOptions training;
   const auto run = [&](const Host& host) {
     training.probe_leakage = host.metrics;
+    training.test_device_at_start = training.device != "auto" && training.device != "cpu";
     return HostTrainer(training, [&](const TrainerOptions& hosted) {
       FS_ASSIGN_OR_RETURN(const auto services, Embedded::Start(host.workspace, options, hosted));
       return host.serve(services->orchestrator());

@@ -9,7 +9,8 @@ fairseed_service(orchestrator
           calls/evaluate_embedding.cc calls/evaluate_seeds.cc calls/find_fair_seeds.cc
           calls/learn_influence.cc calls/train_embedding.cc calls/verdicts.cc
 
-          steps/single_flight.cc steps/reach_messages.cc steps/shards.cc steps/steps.cc steps/workers.cc
+          steps/single_flight.cc steps/reach_messages.cc steps/relay.cc steps/shards.cc
+          steps/steps.cc steps/workers.cc
 
           catalog/catalog.cc catalog/graph_import.cc catalog/stored.cc
   PUBLIC fairseed::access fairseed::common fairseed::job_store

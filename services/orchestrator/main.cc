@@ -26,7 +26,7 @@ struct WorkerTargets {
 
   absl::StatusOr<Workers> Connect(bool mesh, double lease_seconds) const {
     const auto lease = absl::ToChronoMilliseconds(absl::Seconds(lease_seconds));
-    Workers workers{.shards = std::min(shards, 1024), .stall = lease};
+    Workers workers{.shards = std::min(shards, 1024), .stall = lease, .relays = true};
     DialOptions options{.server_name = server_name, .repeatable = true, .ping = lease / 2};
     if (!tls.empty()) options.tls = tls;
     if (!token_file.empty()) {

@@ -10,43 +10,48 @@
 
 namespace fairseed {
 
-grpc::Status Selector::Select(grpc::ServerContext* context, const internal::SelectRequest* request,
-                              grpc::ServerWriter<internal::SelectResponse>* writer) {
+grpc::Status Selector::Select(grpc::ServerContext* context, SelectStream* stream) {
+  internal::SelectRequest request;
+  // A stranger is refused unread, and so cannot hold a thread.
+  if (Trusts(*context)) stream->Read(&request);
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
-  return Take(context, writer, request->step(), "selected", [&](WorkerCall& call) {
+  return Take(context, stream, request.step(), "selected", [&](WorkerCall& call) {
     FS_ASSIGN_OR_RETURN(const auto groups,
-                        call.workspace.GetGroups(call.scope, request->grouping()));
+                        call.workspace.GetGroups(call.scope, request.grouping()));
     FS_RETURN_IF_ERROR(
         call.Reserve(SamplingBytes(*call.graph), MostSampleBytes(*call.graph, groups->size())));
-    FS_ASSIGN_OR_RETURN(const Method* method, FindMethod(request->method()));
-    ProgressStream stream(writer);
+    FS_ASSIGN_OR_RETURN(const Method* method, FindMethod(request.method()));
+    ProgressStream reports(stream);
     SelectionTask task{
-        .request = *request,
+        .request = request,
         .graph = *call.graph,
         .groups = *groups,
-        .control = {call.stop, [&](const Progress& progress) { stream.Send(ToProto(progress)); }},
+        .control = {call.stop, [&](const Progress& progress) { reports.Send(ToProto(progress)); }},
         .source = [&](const internal::Grouping& grouping)
             -> absl::StatusOr<std::unique_ptr<SampleSource>> {
           FS_ASSIGN_OR_RETURN(LocalSource source,
-                              call.workspace.GetSource(call.scope, request->scenario(), grouping));
-          return std::make_unique<LocalSource>(std::move(source));
+                              call.workspace.GetSource(call.scope, request.scenario(), grouping));
+          if (!request.relays()) return std::make_unique<LocalSource>(std::move(source));
+          internal::SimulateRequest draw;
+          *draw.mutable_grouping() = grouping;
+          return std::make_unique<RelayedSource>(source, std::move(draw), *stream);
         },
         .probabilities =
-            [&] { return call.workspace.GetProbabilities(call.scope, request->scenario()); }};
-    FS_ASSIGN_OR_RETURN(task.rules, RulesFor(*call.graph, request->constraints(), request->k()));
+            [&] { return call.workspace.GetProbabilities(call.scope, request.scenario()); }};
+    FS_ASSIGN_OR_RETURN(task.rules, RulesFor(*call.graph, request.constraints(), request.k()));
     if (method->embeds()) {
-      FS_ASSIGN_OR_RETURN(task.vectors, call.workspace.GetVectors(call.scope, request->vectors()));
+      FS_ASSIGN_OR_RETURN(task.vectors, call.workspace.GetVectors(call.scope, request.vectors()));
     }
-    if (request->has_time_limit()) {
+    if (request.has_time_limit()) {
       task.control.time_limit = start + duration_cast<Clock::duration>(
-                                            std::chrono::duration<double>(request->time_limit()));
+                                            std::chrono::duration<double>(request.time_limit()));
     }
     internal::SelectResponse response;
     FS_ASSIGN_OR_RETURN(*response.mutable_result(), method->select(task));
     response.mutable_result()->set_seconds(
         std::chrono::duration<double>(Clock::now() - start).count());
-    writer->Write(response);
+    stream->Write(response);
     return absl::OkStatus();
   });
 }

@@ -4,6 +4,7 @@
 #include "fairseed/internal/selector_service.grpc.pb.h"
 #include "services/common/versions.h"
 #include "services/common/worker.h"
+#include "services/selector/relayed_source.h"
 
 namespace fairseed {
 
@@ -14,8 +15,7 @@ class Selector final : public internal::SelectorService::Service, public Worker 
   explicit Selector(Workspace& workspace, const WorkerOptions& options = {})
       : Worker(workspace, kSelectorVersion, options, 8) {}
 
-  grpc::Status Select(grpc::ServerContext* context, const internal::SelectRequest* request,
-                      grpc::ServerWriter<internal::SelectResponse>* writer) override;
+  grpc::Status Select(grpc::ServerContext* context, SelectStream* stream) override;
 };
 
 }  // namespace fairseed

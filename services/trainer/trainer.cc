@@ -20,7 +20,7 @@ namespace fairseed {
 
 absl::Status HostTrainer(TrainerOptions options,
                          const std::function<absl::Status(const TrainerOptions&)>& serve) {
-  FS_RETURN_IF_ERROR(ResolveDevice(options.device).status());
+  if (options.test_device_at_start) FS_RETURN_IF_ERROR(ResolveDevice(options.device).status());
   std::once_flag once;
   absl::Status broken;  // Read only after `serve` has ended every call.
   options.on_broken_device = [&](const absl::Status& error) {

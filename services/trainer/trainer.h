@@ -21,6 +21,7 @@ struct TrainerOptions {
   }
 
   std::string device = "auto";
+  bool test_device_at_start = true;  // By HostTrainer. It loads LibTorch.
   double checkpoint_seconds = 60;
   double linger_seconds = 600;
   bool probe_leakage = false;  // For the metrics. It takes up to a tenth of a run's time.

@@ -204,6 +204,21 @@ TEST(EstimateReach, SoIsAGroupFarBehindWhereThatIsCheap) {
   EXPECT_LE(behind.margin(), 0.05 * behind.value);
 }
 
+// The hub's cascade reaches everyone or no one else, so 0.2 points would take a million cascades.
+TEST(EstimateReach, WhereSamplesAreCostlyTheMarginIsATwentiethOfTheReach) {
+  TestGraph plan{.nodes = 5000,
+                 .directed = true,
+                 .edges = {{0, 1, 0.5}},
+                 .attributes = {std::vector<int32_t>(5000)}};
+  for (NodeId node = 2; node < plan.nodes; ++node) plan.edges.push_back({node - 1, node, 1});
+  const Graph graph = plan.Build();
+  const Reach reach = Experiment(graph, Must(ResolveProbabilities(graph, {})), {0}).Run({});
+  EXPECT_TRUE(reach.converged);
+  EXPECT_GT(reach.total.half_width(), 0.002);
+  EXPECT_LE(reach.total.margin(), 0.05 * reach.total.value);
+  EXPECT_TRUE(reach.total.low <= 0.5001 && 0.5001 <= reach.total.high);
+}
+
 TEST(EstimateContributions, SmallOnesKeepTheirDigits) {
   const Graph graph = NearlyEmpty();
   const Experiment experiment(graph, Must(ResolveProbabilities(graph, {})), {0, 1});

@@ -44,7 +44,7 @@ INSTANTIATE_TEST_SUITE_P(
     Models, Sampling,
     testing::Values(Setting{"CascadeNever", Model::kIndependentCascade, 0},
                     Setting{"CascadeRare", Model::kIndependentCascade, 0.06},
-                    Setting{"CascadeCommon", Model::kIndependentCascade, 0.3},
+                    Setting{"CascadeCommon", Model::kIndependentCascade, 0.4},
                     Setting{"CascadeAlways", Model::kIndependentCascade, 1},
                     Setting{"CascadeWeighted", Model::kIndependentCascade},
                     Setting{"CascadeByArc", Model::kIndependentCascade, -1, true},
@@ -219,6 +219,20 @@ TEST_P(Sampling, AHopLimitThatBindsNothingChangesNoSample) {
           .groups;
     };
     EXPECT_EQ(run(limited), run(free));
+  }
+}
+
+TEST(Network, AColumnOfEqualProbabilitiesSamplesAsTheFlagDoes) {
+  const Graph graph = Must(Generate({}, PowerLawModel{}));
+  const Groups everyone = Everyone(graph.num_nodes());
+  const Probabilities flag{{.probability = 0.0625}};
+  const Probabilities column{.by_arc = std::vector<float>(graph.num_arcs(), 0.0625F)};
+  for (const Flow flow : {Flow::kForward, Flow::kReverse}) {
+    const auto count = [&](const Probabilities& probabilities) {
+      return Must(
+          LocalSource(graph, probabilities, everyone).Count({{0, 9}}, {flow, 1, 0, 500}, {}));
+    };
+    EXPECT_EQ(count(column), count(flag));
   }
 }
 

@@ -192,6 +192,24 @@ TEST(Certificate, FailsNoMoreOftenThanItSays) {
   EXPECT_LT(slack, 0.1);
 }
 
+// The weights of the groups come from a pilot, and so must not make the main sample's bound too
+// low.
+TEST(Certificate, OfTheWorstGroupFailsNoMoreOftenThanItSays) {
+  constexpr int kRuns = 300;
+  int failures = 0;
+  for (int run = 0; run < kRuns; ++run) {
+    Campaign campaign(run % 6, /*plain=*/true);
+    OptimizerOptions options{.rules = {.k = 1}, .random_seed = static_cast<uint64_t>(run)};
+    double best = 0;
+    for (NodeId seed = 0; seed < kNodes; ++seed)
+      best = std::max(best, std::ranges::min(campaign.exact->ByGroup({{seed}}, campaign.groups)));
+    const Selection guess{
+        .seeds = {0}, .reach = std::vector(campaign.groups.size(), best), .per_group = 200};
+    failures += Must(Certify(*campaign.source, options, guess)).bound < best;
+  }
+  EXPECT_LE(failures, (1 - kCertificateConfidence) * kRuns);
+}
+
 // Each of 300 decoys reaches the same audience, and two fans of their own. So they are in
 // the most samples, and lead the most, and fill the candidates; but one of them is enough. The best
 // second seed is the star, who reaches all the fans and is no candidate, as a decoy leads each
@@ -214,7 +232,7 @@ TEST(Certificate, HoldsForSeedsWhoAreNoCandidates) {
   const Selection decoys{.seeds = {0, 1}, .reach = {0.5}, .per_group = 8000};
 
   SamplePool pool(source, options.rules, StreamKey(options.random_seed, Purpose::kCertificate),
-                  Roots::kIndependent);
+                  {1});
   ASSERT_THAT(pool.Grow(decoys.per_group, {}), IsOk());
   ASSERT_THAT(ChooseCandidates(pool, decoys.seeds), testing::Not(testing::Contains(kStar)));
 

@@ -31,7 +31,12 @@ class CoverageTest : public testing::Test {
   const std::vector<NodeId> everyone = Everyone(graph.num_nodes())[0].members;
 };
 
-TEST_F(CoverageTest, GainsAndLossesMatchARecountAfterAnyChange) {
+// With 200 samples a person, equal ones are listed once.
+class Recount : public CoverageTest, public testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(SamplesPerPerson, Recount, testing::Values(20, 200));
+
+TEST_P(Recount, MatchesGainsAndLossesAfterAnyChange) {
+  ASSERT_THAT(pool.Grow(GetParam() * std::ssize(everyone), {}), IsOk());
   Coverage coverage(pool, everyone);
   Random random(1);
   for (int step = 0; step < 150; ++step) {
@@ -75,6 +80,27 @@ TEST_F(CoverageTest, EveryMemberIsARootEquallyOftenWhateverTheStepsOfGrowth) {
     const GroupId group = groups.partitions[0][node];
     EXPECT_EQ(roots[node] * std::ssize(groups[group].members), pool.count(group));
   }
+}
+
+TEST_F(CoverageTest, KeepingOnlySomePeopleChangesNoneOfTheirCounts) {
+  const std::vector<NodeId> kept = {1, 4, 5, 30, 77};
+  SamplePool narrow(source, rules, 7);
+  narrow.KeepOnly(kept);
+  ASSERT_THAT(narrow.Grow(2400, {}), IsOk());
+  EXPECT_LT(narrow.entries(), pool.entries() / 4);
+  EXPECT_EQ(ChooseCandidates(narrow, {}), kept);
+  const std::vector<NodeId> seeds = {4, 30};
+  for (size_t group = 0; group < 2; ++group) {
+    EXPECT_EQ(narrow.count(group), pool.count(group));
+    EXPECT_EQ(narrow.CountHits(seeds)[group].hits, Covered(seeds, group));
+  }
+}
+
+TEST_F(CoverageTest, ABudgetAllowsAsManySeedsAsItsCheapestPeople) {
+  SeedRules priced{.k = 120, .required = {119}, .budget = 130};
+  for (NodeId node = 0; node < 120; ++node) priced.costs.push_back(node);
+  // 119 + 0 + 1 + 2 + 3 + 4 = 129.
+  EXPECT_EQ(SamplePool(source, priced, 7).rules().k, 6U);
 }
 
 class LargeCoverageTest : public CoverageTest {

@@ -211,6 +211,20 @@ TEST(Growth, EndsUnconfirmedAtEachCap) {
   }
 }
 
+// Everyone on a ring is as good as anyone, so more samples never stop finding new noise to fit.
+TEST(Optimizer, AmongEqualPeopleItConfirmsSeedsWhoAreNearTheBest) {
+  constexpr NodeId kPeople = 100'000;
+  TestGraph ring{.nodes = kPeople};
+  for (NodeId node = 0; node < kPeople; ++node) ring.edges.push_back({node, (node + 1) % kPeople});
+  const Graph graph = ring.Build();
+  const Groups everyone = Everyone(kPeople);
+  const LocalSource source = Spreading(graph, everyone, {.probability = 0.9});
+  const Selection selection = Must(Optimize(source, {.rules = {.k = 100}}));
+  EXPECT_TRUE(selection.confirmed);
+  // A seed far from the others reaches 1 + 2 * 0.9 / 0.1 people.
+  EXPECT_GT(TrueValue(source, {}, selection.seeds, 2000), 0.99 * 100 * 19 / kPeople);
+}
+
 TEST(Optimizer, ThreadsChangeNothing) {
   const Graph graph = Must(Generate({.nodes = 3000, .shares = {1, 2, 7}}, PowerLawModel{}));
   const Groups groups = Must(MakeGroups(graph, {{"group"}}));

@@ -4,9 +4,11 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "fairseed/v1/fairseed_service.pb.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/support/client.h"
 #include "tests/support/process.h"
 
 namespace fairseed {
@@ -94,6 +96,36 @@ TEST_F(Services, OutlivesASimulatorAndKeepsNothingOfAOneOffCommand) {
   EXPECT_TRUE(std::filesystem::is_empty(data / "artifacts/default"));
 }
 
+TEST_F(Services, TheSimulatorsDrawALargeGraphsSamplesAndTheLossOfOneChangesNothing) {
+  Succeed({"fairseed", "generate", "power-law", "--people", "20000", "--output", data / "files"});
+  const Arguments files = {"--edges", data / "files/edges.csv", "--nodes",
+                           data / "files/nodes.csv"};
+  Succeed(Arguments{"fairseed", "graphs", "upload", "g", "--server", orchestrator.address} + files);
+  const Client client(orchestrator.address);
+  // So that the orchestrator is connected to both.
+  ASSERT_THAT(client.Call(&Stub::EvaluateSeeds, "graph: 'graphs/g' seeds { id: '0' }"), IsOk());
+  for (const Service* simulator : {&first, &second}) simulator->process.Signal(SIGSTOP);
+  const std::string name = Must(client.Call(&Stub::SubmitJob,
+                                            "request { find_fair_seeds { graph: 'graphs/g' k: 20 "
+                                            "group_attributes: 'group' } }"))
+                               .name();
+  const auto selects = [](const v1::Job& job) {
+    return job.progress().activity().starts_with("selecting");
+  };
+  client.Watch(name, selects);
+  absl::SleepFor(absl::Seconds(1));
+  const v1::Job waiting = Must(client.Call(&Stub::GetJob, Named(name)));
+  EXPECT_TRUE(selects(waiting) && waiting.progress().done() == 0) << waiting.progress().activity();
+
+  first.process.Signal(SIGKILL);
+  second.process.Signal(SIGCONT);
+  const v1::Job job = client.Watch(name);
+  ASSERT_EQ(job.state(), v1::Job::STATE_SUCCEEDED);
+  auto embedded = ReplyOf<v1::FindFairSeedsResponse>(
+      RunProgram(Arguments{"fairseed", "find", "--group", "group", "-k", "20", "--json"} + files));
+  EXPECT_EQ(SeedsAndReach(job.result().find_fair_seeds()), SeedsAndReach(embedded));
+}
+
 TEST_F(Services, ARepeatedCallNeedsNoWorker) {
   UploadTown();
   const auto find = [&](const std::string& k) {
@@ -108,6 +140,18 @@ TEST_F(Services, ARepeatedCallNeedsNoWorker) {
   for (Service* worker : {&selector, &first, &second}) worker->process.Signal(SIGKILL);
   EXPECT_EQ(find("4").out, before.out);
   EXPECT_THAT(find("6").err, HasSubstr("the selector is unavailable"));
+}
+
+TEST(Serve, LoadsLibTorchOnlyToTrainANeuralModel) {
+  const ScratchDir data;
+  const Service server({"fairseed", "serve"}, data);
+  const auto loaded_after = [&](const Arguments& more) {
+    FindByCli(Arguments{"--server", server.address} + more);
+    return Contents(absl::StrCat("/proc/", server.process.pid(), "/maps"));
+  };
+  EXPECT_THAT(loaded_after({}), testing::Not(HasSubstr("libtorch")));
+  EXPECT_THAT(loaded_after({"--method", "normal-embedding", "--epochs", "2"}),
+              HasSubstr("libtorch"));
 }
 
 TEST(Serve, FinishesTheCallsUnderWayAfterSigterm) {

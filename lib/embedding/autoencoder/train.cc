@@ -215,22 +215,28 @@ absl::StatusOr<TrainedEmbedding> AutoencoderEmbedder::Train(const Graph& graph,
   return CatchTorchErrors([&] { return TrainOnDevice(graph, options, control); });
 }
 
-}  // namespace embedding
-
-absl::StatusOr<std::string> ResolveDevice(std::string_view device) {
-  return embedding::CatchTorchErrors([&]() -> absl::StatusOr<std::string> {
-    FS_ASSIGN_OR_RETURN(const at::Device found, embedding::OpenDevice(device));
+absl::StatusOr<std::string> AutoencoderEmbedder::ResolveDevice(std::string_view device) const {
+  return CatchTorchErrors([&]() -> absl::StatusOr<std::string> {
+    FS_ASSIGN_OR_RETURN(const at::Device found, OpenDevice(device));
     return found.str();
   });
 }
 
-absl::Status CheckDevicesInUse() {
-  for (const at::Device& device : embedding::OpenedDevices()) {
-    absl::Status status =
-        embedding::CatchTorchErrors([&] { return embedding::TestKernels(device); });
+absl::Status AutoencoderEmbedder::CheckDevicesInUse() const {
+  for (const at::Device& device : OpenedDevices()) {
+    absl::Status status = CatchTorchErrors([&] { return TestKernels(device); });
     if (!status.ok() && !absl::IsResourceExhausted(status)) return status;
   }
   return absl::OkStatus();
 }
+
+}  // namespace embedding
+
+const NeuralEmbedder* LoadedAutoencoder() {
+  static const embedding::AutoencoderEmbedder autoencoder;
+  return &autoencoder;
+}
+
+absl::StatusOr<const NeuralEmbedder*> LoadAutoencoder() { return LoadedAutoencoder(); }
 
 }  // namespace fairseed

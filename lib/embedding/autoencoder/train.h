@@ -4,14 +4,16 @@
 #ifndef FAIRSEED_LIB_EMBEDDING_AUTOENCODER_TRAIN_H_
 #define FAIRSEED_LIB_EMBEDDING_AUTOENCODER_TRAIN_H_
 
-#include "lib/embedding/embedder.h"
+#include "lib/embedding/neural_embedder.h"
 
 namespace fairseed::embedding {
 
-class AutoencoderEmbedder final : public Embedder {
+class AutoencoderEmbedder final : public NeuralEmbedder {
  public:
   absl::StatusOr<TrainedEmbedding> Train(const Graph& graph, const TrainOptions& options,
                                          const TrainControl& control) const override;
+  absl::StatusOr<std::string> ResolveDevice(std::string_view device) const override;
+  absl::Status CheckDevicesInUse() const override;
 };
 
 }  // namespace fairseed::embedding

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "lib/base/huge_pages.h"
@@ -62,6 +63,7 @@ class Collector {
         const bool fits = pick.cost <= money_;
         (fits ? high : low) = price;
         (fits ? within : over) = std::move(pick);
+        if (!fits) std::erase_if(free_, [&](uint32_t i) { return scores_[i] <= low * Cost(i); });
       }
       share_over = (money_ - within.cost) / (over.cost - within.cost);
     }
@@ -84,12 +86,14 @@ class Collector {
   Pick Choose(double price) {
     const auto profit = [&](uint32_t i) { return std::pair(scores_[i] - price * Cost(i), i); };
     Pick pick{.bound = price * money_};
-    const auto end = free_.begin() + std::min(rules_.k - rules_.required.size(), free_.size());
-    std::ranges::nth_element(free_, end, std::greater(), profit);
-    std::sort(free_.begin(), end);
-    for (const uint32_t i : std::span(free_.begin(), end)) {
-      if (profit(i).first <= 0) continue;
-      pick.places.push_back(i);
+    std::ranges::copy_if(free_, std::back_inserter(pick.places),
+                         [&](uint32_t i) { return profit(i).first > 0; });
+    if (const size_t places = rules_.k - rules_.required.size(); pick.places.size() > places) {
+      std::ranges::nth_element(pick.places, pick.places.begin() + places, std::greater(), profit);
+      pick.places.resize(places);
+      std::ranges::sort(pick.places);
+    }
+    for (const uint32_t i : pick.places) {
       pick.cost += Cost(i);
       pick.bound += profit(i).first;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "lib/base/parallel.h"
 
@@ -13,8 +14,15 @@ struct Counts {
   std::vector<uint32_t> of;
   std::vector<NodeId> touched;
 
-  void Count(NodeId node) {
-    if (of[node]++ == 0) touched.push_back(node);
+  // Without a branch, so that the misses of the cache overlap.
+  void Count(std::span<const NodeId> nodes) {
+    size_t size = touched.size();
+    touched.resize(size + nodes.size());
+    for (const NodeId node : nodes) {
+      touched[size] = node;
+      size += of[node]++ == 0;
+    }
+    touched.resize(size);
   }
 };
 
@@ -35,32 +43,49 @@ class Ranker {
       }
       return uint64_t{score} << 32 | ~node;
     };
+    // Among many groups, each has few of the seeds, and the best people are best for most of them.
+    const Groups& groups = pool_.groups();
+    const double share =
+        std::max(1.0 * groups[group].weight() / groups.weight, 1.0 / groups.size());
+    const size_t quota = std::min<size_t>(quota_, 8 + 3 * share * quota_) /
+                         (per_cost || !rules.has_budget() || rules.k < 256 ? 1 : 4);
     std::vector<const SampleBlock*> blocks;
     size_t samples = 0;
     size_t entries = 0;
     for (const SampleBlock& block : pool_.blocks()) {
       // This many tell the few best from the last of the quota.
-      if (block.group != group || (samples > 64 * quota_ && entries > 1 << 20)) continue;
+      if (block.group != group || (samples > 64 * quota && entries > (1 << 20) * share * 2))
+        continue;
       blocks.push_back(&block);
       samples += block.size();
       entries += block.nodes.size();
-      for (const NodeId node : block.nodes) members_.Count(node);
+      members_.Count(block.nodes);
     }
+    std::vector<uint64_t> ranks;
+    const auto rank_all = [&](const Counts& counts, std::span<const NodeId> nodes) {
+      ranks.resize(nodes.size());
+      std::ranges::transform(nodes, ranks.begin(), std::bind_front(rank, std::cref(counts)));
+    };
+    std::vector<NodeId> leaders;
     for (const SampleBlock* block : blocks) {
+      rank_all(members_, block->nodes);
+      leaders.clear();
       for (size_t i = 0; i < block->size(); ++i) {
         uint64_t highest = 0;
-        for (const NodeId node : (*block)[i]) highest = std::max(highest, rank(members_, node));
-        if (highest > 0) leaders_.Count(~static_cast<NodeId>(highest));
+        for (uint32_t j = block->offsets[i]; j < block->offsets[i + 1]; ++j)
+          highest = std::max(highest, ranks[j]);
+        if (highest > 0) leaders.push_back(~static_cast<NodeId>(highest));
       }
+      leaders_.Count(leaders);
     }
     for (Counts* counts : {&members_, &leaders_}) {
-      std::vector<NodeId>& nodes = counts->touched;
-      const auto end = nodes.begin() + std::min(quota_, nodes.size());
-      std::ranges::nth_element(nodes, end, std::greater(),
-                               [&](NodeId v) { return rank(*counts, v); });
-      best.insert(best.end(), nodes.begin(), end);
-      for (const NodeId node : nodes) counts->of[node] = 0;
-      nodes.clear();
+      rank_all(*counts, counts->touched);
+      const auto top = std::span(ranks).first(std::min(quota, ranks.size()));
+      // A heap of the few best turns nearly everyone else away with one comparison.
+      std::ranges::partial_sort(ranks, ranks.begin() + top.size(), std::greater());
+      for (const uint64_t ranked : top) best.push_back(~static_cast<NodeId>(ranked));
+      for (const NodeId node : counts->touched) counts->of[node] = 0;
+      counts->touched.clear();
     }
   }
 
@@ -75,7 +100,7 @@ class Ranker {
 
 std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const NodeId> keep,
                                      size_t quota) {
-  if (pool.forward()) return pool.forward()->shortlist;
+  if (!pool.only().empty()) return pool.only();
   const SeedRules& rules = pool.rules();
   const size_t nodes = pool.groups().num_nodes();
   std::vector<bool> chosen(nodes, nodes <= 2 * quota);

@@ -13,13 +13,15 @@ namespace fairseed {
 
 // How many people each ranking gives by default. It is a rule of thumb: several rivals for each
 // place, and enough for small k that noise in the ranking drops no good seed.
-inline size_t CandidateQuota(const SeedRules& rules) { return 8 * rules.k + 256; }
+inline size_t CandidateQuota(const SeedRules& rules) {
+  return std::min<size_t>(8 * rules.k, 2 * rules.k + 600) + 256;
+}
 
 // At least k people who may be seeds, ascending: `keep`, the required ones, and for each group the
 // `quota` who are in most of its samples and as many who lead most of them. A sample's leader is
 // its member who is in most samples; leaders matter where all the best-connected people reach the
-// same audience. With a budget, the same again for samples per unit of cost. A pool that has turned
-// forward gives its shortlist.
+// same audience. With a budget, the same again for samples per unit of cost. Among many groups each
+// gets less than the quota. A pool that keeps only some people gives those.
 std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const NodeId> keep,
                                      size_t quota);
 

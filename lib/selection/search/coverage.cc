@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/random.h"
 #include "lib/base/scheduler.h"
 
 namespace fairseed {
@@ -23,31 +25,9 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
 
   Narrowed narrowed(pool, nodes_);
   gains_ = std::move(narrowed.alone);
-  size_t used = 0;
-  size_t count = 1;
-  for (const SampleBlock& block : narrowed.shared) {
-    used += block.nodes.size();
-    count += block.size();
-  }
-  members_.reserve(used);
-  samples_.reserve(count);
-  for (SampleBlock& block : narrowed.shared) {
-    for (size_t i = 0; i < block.size(); ++i) {
-      samples_.push_back({.begin = static_cast<uint32_t>(members_.size() + block.offsets[i]),
-                          .group = block.group});
-    }
-    for (const Candidate member : block.nodes) {
-      ++gains_[member * num_groups() + block.group];
-      ++sample_offsets_[member + 1];
-    }
-    members_.insert(members_.end(), block.nodes.begin(), block.nodes.end());
-    block = {};
-    YieldCore();
-  }
-  samples_.push_back({.begin = static_cast<uint32_t>(used)});
-
+  ListSamples(pool, std::move(narrowed.shared));
   std::partial_sum(sample_offsets_.begin(), sample_offsets_.end(), sample_offsets_.begin());
-  sample_ids_.resize(used);
+  sample_ids_.resize(members_.size());
   std::vector<uint32_t> next = sample_offsets_;
   for (uint32_t id = 0; id + 1 < samples_.size(); ++id) {
     for (uint32_t j = samples_[id].begin; j < samples_[id + 1].begin; ++j) {
@@ -55,6 +35,47 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
     }
   }
   for (const NodeId node : rules_.required) Add(candidate(node));
+}
+
+// Where each person is the root of many small samples, most are equal to another. Those are listed
+// once. They are known by a sum of 64-bit hashes, which two different samples all but never share.
+void Coverage::ListSamples(const SamplePool& pool, std::vector<SampleBlock> shared) {
+  constexpr uint32_t kMostCopies = (1 << 24) - 1;
+  size_t entries = 0;
+  size_t count = 0;
+  for (const SampleBlock& block : shared) {
+    entries += block.nodes.size();
+    count += block.size();
+  }
+  const bool merges = count > 32 * pool.groups().people && entries < 6 * count;
+  absl::flat_hash_map<uint64_t, uint32_t> known;
+  members_.reserve(entries);
+  samples_.reserve(count + 1);
+  for (SampleBlock& block : shared) {
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (!merges) {
+        samples_.push_back({.begin = static_cast<uint32_t>(members_.size() + block.offsets[i]),
+                            .group = block.group});
+        continue;
+      }
+      uint64_t key = Mix64(~uint64_t{block.group});
+      for (const Candidate member : block[i]) key += SubKey(0, member);
+      uint32_t& id = known.try_emplace(key, samples_.size()).first->second;
+      if (id < samples_.size() && samples_[id].copies < kMostCopies) {
+        ++samples_[id].copies;
+        continue;
+      }
+      id = samples_.size();
+      samples_.push_back({.begin = static_cast<uint32_t>(members_.size()), .group = block.group});
+      members_.insert(members_.end(), block[i].begin(), block[i].end());
+    }
+    if (!merges) members_.insert(members_.end(), block.nodes.begin(), block.nodes.end());
+    for (const Candidate member : block.nodes) ++gains_[member * num_groups() + block.group];
+    block = {};
+    YieldCore();
+  }
+  samples_.push_back({.begin = static_cast<uint32_t>(members_.size())});
+  for (const Candidate member : members_) ++sample_offsets_[member + 1];
 }
 
 std::vector<NodeId> Coverage::SeedNodes() const {
@@ -97,12 +118,13 @@ void Coverage::Update(Candidate candidate) {
     const Candidate other = kStep > 0 ? sample->seed_xor : sample->seed_xor ^ candidate;
     sample->seed_xor ^= candidate;
     int32_t* gains = gains_.data() + sample->group;
+    const int32_t step = kStep * static_cast<int32_t>(sample->copies);
     work += 8;
-    if (others == 1) gains[other * stride] -= kStep;
+    if (others == 1) gains[other * stride] -= step;
     if (others > 0) continue;
     const uint32_t end = sample[1].begin;
-    for (uint32_t j = sample->begin; j < end; ++j) gains[members_[j] * stride] -= kStep;
-    gains[candidate * stride] += kStep;
+    for (uint32_t j = sample->begin; j < end; ++j) gains[members_[j] * stride] -= step;
+    gains[candidate * stride] += step;
     work += 16 + end - sample->begin;
   }
   work_ += work + stride;

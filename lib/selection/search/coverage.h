@@ -83,8 +83,12 @@ class Coverage {
     uint32_t begin;  // In members_; the next sample's is the end.
     uint32_t seeds = 0;
     Candidate seed_xor = 0;  // Of all its seeds; so the seed, if there is one.
-    GroupId group = 0;
+    static_assert(kMaxGroups <= 1 << 8);
+    uint32_t group : 8 = 0;
+    uint32_t copies : 24 = 1;  // The pool's samples that it stands for.
   };
+
+  void ListSamples(const SamplePool& pool, std::vector<SampleBlock> shared);
 
   // Changes the count of seeds in each sample of `candidate` by kStep.
   template <int kStep>

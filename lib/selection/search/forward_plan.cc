@@ -9,6 +9,13 @@
 
 namespace fairseed {
 
+// A world gives a sample for each person. Its shortlist costs at least six times what the seeds
+// reach, and a group's dispersion is at least its part of one seed's cascade.
+bool ForwardMayPay(const SamplePool& pool, double reach, size_t seeds) {
+  const double cascade = reach * pool.groups().people / (seeds + 1);
+  return 6 * reach * cascade / pool.groups().Steering().size() < pool.work() / pool.samples();
+}
+
 absl::StatusOr<std::optional<ForwardPlan>> PlanForward(const SamplePool& pool, int64_t per_group,
                                                        double growth, std::span<const NodeId> keep,
                                                        const Control& control) {
@@ -25,8 +32,7 @@ absl::StatusOr<std::optional<ForwardPlan>> PlanForward(const SamplePool& pool, i
   ForwardPlan plan{.shortlist = ChooseCandidates(pool, kept, quota / 4),
                    .groups = std::vector<bool>(groups.size())};
 
-  // Storing and searching a reverse sample cost about as much as two visits.
-  const double reverse_cost = pool.visits() + 2.0 * pool.samples();
+  const double reverse_cost = pool.work();
   // The pilot may cost a sixteenth of what reverse samples would, and twice what they have so far.
   const auto pilot_visits = static_cast<int64_t>(reverse_cost * std::min(growth, 32.0) / 16);
   const absl::StatusOr<WorldProfile> profile = pool.source().Profile(

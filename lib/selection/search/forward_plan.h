@@ -9,6 +9,10 @@
 
 namespace fairseed {
 
+// False if these many seeds, with this total reach, have such large cascades that no pilot run is
+// needed to rule forward samples out.
+bool ForwardMayPay(const SamplePool& pool, double reach, size_t seeds);
+
 // `pool` has `per_group` reverse samples, and would need `growth` times as many. Nothing unless a
 // pilot run shows that forward samples would cost under half as much. It counts and does not time,
 // so that every machine decides alike. The shortlist holds `keep`, the best on the samples so far,

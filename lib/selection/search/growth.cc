@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "lib/base/status_macros.h"
@@ -34,7 +35,7 @@ class StopAndStareLoop {
         judge_(judge),
         solver_(solver),
         control_(control),
-        hits_needed_(HitsNeeded(judge, solver.effort)),
+        costly_work_(CostlyWork(pool.source().graph())),
         may_turn_(!solver.candidates) {}
 
   absl::StatusOr<Selection> Run() {
@@ -53,7 +54,12 @@ class StopAndStareLoop {
       }
       const Needs needs = Test(before, first_new_block);
       growth = needs.next;
-      if (!selection_.confirmed) FS_RETURN_IF_ERROR(ConsiderForward(needs.in_all));
+      if (!selection_.confirmed) {
+        FS_RETURN_IF_ERROR(ConsiderForward(needs.in_all));
+        ConsiderKeepingOnlyCandidates();
+      } else if (const double more = std::min(growth, Room()); more >= kLeastGrowth) {
+        FS_RETURN_IF_ERROR(Grow(more).status());
+      }
     }
     // The caller's own required seeds come first.
     const auto is_sentinel = [&](NodeId seed) {
@@ -124,8 +130,8 @@ class StopAndStareLoop {
       // Where samples are large, grow by 2 and not 4, so that a sentinel can show before a cap.
       const bool hopeful =
           selection_.sentinels.empty() && !solver_.candidates && AllowsSentinel(pool_, judge_, {});
-      if (Room() < (hopeful ? 2 : 8)) break;
-      FS_ASSIGN_OR_RETURN(grown, Grow(Room() < 8 ? 2 : 4));
+      if (Room() < (hopeful ? 2 : 8) || pool_.work() > costly_work_ / (hopeful ? 2 : 8)) break;
+      FS_ASSIGN_OR_RETURN(grown, Grow(Room() < 8 || pool_.work() > costly_work_ / 8 ? 2 : 4));
     }
     return absl::OkStatus();
   }
@@ -145,7 +151,8 @@ class StopAndStareLoop {
     const Control control = control_.Within(evidence_.last_round ? 1 : 0.1);
     solver_.solve(coverage, evidence_, control);
     selection_.time_limited |= control.out_of_time();
-    selection_.seeds = evidence_.seeds = coverage.SeedNodes();
+    selection_.seeds = coverage.SeedNodes();
+    earlier_seeds_ = std::exchange(evidence_.seeds, selection_.seeds);
     selection_.reach = coverage.Reach();
     control_.Report("selecting", pool_.samples(), 0);
     return control_.Check();
@@ -162,25 +169,50 @@ class StopAndStareLoop {
     // will be smaller by the root of their growth.
     const double excess = selection_.shortfall * std::sqrt(1.0 * before / selection_.per_group) /
                           ShortfallAllowed(validation.hits, solver_.effort);
-    selection_.confirmed = validation.hits >= hits_needed_ && excess <= 1 &&
-                           (!solver_.suffices || solver_.suffices(evidence_));
+    const double needed = HitsNeeded(judge_, solver_.effort);
+    const double to_costly = costly_work_ / pool_.work();
+    const double fewest = FewestHits(judge_, solver_.effort, 1 / to_costly);
+    bool settled = validation.hits >= needed && excess <= 1;
+    if (!settled && to_costly < kLeastGrowth && validation.hits >= fewest)
+      settled = excess <= 1 || HasLeveledOff(validation, first_new_block);
+    selection_.confirmed = settled && (!solver_.suffices || solver_.suffices(evidence_));
+    if (selection_.confirmed) {
+      // Where samples cost next to nothing, more still gain a few tenths of a percent for the worst
+      // of several groups.
+      constexpr double kCheapWork = 3e6;
+      const bool tops_up = solver_.effort == Effort::kStandard && judge_.steering().size() > 1;
+      return {tops_up ? std::min(kCheapWork / pool_.work(), 8 * needed / validation.hits) : 1, 1};
+    }
     const double rate = (validation.hits + 1) / (selection_.per_group - before);
-    const double for_hits = 1.1 * hits_needed_ / rate / selection_.per_group;
-    return {for_hits > 5 ? StepToward(for_hits * 4 / 3)
-                         : std::max({1 + for_hits, 2.0, std::min(excess * excess, 4.0)}),
-            std::max(1 + for_hits, excess * excess)};
+    const auto for_hits = [&](double hits) { return 1.1 * hits / rate / selection_.per_group; };
+    const double more = std::clamp(to_costly - 1, for_hits(fewest), for_hits(needed));
+    const double for_excess = std::min(excess * excess, std::max(to_costly, 2.0));
+    return {
+        more > 5 ? StepToward(more * 4 / 3) : std::max({1 + more, 2.0, std::min(for_excess, 4.0)}),
+        std::max(1 + for_hits(needed), excess * excess)};
+  }
+
+  // Among many near-equal people, seeds go on fitting noise long after more samples have ceased to
+  // find better ones. That shows on fresh samples, against the seeds of the round before.
+  bool HasLeveledOff(const Validation& last, size_t first_new_block) const {
+    if (earlier_seeds_.empty()) return false;
+    const Validation earlier =
+        Validate(pool_, judge_, last.reach, pool_.CountHits(earlier_seeds_, first_new_block));
+    return earlier.shortfall <= ShortfallAllowed(/*hits=*/0, solver_.effort);
   }
 
   // Planning takes a few passes over the arcs. So it waits until the reverse samples have cost a
   // part of that, and is done only if they would come to cost several times as much.
   absl::Status ConsiderForward(double growth) {
     const double planning = 1e6 + pool_.source().graph().num_arcs();
-    const double spent = pool_.visits() + 2.0 * pool_.samples();
+    const double spent = pool_.work();
     if (!may_turn_ || !selection_.sentinels.empty() || spent < planning / 8 ||
         spent * (growth - 1) < 6 * planning) {
       return absl::OkStatus();
     }
     may_turn_ = false;
+    if (!ForwardMayPay(pool_, judge_.Total(evidence_.reach), evidence_.seeds.size()))
+      return absl::OkStatus();
     if (control_.seconds_left() < 16 * sampling_seconds_) {
       selection_.time_limited = true;
       return absl::OkStatus();
@@ -196,14 +228,26 @@ class StopAndStareLoop {
     return control_.Check();
   }
 
+  // Most of a sample's people are no candidates. Once more samples would hardly change who is,
+  // those people are dropped where the samples are drawn, and so are never sent, stored or indexed.
+  void ConsiderKeepingOnlyCandidates() {
+    const bool ranked = pool_.entries() > 1 << 21 &&
+                        std::cmp_greater(pool_.samples(), 128 * CandidateQuota(pool_.rules()));
+    if (solver_.candidates || !pool_.only().empty() || (!ranked && pool_.work() < costly_work_ / 2))
+      return;
+    pool_.KeepOnly(ChooseCandidates(pool_, Kept()));
+    may_turn_ = false;
+  }
+
   SamplePool& pool_;
   const Judge& judge_;
   const Solver& solver_;
   const Control& control_;
-  const double hits_needed_;
+  const double costly_work_;
   bool may_turn_;  // To forward samples; that is considered once.
   Selection selection_;
   Evidence evidence_;
+  std::vector<NodeId> earlier_seeds_;  // Of the round before the last.
   // What the pool has taken to draw, and takes to index. Only a time limit heeds them.
   double sampling_seconds_ = 0;
   double indexing_seconds_ = 0;

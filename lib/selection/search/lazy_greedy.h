@@ -58,7 +58,13 @@ void AddGreedily(
 
 // The cost weights to try: with a budget, none is best for all prices.
 inline std::vector<double> CostWeights(const SeedRules& rules) {
-  return rules.has_budget() ? std::vector{0.5, 1.0, 0.0} : std::vector{0.0};
+  return rules.has_budget() ? std::vector{1.0, 0.5, 0.0} : std::vector{0.0};
+}
+
+// After a fill by cost alone: whether no other cost weight can gain much. That is so where the
+// seeds are many, so that none takes much of the budget, and k has not limited them.
+inline bool CostAloneWillDo(const Coverage& coverage) {
+  return coverage.chosen().size() > 256 && coverage.seeds().size() < coverage.rules().k;
 }
 
 // The sum of weights[group] * counts[group].

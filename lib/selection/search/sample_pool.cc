@@ -9,24 +9,62 @@
 
 namespace fairseed {
 
+namespace {
+
 // A group needs some 18,000 hits to be measured, and some 250 for each of its seeds to tell them
 // from the next best. So beyond 18,000 / 250 = 72 seeds, its samples rise with its likely share of
 // them.
-double SamplePool::Portion(size_t group) const {
+std::vector<double> PortionsFor(const Groups& groups, size_t k) {
   constexpr double kSeedsThatFit = 72;
-  const auto share = [&](size_t g) { return 1.0 * groups_[g].weight() / groups_.weight; };
-  const auto need = [&](size_t g) { return std::max(kSeedsThatFit, rules_.k * share(g)); };
-  if (!groups_[group].steers) return share(group);
-  const std::vector<size_t> steering = groups_.Steering();
+  const auto share = [&](size_t g) { return 1.0 * groups[g].weight() / groups.weight; };
+  const auto need = [&](size_t g) { return std::max(kSeedsThatFit, k * share(g)); };
+  const std::vector<size_t> steering = groups.Steering();
   double sum = 0;
   for (const size_t g : steering) sum += need(g);
-  return need(group) * steering.size() / sum;
+  std::vector<double> portions(groups.size());
+  for (size_t g = 0; g < groups.size(); ++g)
+    portions[g] = groups[g].steers ? need(g) * steering.size() / sum : share(g);
+  return portions;
+}
+
+// The most seeds that the rules allow, and at least 1.
+size_t MostSeeds(const SeedRules& rules) {
+  if (!rules.has_budget()) return rules.k;
+  std::vector<int64_t> costs;
+  for (const NodeId node : FreeChoices(rules.costs.size(), rules))
+    costs.push_back(rules.Cost(node));
+  const auto end = costs.begin() + std::min(rules.k - rules.required.size(), costs.size());
+  std::ranges::nth_element(costs, end);
+  std::sort(costs.begin(), end);
+  int64_t money = rules.budget - rules.Cost(rules.required);
+  const auto unpaid =
+      std::find_if(costs.begin(), end, [&](int64_t cost) { return (money -= cost) < 0; });
+  return std::max<size_t>(rules.required.size() + (unpaid - costs.begin()), 1);
+}
+
+}  // namespace
+
+SamplePool::SamplePool(const SampleSource& source, SeedRules rules, uint64_t stream)
+    : source_(source),
+      groups_(source.groups()),
+      rules_(std::move(rules)),
+      stream_(stream),
+      counts_(groups_.size()) {
+  rules_.k = MostSeeds(rules_);
+  portions_ = PortionsFor(groups_, rules_.k);
+}
+
+SamplePool::SamplePool(const SampleSource& source, SeedRules rules, uint64_t stream,
+                       std::vector<double> portions)
+    : SamplePool(source, std::move(rules), stream) {
+  roots_ = Roots::kIndependent;
+  portions_ = std::move(portions);
 }
 
 int64_t SamplePool::SamplesFor(size_t group, int64_t per_group) const {
-  if (roots_ == Roots::kIndependent) return per_group;
   const auto round = static_cast<int64_t>(groups_[group].weight());
   const auto wanted = static_cast<int64_t>(std::ceil(per_group * Portion(group)));
+  if (roots_ == Roots::kIndependent) return std::max<int64_t>(wanted, 1);
   // Whole rounds have the least variance, once they cost little of what was asked for.
   return wanted < 16 * round ? wanted : wanted / round * round;
 }
@@ -45,6 +83,7 @@ absl::Status SamplePool::TurnForward(ForwardPlan plan, int64_t per_group, const 
   const Worlds worlds = WorldsFor(plan, per_group);
   FS_ASSIGN_OR_RETURN(Samples first, source_.DrawForward(worlds, plan.groups, control));
   worlds_ = worlds.end;
+  only_ = plan.shortlist;
   forward_ = std::move(plan);
   const double visits_each = 1.0 * visits_ / samples();
   std::erase_if(blocks_, [&](const SampleBlock& block) { return IsForward(block.group); });
@@ -79,16 +118,20 @@ absl::Status SamplePool::GrowInReverse(int64_t per_group, const Control& control
                          .required = rules_.required,
                          .excluded = rules_.excluded,
                          .max_entries = kMaxEntries - std::min(entries_, kMaxEntries)};
+  if (!only_.empty()) request.excluded.assign(groups_.num_nodes(), true);
+  for (const NodeId node : only_) request.excluded[node] = false;
   for (size_t group = 0; group < groups_.size(); ++group) {
     if (IsForward(group)) continue;
     const int64_t target = SamplesFor(group, per_group);
-    // At least 16 ranges where there are samples enough, so that all threads have work.
-    const int64_t step =
-        std::clamp<int64_t>((target - counts_[group]) / 16, 8, ReverseRequest::Range::kMaxSize);
+    // At least 16 ranges in all where there are samples enough, so that all threads have work.
+    const int64_t ranges = std::max<int64_t>(16 / groups_.size(), 2);
+    const int64_t step = std::clamp<int64_t>((target - counts_[group] + ranges - 1) / ranges, 8,
+                                             ReverseRequest::Range::kMaxSize);
     for (int64_t begin = counts_[group]; begin < target; begin += step)
       request.ranges.push_back(
           {static_cast<GroupId>(group), begin, std::min(begin + step, target)});
   }
+  if (request.ranges.empty()) return absl::OkStatus();
   FS_ASSIGN_OR_RETURN(Samples more, source_.DrawReverse(request, control));
   Append(std::move(more));
   return absl::OkStatus();

@@ -41,16 +41,12 @@ class SamplePool {
  public:
   static constexpr size_t kMaxEntries = size_t{1} << 29;  // At 4 bytes each, 2 GiB.
 
-  // `source` must outlive the pool. With even roots, the groups that do not steer count only toward
-  // the total, and get fewer samples. With independent ones, every group gets equally many.
+  // `source` must outlive the pool. The groups that do not steer count only toward the total, and
+  // get fewer samples. Under a budget, rules().k is no more than that can pay for.
+  SamplePool(const SampleSource& source, SeedRules rules, uint64_t stream);
+  // With independent roots, and with these portions for the groups.
   SamplePool(const SampleSource& source, SeedRules rules, uint64_t stream,
-             Roots roots = Roots::kEven)
-      : source_(source),
-        groups_(source.groups()),
-        rules_(std::move(rules)),
-        stream_(stream),
-        roots_(roots),
-        counts_(groups_.size()) {}
+             std::vector<double> portions);
 
   // Samples on all threads until each group has its portion of `per_group`. If it fails, the pool
   // stays as it was: RESOURCE_EXHAUSTED beyond kMaxEntries, DEADLINE_EXCEEDED past the time limit.
@@ -60,8 +56,13 @@ class SamplePool {
   // them.
   void Require(NodeId node);
 
+  // From now on only these people, ascending, can be seeds, and new samples keep no one else. They
+  // must hold the required seeds, and no one excluded.
+  void KeepOnly(std::vector<NodeId> people) { only_ = std::move(people); }
+  const std::vector<NodeId>& only() const { return only_; }  // Empty if anyone can.
+
   // Replaces the samples of the plan's groups by forward ones that tell as much as `per_group`.
-  // From then on, only the shortlist can be seeds. It fails as Grow does.
+  // It keeps only the shortlist, and fails as Grow does.
   absl::Status TurnForward(ForwardPlan plan, int64_t per_group, const Control& control);
   const std::optional<ForwardPlan>& forward() const { return forward_; }
 
@@ -74,7 +75,7 @@ class SamplePool {
   const SeedRules& rules() const { return rules_; }
   const std::vector<SampleBlock>& blocks() const { return blocks_; }
   // How many samples the group gets for each of `per_group`; 1 on average over those that steer.
-  double Portion(size_t group) const;
+  double Portion(size_t group) const { return portions_[group]; }
   int64_t count(size_t group) const { return counts_[group]; }
   // How many of the group's samples tell as much as one independent sample.
   double dispersion(size_t group) const {
@@ -83,6 +84,8 @@ class SamplePool {
   int64_t samples() const;                     // Those that are listed.
   size_t entries() const { return entries_; }  // The sizes of all samples, added up.
   int64_t visits() const { return visits_; }   // What it would cost to draw them now.
+  // In visits. Storing and searching a sample cost about as much as two.
+  double work() const { return visits_ + 2.0 * samples(); }
 
  private:
   bool IsForward(size_t group) const { return forward_ && forward_->groups[group]; }
@@ -95,14 +98,25 @@ class SamplePool {
   const Groups& groups_;
   SeedRules rules_;
   uint64_t stream_;
-  Roots roots_;
+  Roots roots_ = Roots::kEven;
+  std::vector<double> portions_;
   std::vector<int64_t> counts_;
   std::vector<SampleBlock> blocks_;
   size_t entries_ = 0;
   int64_t visits_ = 0;
+  std::vector<NodeId> only_;
   std::optional<ForwardPlan> forward_;
   int64_t worlds_ = 0;
 };
+
+// What is kept for each of few people stays in a core's cache, where work takes half as long.
+inline int WorkPerTime(const Graph& graph) { return graph.num_nodes() <= 1 << 15 ? 2 : 1; }
+
+// The work beyond which more samples must earn their cost: about what 50 seeds take under weighted
+// cascade, twice over. It grows with the graph, as a fixed number of seeds then reaches less of it.
+inline double CostlyWork(const Graph& graph) {
+  return WorkPerTime(graph) * (12e6 + 4.0 * graph.num_arcs());
+}
 
 }  // namespace fairseed
 

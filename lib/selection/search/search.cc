@@ -119,6 +119,7 @@ class Searcher {
         } else if (!Interrupted()) {
           KeepIfBetter(std::min(2, sharpest_), refill);
         }
+        if (CostAloneWillDo(coverage_)) break;
       }
     }
   }

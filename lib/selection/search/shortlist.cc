@@ -80,7 +80,7 @@ std::vector<NodeId> HighestScores(const SampleSource& source,
   std::vector<Ranking> by_group;
   by_group.reserve(groups.size());
   for (const Group& group : groups.list)
-    by_group.emplace_back(rules, 16 + count * group.weight() / groups.weight);
+    by_group.emplace_back(rules, 4 + count * group.weight() / groups.weight);
   const bool several = groups.Steering().size() > 1;
   std::vector<double> sums(Groups::kOutside + 1);
   std::vector<GroupId> touched;

@@ -15,6 +15,8 @@ namespace fairseed {
 // among them, and the objective falls short of its promise by no more than a share.
 // The figures that matter are the total, and the reach of each group that the goal depends on.
 double HitsNeeded(const Judge& judge, Effort effort);
+// The least that will do once the samples have taken CostlyWork, this many times.
+double FewestHits(const Judge& judge, Effort effort, double times_costly);
 double ShortfallAllowed(double hits, Effort effort);
 
 struct Validation {

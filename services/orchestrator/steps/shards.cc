@@ -1,13 +1,13 @@
 #include "services/orchestrator/steps/shards.h"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "absl/time/clock.h"
 #include "fairseed/internal/simulator_service.grpc.pb.h"
 #include "lib/base/periodic.h"
 #include "lib/base/status_macros.h"
-#include "lib/campaign/convert.h"
 #include "services/common/sample_messages.h"
 
 namespace fairseed {
@@ -27,9 +27,20 @@ std::vector<SampleRange> CutWave(std::vector<SampleRange>& left, size_t count, i
   return wave;
 }
 
-// For SimulateRequest::seconds, where 0 is no limit.
-double SecondsLeft(const Control& control) {
-  return control.has_time_limit() ? std::clamp(control.seconds_left(), 1e-9, 3600.0) : 0;
+// Up to `count` requests for consecutive shares of the ranges or the worlds.
+std::vector<internal::SimulateRequest> Split(internal::SimulateRequest request, int64_t count) {
+  google::protobuf::RepeatedPtrField<internal::SimulateRequest::ReverseSets::Range> ranges;
+  if (request.has_reverse_sets()) ranges.Swap(request.mutable_reverse_sets()->mutable_ranges());
+  const int64_t worlds = request.has_forward_samples() ? request.end() - request.begin() : 0;
+  count = std::clamp<int64_t>(ranges.size() + worlds, 1, count);
+  std::vector<internal::SimulateRequest> shards(count, request);
+  for (int i = 0; i < ranges.size(); ++i)
+    *shards[i * count / ranges.size()].mutable_reverse_sets()->add_ranges() = ranges[i];
+  for (int64_t i = 0; worlds > 0 && i < count; ++i) {
+    shards[i].set_begin(request.begin() + worlds * i / count);
+    shards[i].set_end(request.begin() + worlds * (i + 1) / count);
+  }
+  return shards;
 }
 
 }  // namespace
@@ -42,36 +53,24 @@ double ReplicaSource::SecondsFor(int64_t samples) const {
   return seconds > 0.02 && workers_.shards > 1 ? std::min(seconds, 1.0) : 1;
 }
 
-internal::SimulateRequest ReplicaSource::RequestFor(std::span<const NodeId> seeds, uint64_t stream,
-                                                    int64_t begin, int64_t end) const {
-  internal::SimulateRequest request = request_;
-  request.mutable_seeds()->Assign(seeds.begin(), seeds.end());
-  request.set_stream(stream);
-  request.set_begin(begin);
-  request.set_end(end);
-  return request;
-}
-
 absl::StatusOr<ReplicaSource::Reply> ReplicaSource::Call(const internal::SimulateRequest& request,
                                                          const std::stop_token& stop) const {
   const auto stub = internal::SimulatorService::NewStub(workers_.simulator);
-  std::string bytes;
+  absl::Cord bytes;
   absl::Time start;
   const auto call = [&](grpc::ClientContext* context) {
     start = absl::Now();
-    bytes.clear();
+    bytes.Clear();
     const auto reader = stub->Simulate(context, request);
-    for (internal::SimulateResponse response; reader->Read(&response);) bytes += response.chunk();
+    for (internal::SimulateResponse response; reader->Read(&response);)
+      bytes.Append(std::move(*response.mutable_chunk()));
     return reader->Finish();
   };
   // Only a tally answers within a set time, and so can be seen to stall.
   const bool tally = request.kind_case() == internal::SimulateRequest::KIND_NOT_SET;
   const auto stall = tally ? workers_.stall : std::chrono::milliseconds(0);
   FS_RETURN_IF_ERROR(CallWithRetries({workers_, job_, stop}, "the simulator", stall, call));
-  Reply reply{.seconds = absl::ToDoubleSeconds(absl::Now() - start)};
-  if (!reply.result.ParseFromString(bytes) || (tally && reply.result.samples() < 1))
-    return absl::InternalError("the simulator sent no samples");
-  return reply;
+  return Reply{std::move(bytes), absl::ToDoubleSeconds(absl::Now() - start)};
 }
 
 absl::StatusOr<std::vector<ReplicaSource::Reply>> ReplicaSource::CallAll(
@@ -104,63 +103,31 @@ absl::StatusOr<Tally> ReplicaSource::Count(std::span<const NodeId> seeds, const 
     std::vector<SampleRange> shards = CutWave(left, count, size);
     std::vector<internal::SimulateRequest> wave(shards.size());
     for (size_t i = 0; i < shards.size(); ++i) {
-      wave[i] = RequestFor(seeds, range.stream, shards[i].begin, shards[i].end);
-      wave[i].set_estimator(ToProto(range.flow));
-      wave[i].set_by_seed(range.by_seed);
+      wave[i] = TallyRequest(seeds, shards[i]);
       wave[i].set_seconds(SecondsFor(size));
     }
     FS_ASSIGN_OR_RETURN(const std::vector<Reply> replies, CallAll(wave, control.stop));
+    std::pair<double, double> fastest{INFINITY, 0};  // Seconds for each sample, and in all.
     for (size_t i = 0; i < shards.size(); ++i) {
-      sum += TallyOf(replies[i].result);
-      shards[i].begin += replies[i].result.samples();
+      internal::SimulateResult result;
+      if (!result.ParseFromString(replies[i].bytes) || result.samples() < 1)
+        return absl::InternalError("the simulator sent no samples");
+      sum += TallyOf(result);
+      shards[i].begin += result.samples();
       if (SamplesIn(shards[i]) > 0) left.push_back(shards[i]);
+      fastest = std::min(fastest, {replies[i].seconds / result.samples(), replies[i].seconds});
     }
-    const Reply& fastest = *std::ranges::min_element(replies, {}, &Reply::pace);
-    if (fastest.seconds > 0.01) pace_ = fastest.pace();
+    if (fastest.second > 0.01) pace_ = fastest.first;
   }
   return sum;
 }
 
-absl::StatusOr<Samples> ReplicaSource::DrawReverse(const ReverseRequest& request,
-                                                   const Control& control) const {
-  internal::SimulateRequest shard = request_;
-  FillRequest(request, shard);
-  shard.set_seconds(SecondsLeft(control));
-  const size_t ranges = request.ranges.size();
-  std::vector<internal::SimulateRequest> wave(std::min<size_t>(workers_.shards, ranges), shard);
-  for (size_t i = 0; i < ranges; ++i) {
-    auto& range = *wave[i * wave.size() / ranges].mutable_reverse_sets()->add_ranges();
-    range.set_group(request.ranges[i].group);
-    range.set_begin(request.ranges[i].begin);
-    range.set_end(request.ranges[i].end);
-  }
-  FS_ASSIGN_OR_RETURN(const std::vector<Reply> replies, CallAll(wave, control.stop));
-  Samples samples;
-  for (const Reply& reply : replies) AppendSamples(reply.result, samples);
-  size_t entries = 0;
-  for (const SampleBlock& block : samples.blocks) entries += block.nodes.size();
-  if (entries > request.max_entries) return TooManyEntries();
-  return samples;
-}
-
-absl::StatusOr<Samples> ReplicaSource::DrawForward(const Worlds& worlds,
-                                                   const std::vector<bool>& wanted,
-                                                   const Control& control) const {
-  auto request = RequestFor(worlds.shortlist, worlds.stream, worlds.begin, worlds.end);
-  for (const bool group : wanted) request.mutable_forward_samples()->add_wanted(group);
-  request.set_seconds(SecondsLeft(control));
-  FS_ASSIGN_OR_RETURN(const Reply reply, Call(request, control.stop));
-  Samples samples;
-  AppendSamples(reply.result, samples);
-  return samples;
-}
-
-absl::StatusOr<WorldProfile> ReplicaSource::Profile(const Worlds& worlds, int64_t max_visits,
-                                                    const Control& control) const {
-  auto request = RequestFor(worlds.shortlist, worlds.stream, worlds.begin, worlds.end);
-  request.set_profile_visits(max_visits);
-  FS_ASSIGN_OR_RETURN(const Reply reply, Call(request, control.stop));
-  return WorldProfile{reply.result.visits_per_world(), ToVector(reply.result.dispersions())};
+absl::StatusOr<std::vector<absl::Cord>> ReplicaSource::Send(
+    const internal::SimulateRequest& request, const std::stop_token& stop) const {
+  FS_ASSIGN_OR_RETURN(std::vector<Reply> replies, CallAll(Split(request, workers_.shards), stop));
+  std::vector<absl::Cord> parts(replies.size());
+  std::ranges::transform(replies, parts.begin(), &Reply::bytes);
+  return parts;
 }
 
 }  // namespace fairseed

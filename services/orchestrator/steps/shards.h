@@ -2,8 +2,8 @@
 //
 // The channel gives each replica equally many calls, however fast it is. So a tally's calls go out
 // in waves that are limited by time, and what a slow replica left undone is shared out again in the
-// next. A call that takes far longer than its limit has stalled. Reverse-reachable sets go out in
-// one wave, and forward samples in one call.
+// next. A call that takes far longer than its limit has stalled. Reverse-reachable sets and forward
+// samples go out in one wave.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_SHARDS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_SHARDS_H_
 
@@ -14,43 +14,32 @@
 
 #include "absl/status/statusor.h"
 #include "fairseed/internal/simulator_service.pb.h"
-#include "lib/sampling/sample_source.h"
+#include "services/common/remote_source.h"
 #include "services/orchestrator/steps/workers.h"
 
 namespace fairseed {
 
-class ReplicaSource final : public SampleSource {
+class ReplicaSource final : public RemoteSource {
  public:
-  // `request` names the step, the scenario and the grouping. `local` is of the same, and gives the
-  // graph and the groups but draws nothing. `workers` must outlive this.
+  // `workers` must outlive this.
   ReplicaSource(const SampleSource& local, const Workers& workers, std::string job,
                 internal::SimulateRequest request)
-      : SampleSource(local),
-        workers_(workers),
-        job_(std::move(job)),
-        request_(std::move(request)) {}
+      : RemoteSource(local, std::move(request)), workers_(workers), job_(std::move(job)) {}
 
   // It finishes the range, whatever the time limit.
   absl::StatusOr<Tally> Count(std::span<const NodeId> seeds, const SampleRange& range,
                               const Control& control) const override;
-  absl::StatusOr<Samples> DrawReverse(const ReverseRequest& request,
-                                      const Control& control) const override;
-  absl::StatusOr<Samples> DrawForward(const Worlds& worlds, const std::vector<bool>& wanted,
-                                      const Control& control) const override;
-  absl::StatusOr<WorldProfile> Profile(const Worlds& worlds, int64_t max_visits,
-                                       const Control& control) const override;
+
+  absl::StatusOr<std::vector<absl::Cord>> Send(const internal::SimulateRequest& request,
+                                               const std::stop_token& stop) const override;
 
  private:
   struct Reply {
-    internal::SimulateResult result;
+    absl::Cord bytes;
     double seconds = 0;
-
-    double pace() const { return seconds / result.samples(); }
   };
 
   double SecondsFor(int64_t samples) const;
-  internal::SimulateRequest RequestFor(std::span<const NodeId> seeds, uint64_t stream,
-                                       int64_t begin, int64_t end) const;
   absl::StatusOr<Reply> Call(const internal::SimulateRequest& request,
                              const std::stop_token& stop) const;
   // Makes all the calls at once. The first failure ends the others.
@@ -59,7 +48,6 @@ class ReplicaSource final : public SampleSource {
 
   const Workers& workers_;
   const std::string job_;
-  const internal::SimulateRequest request_;
   // The fastest shard's seconds for each sample, in the last wave that was not tiny.
   mutable double pace_ = 0;
 };

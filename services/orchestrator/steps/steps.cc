@@ -19,10 +19,14 @@
 #include "services/common/versions.h"
 #include "services/orchestrator/catalog/stored.h"
 #include "services/orchestrator/steps/reach_messages.h"
+#include "services/orchestrator/steps/relay.h"
 #include "services/orchestrator/steps/shards.h"
 
 namespace fairseed {
 namespace {
+
+// A smaller graph stays in a core's cache, where samples cost less to draw than to send.
+constexpr size_t kFewestArcsToRelay = 1 << 18;
 
 internal::Step MakeStep(const Scope& scope, int version) {
   internal::Step step;
@@ -120,21 +124,38 @@ void Report(const Steps& steps, v1::Progress progress, std::string_view subject)
   steps.on_progress(std::move(progress));
 }
 
-// Reads a worker's progress, and then its result. start(context) begins the call.
-template <typename Response, typename Start>
+// Reads a worker's progress, and then its result. start(context) begins the call, and
+// on_event(response, the call) sees each message. A failure of that ends the step.
+template <typename Response, typename Start, typename OnEvent>
 auto Follow(const Steps& steps, std::string_view worker, std::string_view subject,
-            const Start& start) -> absl::StatusOr<std::decay_t<decltype(Response().result())>> {
+            const Start& start, const OnEvent& on_event)
+    -> absl::StatusOr<std::decay_t<decltype(Response().result())>> {
   Response last;
+  absl::Status failure;
   FS_RETURN_IF_ERROR(CallWithRetries(
       {steps.workers, steps.job, steps.stop}, worker, {}, [&](grpc::ClientContext* context) {
         const auto reader = start(context);
-        for (Response response; reader->Read(&response); last = response) {
+        for (Response response; failure.ok() && reader->Read(&response); last = response) {
           if (response.has_progress()) Report(steps, response.progress(), subject);
+          failure = on_event(response, *reader);
         }
-        return reader->Finish();
+        if (failure.ok()) return reader->Finish();
+        context->TryCancel();
+        for (Response unread; reader->Read(&unread);) {
+        }
+        reader->Finish();
+        return grpc::Status::OK;
       }));
+  FS_RETURN_IF_ERROR(failure);
   if (!last.has_result()) return absl::InternalError(absl::StrCat(worker, " sent no result"));
   return last.result();
+}
+
+template <typename Response, typename Start>
+auto Follow(const Steps& steps, std::string_view worker, std::string_view subject,
+            const Start& start) {
+  return Follow<Response>(steps, worker, subject, start,
+                          [](const Response&, auto&) { return absl::OkStatus(); });
 }
 
 // Fails if any part of it is lost. Parts older than `since` are renewed, so that the embedding
@@ -231,20 +252,38 @@ absl::StatusOr<v1::EmbeddingScores> Steps::Score(internal::ScoreRequest request,
 absl::StatusOr<internal::SelectResponse::Result> Steps::Select(internal::SelectRequest request,
                                                                std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kSelectorVersion);
-  const auto select = [request, subject = std::string(subject)](const Steps& steps) mutable {
+  const auto select =
+      [request, subject = std::string(subject)](
+          const Steps& steps) mutable -> absl::StatusOr<internal::SelectResponse::Result> {
     const auto stub = internal::SelectorService::NewStub(steps.workers.selector);
     Report(steps, ToProto(Progress{"selecting"}), subject);
-    return Follow<internal::SelectResponse>(steps, "the selector", subject, [&](auto* context) {
+    FS_ASSIGN_OR_RETURN(const auto graph, steps.workspace.GetGraph(steps.scope));
+    request.set_relays(steps.workers.relays && graph->num_arcs() >= kFewestArcsToRelay);
+    const auto start = [&](grpc::ClientContext* context) {
       if (steps.time_limit != Clock::time_point::max()) {
         request.set_time_limit(
             std::chrono::duration<double>(steps.time_limit - Clock::now()).count());
       }
-      return stub->Select(context, request);
-    });
+      auto call = stub->Select(context);
+      call->Write(request);
+      return call;
+    };
+    const auto relay = [&](const internal::SelectResponse& response, auto& call) {
+      if (!response.has_draw()) return absl::OkStatus();
+      internal::SimulateRequest about;
+      *about.mutable_step() = MakeStep(steps.scope, kSimulatorVersion);
+      *about.mutable_scenario() = request.scenario();
+      internal::SimulateRequest draw = response.draw();
+      *draw.mutable_step() = about.step();
+      *draw.mutable_scenario() = about.scenario();
+      *about.mutable_grouping() = draw.grouping();
+      FS_ASSIGN_OR_RETURN(const ReplicaSource source, SourceFor(steps, about));
+      return RelayDraw(source, draw, call, steps.stop);
+    };
+    return Follow<internal::SelectResponse>(steps, "the selector", subject, start, relay);
   };
-  // Diversity's floors are estimates of reach, which the simulator's version covers.
-  const bool estimates = request.objective() == v1::OBJECTIVE_DIVERSITY;
-  const std::string key = KeyOf(request, estimates ? absl::StrCat(kSimulatorVersion) : "");
+  // The simulator's version covers the samples.
+  const std::string key = KeyOf(request, absl::StrCat(kSimulatorVersion));
   return Memoized<internal::SelectResponse::Result>(*this, "select", key, select);
 }
 

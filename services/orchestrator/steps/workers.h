@@ -20,6 +20,7 @@ struct Workers {
   int shards = 1;  // Calls in flight for one simulation; the channel deals them to the replicas.
   std::string token;
   std::chrono::milliseconds stall{0};  // A shard that takes longer is tried again. 0: never.
+  bool relays = false;                 // Whether the simulators draw the selector's samples too.
 };
 
 // The workers, as one job calls them. A stop cancels its calls.

@@ -1,0 +1,148 @@
+#include "services/common/remote_source.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/time/time.h"
+#include "lib/base/status_macros.h"
+#include "lib/campaign/convert.h"
+#include "services/common/sample_messages.h"
+
+namespace fairseed {
+namespace {
+
+// For SimulateRequest::seconds, where 0 is no limit.
+double SecondsLeft(const Control& control) {
+  return control.has_time_limit() ? std::clamp(control.seconds_left(), 1e-9, 3600.0) : 0;
+}
+
+template <typename T>
+absl::StatusOr<internal::SimulateResult> ResultOf(const absl::StatusOr<T>& drawn) {
+  FS_RETURN_IF_ERROR(drawn.status());
+  return ToProto(*drawn);
+}
+
+}  // namespace
+
+internal::SimulateRequest RemoteSource::RequestFor(std::span<const NodeId> seeds, uint64_t stream,
+                                                   int64_t begin, int64_t end) const {
+  internal::SimulateRequest request = request_;
+  request.mutable_seeds()->Assign(seeds.begin(), seeds.end());
+  request.set_stream(stream);
+  request.set_begin(begin);
+  request.set_end(end);
+  return request;
+}
+
+internal::SimulateRequest RemoteSource::TallyRequest(std::span<const NodeId> seeds,
+                                                     const SampleRange& range) const {
+  internal::SimulateRequest request = RequestFor(seeds, range.stream, range.begin, range.end);
+  request.set_estimator(ToProto(range.flow));
+  request.set_by_seed(range.by_seed);
+  return request;
+}
+
+absl::StatusOr<std::vector<internal::SimulateResult>> RemoteSource::Ask(
+    const internal::SimulateRequest& request, const std::stop_token& stop) const {
+  FS_ASSIGN_OR_RETURN(std::vector<absl::Cord> parts, Send(request, stop));
+  std::vector<internal::SimulateResult> results;
+  for (absl::Cord& part : parts) {
+    if (!results.emplace_back().ParseFromString(std::exchange(part, {})))
+      return absl::InternalError("the samples are damaged");
+  }
+  return results;
+}
+
+absl::StatusOr<Tally> RemoteSource::Count(std::span<const NodeId> seeds, const SampleRange& range,
+                                          const Control& control) const {
+  FS_ASSIGN_OR_RETURN(const auto parts, Ask(TallyRequest(seeds, range), control.stop));
+  return TallyOf(parts[0]);
+}
+
+absl::StatusOr<Samples> RemoteSource::DrawReverse(const ReverseRequest& request,
+                                                  const Control& control) const {
+  internal::SimulateRequest message = request_;
+  FillRequest(request, message);
+  message.set_seconds(SecondsLeft(control));
+  FS_ASSIGN_OR_RETURN(const auto parts, Ask(message, control.stop));
+  Samples samples;
+  for (const internal::SimulateResult& part : parts) AppendSamples(part, samples);
+  size_t entries = 0;
+  for (const SampleBlock& block : samples.blocks) entries += block.nodes.size();
+  if (entries > request.max_entries) return TooManyEntries();
+  return samples;
+}
+
+absl::StatusOr<Samples> RemoteSource::DrawForward(const Worlds& worlds,
+                                                  const std::vector<bool>& wanted,
+                                                  const Control& control) const {
+  auto request = RequestFor(worlds.shortlist, worlds.stream, worlds.begin, worlds.end);
+  for (const bool group : wanted) request.mutable_forward_samples()->add_wanted(group);
+  request.set_seconds(SecondsLeft(control));
+  FS_ASSIGN_OR_RETURN(const auto parts, Ask(request, control.stop));
+  Samples samples;
+  for (const internal::SimulateResult& part : parts) AppendSamples(part, samples);
+  return JoinByGroup(std::move(samples));
+}
+
+absl::StatusOr<WorldProfile> RemoteSource::Profile(const Worlds& worlds, int64_t max_visits,
+                                                   const Control& control) const {
+  auto request = RequestFor(worlds.shortlist, worlds.stream, worlds.begin, worlds.end);
+  request.set_profile_visits(max_visits);
+  FS_ASSIGN_OR_RETURN(const auto parts, Ask(request, control.stop));
+  return WorldProfile{parts[0].visits_per_world(), ToVector(parts[0].dispersions())};
+}
+
+absl::StatusOr<internal::SimulateResult> AnswerDraw(const SampleSource& source,
+                                                    const internal::SimulateRequest& request,
+                                                    Control control) {
+  if (request.begin() < 0 || request.end() < request.begin() || request.end() > kMaxCascades ||
+      !(request.seconds() <= 3600)) {
+    return absl::InvalidArgumentError("the range of samples is out of bounds");
+  }
+  const std::vector<NodeId> seeds = ToVector(request.seeds());
+  if ((!seeds.empty() && seeds.back() >= source.graph().num_nodes()) ||
+      std::ranges::adjacent_find(seeds, std::greater_equal()) != seeds.end()) {
+    return absl::InvalidArgumentError("the seeds are not ascending nodes of the graph");
+  }
+  if (request.seconds() > 0) {
+    control.time_limit = std::chrono::steady_clock::now() +
+                         absl::ToChronoNanoseconds(absl::Seconds(request.seconds()));
+  }
+  if (request.has_reverse_sets()) {
+    FS_ASSIGN_OR_RETURN(const ReverseRequest sets, ReverseRequestOf(request, source.groups()));
+    return ResultOf(source.DrawReverse(sets, control));
+  }
+  const Worlds worlds{seeds, request.stream(), request.begin(), request.end()};
+  if (request.has_profile_visits())
+    return ResultOf(source.Profile(worlds, request.profile_visits(), control));
+  if (request.has_forward_samples()) {
+    const std::vector<bool> wanted = ToVector(request.forward_samples().wanted());
+    if (wanted.size() != source.groups().size())
+      return absl::InvalidArgumentError("the wanted groups are of another grouping");
+    return ResultOf(source.DrawForward(worlds, wanted, control));
+  }
+  const bool reverse = request.estimator() == v1::ESTIMATOR_REVERSE_SAMPLES;
+  const SampleRange range{reverse ? Flow::kReverse : Flow::kForward, request.stream(),
+                          request.begin(), request.end(), request.by_seed()};
+  return ResultOf(source.Count(seeds, range, control));
+}
+
+absl::StatusOr<absl::Cord> Serialize(const internal::SimulateResult& result) {
+  std::string bytes;
+  if (!result.SerializeToString(&bytes)) return TooManyEntries();  // Protobuf's limit is 2 GiB.
+  return absl::Cord(std::move(bytes));
+}
+
+absl::Status SendInChunks(const absl::Cord& bytes,
+                          const std::function<bool(std::string, bool)>& send) {
+  constexpr size_t kChunkBytes = 1 << 20;  // Below even gRPC's default limit of 4 MiB.
+  for (size_t sent = 0;; sent += kChunkBytes) {
+    const bool last = sent + kChunkBytes >= bytes.size();
+    if (!send(std::string(bytes.Subcord(sent, kChunkBytes)), last))
+      return absl::CancelledError("cancelled");
+    if (last) return absl::OkStatus();
+  }
+}
+
+}  // namespace fairseed
