@@ -73,14 +73,14 @@ void ReplicasFind(benchmark::State& state) {
   const Service first({"fairseed-simulator", "--threads", "1"}, data);
   const Service second({"fairseed-simulator", "--threads", "1"}, data);
   const Service selector({"fairseed-selector"}, data);
-  const auto through = [&](const std::string& target) {
+  const auto through = [&](const std::string& target, const char* shards) {
     return Arguments{"fairseed-orchestrator", "--selector", selector.address,
                      "--simulator",           target,       "--artifacts",
-                     data / "artifacts"};
+                     data / "artifacts",      "--shards",   shards};
   };
   const ScratchDir stores[2];
-  const Service one(through(first.address), stores[0]);
-  const Service two(through("ipv4:" + first.address + "," + second.address), stores[1]);
+  const Service one(through(first.address, "1"), stores[0]);
+  const Service two(through("ipv4:" + first.address + "," + second.address, "2"), stores[1]);
   const auto find = [](const Service& orchestrator, int seed, std::string& seeds) {
     const absl::Time start = absl::Now();
     const auto reply = Must(
@@ -106,7 +106,9 @@ void ReplicasFind(benchmark::State& state) {
     find(*orchestrator, seed, seeds[0]);  // Loads the graph.
   }
   for ([[maybe_unused]] auto iteration : state) {
+    const double idle = CpuSeconds(first);
     AddToMean(state, "one_s", find(one, ++seed, seeds[0]));
+    AddToMean(state, "one_simulator_cpu_s", CpuSeconds(first) - idle);
     const auto before = used();
     AddToMean(state, "two_s", find(two, seed, seeds[1]));
     for (const auto& [name, now] : used()) AddToMean(state, name, now - before.at(name));
