@@ -6,6 +6,7 @@ namespace fairseed {
 namespace {
 
 constexpr double kRelativeMargin = 0.05;
+constexpr size_t kManyGroups = 16;
 // Work is counted in people visited, at some 10 to 50 ns each: these are about 0.4 s and 10 s.
 constexpr double kCostlyWork = 16e6;
 constexpr double kCostlyWorkForEachPerson = 24;
@@ -49,9 +50,11 @@ double Precision::Excess(const Reach& reach, const Tally& tally) const {
   const double times = Work(tally) / CostlyWork();
   const bool costly = times >= 1;
   const double leeway = costly && !options_.half_width ? times * times : 1;
+  // Many intervals that hold together are wide long after their estimates have settled.
+  const double margin_leeway = groups_.size() > kManyGroups ? std::min(leeway, 2.0) : 1;
   const auto excess_of = [&](const Estimate& estimate, const Limits& limits) {
     return std::max(estimate.half_width() / limits.half_width / leeway,
-                    estimate.margin() / limits.margin);
+                    estimate.margin() / limits.margin / margin_leeway);
   };
   const double total = reach.total.value;
   double excess = excess_of(reach.total, LimitsFor(total, total, costly));

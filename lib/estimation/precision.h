@@ -4,7 +4,8 @@
 // no margin may exceed 5% of its own estimate. For a group far behind the total that can take
 // samples without end. If it would be costly, its 5% are of a tenth of the total. Once sampling has
 // become costly they are of the total, and a small group's half-width may be a quarter of a person.
-// From then on the limit on half-widths also rises with the square of the work; the 5% always hold.
+// From then on the limit on half-widths also rises with the square of the work; the 5% always hold,
+// but with more than 16 groups they rise in the same way to 10%.
 #ifndef FAIRSEED_LIB_ESTIMATION_PRECISION_H_
 #define FAIRSEED_LIB_ESTIMATION_PRECISION_H_
 

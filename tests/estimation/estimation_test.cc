@@ -205,18 +205,23 @@ TEST(EstimateReach, SoIsAGroupFarBehindWhereThatIsCheap) {
 }
 
 // The hub's cascade reaches everyone or no one else, so 0.2 points would take a million cascades.
-TEST(EstimateReach, WhereSamplesAreCostlyTheMarginIsATwentiethOfTheReach) {
-  TestGraph plan{.nodes = 5000,
-                 .directed = true,
-                 .edges = {{0, 1, 0.5}},
-                 .attributes = {std::vector<int32_t>(5000)}};
-  for (NodeId node = 2; node < plan.nodes; ++node) plan.edges.push_back({node - 1, node, 1});
-  const Graph graph = plan.Build();
-  const Reach reach = Experiment(graph, Must(ResolveProbabilities(graph, {})), {0}).Run({});
-  EXPECT_TRUE(reach.converged);
-  EXPECT_GT(reach.total.half_width(), 0.002);
-  EXPECT_LE(reach.total.margin(), 0.05 * reach.total.value);
-  EXPECT_TRUE(reach.total.low <= 0.5001 && 0.5001 <= reach.total.high);
+TEST(EstimateReach, WhereSamplesAreCostlyOnlyTheRelativeMarginBinds) {
+  for (const auto& [groups, margin] : {std::pair{1, 0.05}, {20, 0.1}}) {
+    TestGraph plan{.nodes = 8000, .directed = true, .edges = {{0, 1, 0.5}}, .attributes = {{0, 0}}};
+    for (NodeId node = 2; node < plan.nodes; ++node) {
+      plan.edges.push_back({1, node, 1});
+      plan.attributes[0].push_back(node % groups);
+    }
+    const Graph graph = plan.Build();
+    const Reach reach =
+        Experiment(graph, Must(ResolveProbabilities(graph, {})), {0}).Run({.flow = Flow::kForward});
+    EXPECT_TRUE(reach.converged);
+    for (const Estimate& group : reach.groups) {
+      EXPECT_GT(group.half_width(), 0.002);
+      EXPECT_LE(group.margin(), margin * group.value);
+      EXPECT_TRUE(group.low <= 0.5 && 0.5 <= group.high);
+    }
+  }
 }
 
 TEST(EstimateContributions, SmallOnesKeepTheirDigits) {
