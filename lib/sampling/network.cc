@@ -50,10 +50,9 @@ std::vector<uint32_t> WidthsOfArcs(const Graph& graph, const Probabilities& prob
 }
 
 // Reverse walks are short, and always gain by going side by side. Cascades gain where few arcs are
-// live. Under weighted cascade a large graph runs too few of them to repay the dealing.
+// live.
 bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_t> widths,
                      Flow flow) {
-  constexpr size_t kMaxArcsOfWeightedCascade = 1 << 22;
   if (widths.size() > kMaxArcsForSlots) return false;
   if (flow == Flow::kReverse) return true;
   if (probabilities.by_arc.empty() && widths.size() > kMaxArcsOfWeightedCascade) return false;

@@ -83,6 +83,8 @@ struct Network {
 
 // Slots take 12 bytes an arc, so a larger graph goes without.
 inline constexpr size_t kMaxArcsForSlots = 100'000'000;
+// Under weighted cascade, a larger graph runs too few cascades to repay the dealing of slots.
+inline constexpr size_t kMaxArcsOfWeightedCascade = 1 << 22;
 
 // O(nodes + arcs). Probabilities by arc that are all equal give the network of that one value.
 Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow);

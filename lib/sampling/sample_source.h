@@ -92,7 +92,7 @@ class SampleSource {
 };
 
 // Its calls are in tally.cc, reverse_sets.cc and forward_samples.cc.
-class LocalSource final : public SampleSource {
+class LocalSource : public SampleSource {
  public:
   // `graph` must outlive it.
   LocalSource(const Graph& graph, Probabilities probabilities, Groups groups);

@@ -4,12 +4,16 @@
 #include <string>
 
 #include "absl/time/time.h"
+#include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
 #include "services/common/sample_messages.h"
 
 namespace fairseed {
 namespace {
+
+// At most 128 MiB of samples, and about two seconds of one core.
+constexpr double kVisitsOfAWave = 1 << 25;
 
 // For SimulateRequest::seconds, where 0 is no limit.
 double SecondsLeft(const Control& control) {
@@ -18,8 +22,15 @@ double SecondsLeft(const Control& control) {
 
 template <typename T>
 absl::StatusOr<internal::SimulateResult> ResultOf(const absl::StatusOr<T>& drawn) {
-  FS_RETURN_IF_ERROR(drawn.status());
-  return ToProto(*drawn);
+  if (drawn.ok()) return ToProto(*drawn);
+  const absl::Status& status = drawn.status();
+  if (status.GetPayload(Reason::kPayload) ||
+      (!absl::IsDeadlineExceeded(status) && !absl::IsResourceExhausted(status)))
+    return status;
+  internal::SimulateResult result;
+  result.set_refusal_code(status.raw_code());
+  result.set_refusal(status.message());
+  return result;
 }
 
 }  // namespace
@@ -47,8 +58,11 @@ absl::StatusOr<std::vector<internal::SimulateResult>> RemoteSource::Ask(
   FS_ASSIGN_OR_RETURN(std::vector<absl::Cord> parts, Send(request, stop));
   std::vector<internal::SimulateResult> results;
   for (absl::Cord& part : parts) {
-    if (!results.emplace_back().ParseFromString(std::exchange(part, {})))
+    internal::SimulateResult& result = results.emplace_back();
+    if (!result.ParseFromString(std::exchange(part, {})))
       return absl::InternalError("the samples are damaged");
+    FS_RETURN_IF_ERROR(
+        absl::Status(static_cast<absl::StatusCode>(result.refusal_code()), result.refusal()));
   }
   return results;
 }
@@ -59,29 +73,55 @@ absl::StatusOr<Tally> RemoteSource::Count(std::span<const NodeId> seeds, const S
   return TallyOf(parts[0]);
 }
 
+int64_t RemoteSource::WaveSize(double visits_each) const {
+  const double visits = visits_each > 0 ? visits_each : graph().num_nodes();
+  return static_cast<int64_t>(1 + kVisitsOfAWave / visits);
+}
+
+absl::Status RemoteSource::AddWave(internal::SimulateRequest request, int64_t size,
+                                   const Control& control, double& visits_each,
+                                   Samples& samples) const {
+  request.set_seconds(SecondsLeft(control));
+  FS_ASSIGN_OR_RETURN(auto parts, Ask(request, control.stop));
+  const int64_t before = samples.visits;
+  for (internal::SimulateResult& part : parts) AppendSamples(std::exchange(part, {}), samples);
+  visits_each = 1 + static_cast<double>(samples.visits - before) / (size + 1);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Samples> RemoteSource::DrawReverse(const ReverseRequest& request,
                                                   const Control& control) const {
-  internal::SimulateRequest message = request_;
-  FillRequest(request, message);
-  message.set_seconds(SecondsLeft(control));
-  FS_ASSIGN_OR_RETURN(const auto parts, Ask(message, control.stop));
+  ReverseRequest wave = request;
   Samples samples;
-  for (const internal::SimulateResult& part : parts) AppendSamples(part, samples);
-  size_t entries = 0;
-  for (const SampleBlock& block : samples.blocks) entries += block.nodes.size();
-  if (entries > request.max_entries) return TooManyEntries();
+  for (auto next = request.ranges.begin(); next != request.ranges.end();) {
+    wave.ranges.clear();
+    int64_t size = 0;
+    for (; next != request.ranges.end() && size < WaveSize(visits_per_set_); ++next) {
+      size += next->end - next->begin;
+      wave.ranges.push_back(*next);
+    }
+    internal::SimulateRequest message = request_;
+    FillRequest(wave, message);
+    const size_t earlier = samples.blocks.size();
+    FS_RETURN_IF_ERROR(AddWave(std::move(message), size, control, visits_per_set_, samples));
+    for (const SampleBlock& block : std::span(samples.blocks).subspan(earlier)) {
+      if (block.nodes.size() > wave.max_entries) return TooManyEntries();
+      wave.max_entries -= block.nodes.size();
+    }
+  }
   return samples;
 }
 
 absl::StatusOr<Samples> RemoteSource::DrawForward(const Worlds& worlds,
                                                   const std::vector<bool>& wanted,
                                                   const Control& control) const {
-  auto request = RequestFor(worlds.shortlist, worlds.stream, worlds.begin, worlds.end);
-  for (const bool group : wanted) request.mutable_forward_samples()->add_wanted(group);
-  request.set_seconds(SecondsLeft(control));
-  FS_ASSIGN_OR_RETURN(const auto parts, Ask(request, control.stop));
   Samples samples;
-  for (const internal::SimulateResult& part : parts) AppendSamples(part, samples);
+  for (int64_t begin = worlds.begin, size = 0; begin < worlds.end; begin += size) {
+    size = std::min(WaveSize(visits_per_world_), worlds.end - begin);
+    auto request = RequestFor(worlds.shortlist, worlds.stream, begin, begin + size);
+    for (const bool group : wanted) request.mutable_forward_samples()->add_wanted(group);
+    FS_RETURN_IF_ERROR(AddWave(std::move(request), size, control, visits_per_world_, samples));
+  }
   return JoinByGroup(std::move(samples));
 }
 

@@ -14,7 +14,9 @@
 
 namespace fairseed {
 
-// Turns each call into one request. A subclass says who answers it.
+// Turns each call into requests. Samples come in waves of a bounded size, so that no process
+// between holds many, and a replica that stalls can be told from one that is busy. One thread uses
+// it at a time. A subclass says who answers it.
 class RemoteSource : public SampleSource {
  public:
   absl::StatusOr<Tally> Count(std::span<const NodeId> seeds, const SampleRange& range,
@@ -45,7 +47,15 @@ class RemoteSource : public SampleSource {
   internal::SimulateRequest RequestFor(std::span<const NodeId> seeds, uint64_t stream,
                                        int64_t begin, int64_t end) const;
 
+  int64_t WaveSize(double visits_each) const;
+  // Asks for `size` sets or worlds, and notes what each cost.
+  absl::Status AddWave(internal::SimulateRequest request, int64_t size, const Control& control,
+                       double& visits_each, Samples& samples) const;
+
   const internal::SimulateRequest request_;
+  // In the last wave; 0 before the first.
+  mutable double visits_per_set_ = 0;
+  mutable double visits_per_world_ = 0;
 };
 
 // Checks the request, and makes the call of `source` that it stands for.

@@ -57,9 +57,10 @@ size_t ThreadLimit() {
 }
 
 size_t ScenarioBytes(const Graph& graph) {
-  // Probabilities by edge are dealt into slots, once for each direction.
+  // Probabilities by edge are dealt into slots for each direction, and weighted cascade for one.
   const bool by_edge = !graph.edge_columns().empty() || !graph.log().empty();
-  const size_t networks = by_edge && graph.num_arcs() <= kMaxArcsForSlots ? 2 : 0;
+  size_t networks = graph.num_arcs() <= kMaxArcsOfWeightedCascade ? 1 : 0;
+  if (by_edge && graph.num_arcs() <= kMaxArcsForSlots) networks = 2;
   return (8 + networks * sizeof(Network::Slot)) * graph.num_arcs() +
          (40 + networks * sizeof(Network::Slots)) * graph.num_nodes();
 }

@@ -13,7 +13,7 @@ absl::StatusOr<std::vector<absl::Cord>> RelayedSource::Send(
   std::vector<absl::Cord> results(1);
   for (internal::SelectRequest piece; stream_.Read(&piece);) {
     internal::SelectRequest::Drawn& drawn = *piece.mutable_drawn();
-    FS_RETURN_IF_ERROR(absl::Status(static_cast<absl::StatusCode>(drawn.code()), drawn.error()));
+    FS_RETURN_IF_ERROR(Control{stop}.Check());
     results.back().Append(std::move(*drawn.mutable_chunk()));
     if (!drawn.last()) continue;
     if (drawn.results_left() == 0) return results;

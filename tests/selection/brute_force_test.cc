@@ -241,6 +241,36 @@ TEST(Certificate, HoldsForSeedsWhoAreNoCandidates) {
               testing::AllOf(testing::Ge(best), testing::Lt(1)));
 }
 
+// Draws that ask for more than `most` samples fail as given.
+struct RationedSource : LocalSource {
+  RationedSource(const LocalSource& source, int64_t limit, absl::Status status)
+      : LocalSource(source), most(limit), failure(std::move(status)) {}
+
+  absl::StatusOr<Samples> DrawReverse(const ReverseRequest& request,
+                                      const Control& control) const override {
+    int64_t samples = 0;
+    for (const auto& range : request.ranges) samples += range.end - range.begin;
+    if (samples > most) return failure;
+    return LocalSource::DrawReverse(request, control);
+  }
+
+  int64_t most;
+  absl::Status failure;
+};
+
+TEST(Certificate, MakesDoWithFewerSamplesIfTheyAreTooLateOrTooLarge) {
+  const Graph graph = TestGraph{.nodes = 4, .attributes = {{0, 0, 1, 1}}}.Build();
+  const LocalSource source(graph, {}, Must(MakeGroups(graph, {{"a"}})));
+  const OptimizerOptions options{{.k = 2}, {.floors = {0.6, 0.6}}};
+  const Selection selection = Must(Optimize(source, options));
+  for (const absl::Status& failure : {absl::DeadlineExceededError(""), TooManyEntries()}) {
+    const Certificate certificate =
+        Must(Certify(RationedSource(source, 5000, failure), options, selection));
+    EXPECT_THAT(certificate.bound, testing::AllOf(testing::Ge(0.5), testing::Lt(0.7)));
+    EXPECT_EQ(certificate.time_limited, absl::IsDeadlineExceeded(failure));
+  }
+}
+
 // Two seeds reach half of each group of lone people, or all of one.
 TEST(Certificate, ProvesFloorsOutOfReach) {
   const Graph graph = TestGraph{.nodes = 4, .attributes = {{0, 0, 1, 1}}}.Build();

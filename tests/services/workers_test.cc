@@ -8,6 +8,7 @@
 #include "services/common/versions.h"
 #include "services/orchestrator/steps/shards.h"
 #include "tests/services/fixture.h"
+#include "tests/support/process.h"
 
 namespace fairseed {
 namespace {
@@ -74,6 +75,51 @@ TEST_F(WorkerContracts, WhatASimulatorLeavesUndoneIsSharedOutAgain) {
     EXPECT_EQ(Must(replicas.Count({{0, 7}}, range, {})), Must(local.Count({{0, 7}}, range, {})));
     EXPECT_GT(simulator.calls, 3);
   }
+}
+
+// A real simulator that notes its largest request, and can stall once.
+struct WatchedSimulator : internal::SimulatorService::Service {
+  static constexpr const char* kName = Simulator::kName;
+
+  explicit WatchedSimulator(Workspace& workspace) : real(workspace) {}
+  void Drain(Server::Clock::time_point deadline) { real.Drain(deadline); }
+  grpc::Status Simulate(grpc::ServerContext* context, const internal::SimulateRequest* request,
+                        grpc::ServerWriter<internal::SimulateResponse>* writer) override {
+    if (stalls.exchange(false)) Eventually([&] { return context->IsCancelled(); });
+    most_ranges = std::max<int>(most_ranges, request->reverse_sets().ranges_size());
+    return real.Simulate(context, request, writer);
+  }
+
+  Simulator real;
+  std::atomic<int> most_ranges = 0;
+  std::atomic<bool> stalls = true;
+};
+
+TEST_F(WorkerContracts, LargeSamplesComeInWavesAndAStalledOneIsDrawnAgain) {
+  WatchedSimulator simulator(*workspace);
+  const auto host = Must(Server::Start("", {&simulator}));
+  std::string edges;
+  for (int i = 1; i < 4096; ++i) absl::StrAppend(&edges, "0,", i, "\n");
+  auto request = FromText<internal::SimulateRequest>("step { tenant: 'default' }");
+  request.mutable_step()->set_graph(Must(Upload("graphs/star", edges, "id\n0\n")).digest());
+  request.mutable_step()->set_algorithm_version(kSimulatorVersion);
+  const Workers workers{.simulator = host->InProcessChannel(),
+                        .stall = std::chrono::milliseconds(300)};
+  const LocalSource local = Must(workspace->GetSource({"default", request.step().graph()}, {}, {}));
+  // Any of these sets might hold everyone, for all that is known before the first.
+  ReverseRequest sets;
+  for (int64_t i = 0; i < 5; ++i) sets.ranges.push_back({0, 4096 * i, 4096 * (i + 1)});
+  EXPECT_TRUE(Must(ReplicaSource(local, workers, "job", request).DrawReverse(sets, {})) ==
+              Must(local.DrawReverse(sets, {})));
+  EXPECT_EQ(simulator.most_ranges, 3);
+}
+
+TEST_F(WorkerContracts, SamplesBeyondTheirLimitAreAnAnswerAndNotAFault) {
+  const Scope scope{"default", Must(Upload("graphs/stars")).digest()};
+  const auto draw =
+      FromText<internal::SimulateRequest>("reverse_sets { max_entries: 1 ranges { end: 9 } }");
+  EXPECT_THAT(Must(AnswerDraw(Must(workspace->GetSource(scope, {}, {})), draw, {})).refusal(),
+              testing::HasSubstr("spreads so far"));
 }
 
 // What every SampleSource promises. The parameter says whether it is that of two replicas.

@@ -20,6 +20,8 @@ Outcome Grpcurl(const std::string& address, const std::string& method, const std
   return RunProgram({FAIRSEED_GRPCURL, "-plaintext", "-d", "@", address, method}, json);
 }
 
+bool IsSelecting(const v1::Job& job) { return job.progress().activity().starts_with("selecting"); }
+
 class Services : public testing::Test {
  protected:
   Outcome Call(const std::string& method, const std::string& json) const {
@@ -109,13 +111,11 @@ TEST_F(Services, TheSimulatorsDrawALargeGraphsSamplesAndTheLossOfOneChangesNothi
                                             "request { find_fair_seeds { graph: 'graphs/g' k: 20 "
                                             "group_attributes: 'group' } }"))
                                .name();
-  const auto selects = [](const v1::Job& job) {
-    return job.progress().activity().starts_with("selecting");
-  };
-  client.Watch(name, selects);
+  client.Watch(name, IsSelecting);
   absl::SleepFor(absl::Seconds(1));
   const v1::Job waiting = Must(client.Call(&Stub::GetJob, Named(name)));
-  EXPECT_TRUE(selects(waiting) && waiting.progress().done() == 0) << waiting.progress().activity();
+  EXPECT_TRUE(IsSelecting(waiting) && waiting.progress().done() == 0)
+      << waiting.progress().activity();
 
   first.process.Signal(SIGKILL);
   second.process.Signal(SIGCONT);
@@ -124,6 +124,28 @@ TEST_F(Services, TheSimulatorsDrawALargeGraphsSamplesAndTheLossOfOneChangesNothi
   auto embedded = ReplyOf<v1::FindFairSeedsResponse>(
       RunProgram(Arguments{"fairseed", "find", "--group", "group", "-k", "20", "--json"} + files));
   EXPECT_EQ(SeedsAndReach(job.result().find_fair_seeds()), SeedsAndReach(embedded));
+}
+
+TEST(Selector, SaysThatItDrainsWhileItWaitsForSamples) {
+  const ScratchDir data;
+  const Service simulator({"fairseed-simulator"}, data);
+  Service selector({"fairseed-selector", "--grace", "0"}, data);
+  Service orchestrator(
+      {"fairseed-orchestrator", "--selector", selector.address, "--simulator", simulator.address},
+      data);
+  Succeed({"fairseed", "generate", "power-law", "--people", "20000", "--output", data / "files"});
+  Succeed({"fairseed", "graphs", "upload", "g", "--server", orchestrator.address, "--edges",
+           data / "files/edges.csv"});
+  const Client client(orchestrator.address);
+  ASSERT_THAT(client.Call(&Stub::EvaluateSeeds, "graph: 'graphs/g' seeds { id: '0' }"), IsOk());
+  simulator.process.Signal(SIGSTOP);
+  client.Watch(
+      Must(client.Call(&Stub::SubmitJob, "request { find_fair_seeds { graph: 'graphs/g' k: 2 } }"))
+          .name(),
+      IsSelecting);
+  absl::SleepFor(absl::Seconds(1));
+  selector.process.Signal(SIGTERM);
+  EXPECT_THAT(orchestrator.process.AwaitLog("step retried"), HasSubstr("DRAINING"));
 }
 
 TEST_F(Services, ARepeatedCallNeedsNoWorker) {

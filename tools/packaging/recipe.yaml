@@ -44,6 +44,7 @@ tests:
   - script:
       - fairseed generate block --output block
       - fairseed find --edges block/edges.csv --nodes block/nodes.csv --group group -k 5
+      - fairseed find --edges block/edges.csv -k 5 --method normal-embedding --epochs 2
 
 about:
   summary: Fair influence maximization, as a CLI and as gRPC services

@@ -45,6 +45,7 @@ absl::StatusOr<SelectionResult> SelectByOptimizing(const SelectionTask& task) {
       result.mutable_certificate()->set_confidence(kCertificateConfidence);
       result.set_floors_out_of_reach(certificate->floors_out_of_reach);
       result.set_parity_out_of_reach(certificate->bands_out_of_reach);
+      cut_short |= certificate->time_limited;
     } else if (absl::IsDeadlineExceeded(certificate.status())) {
       cut_short = true;
     } else {

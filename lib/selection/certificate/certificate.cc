@@ -8,6 +8,7 @@
 #include "lib/base/scheduler.h"
 #include "lib/base/status_macros.h"
 #include "lib/selection/certificate/relaxation.h"
+#include "lib/selection/search/growth.h"
 
 namespace fairseed {
 namespace {
@@ -125,88 +126,159 @@ SeedRules WithSentinels(SeedRules rules, std::span<const NodeId> sentinels) {
 
 // The samples of the main bound, over all groups. With 32,000 hits, Chernoff's margin,
 // sqrt(2 ln(100) / hits), is 1.7%. The relaxation also fits the noise of each seed's and each
-// group's own hits. It never takes much more work than the selection did.
+// group's own hits. It never takes much more work than the selection did, and keeps to its caps.
 double SamplesForBound(const SamplePool& pilot, const Selection& selection, double level,
                        double times) {
   const double groups = pilot.groups().Steering().size();
   const double hits =
       std::max({32'000.0, 200.0 * selection.seeds.size(), 4000 * std::min(groups, 32.0)});
-  const double costly = CostlyWork(pilot.source().graph()) * pilot.samples() / pilot.work();
-  return std::min({times * hits / level, costly, times * 2 * selection.per_group * groups});
+  const double work = std::min(CostlyWork(pilot.source().graph()), Caps().entries);
+  return std::min({times * hits / level, work * pilot.samples() / pilot.work(), Caps().samples,
+                   times * 2 * selection.per_group * groups});
 }
+
+class Certifier {
+ public:
+  Certifier(const SampleSource& source, const OptimizerOptions& options, const Selection& selection,
+            const Control& control)
+      : source_(source),
+        options_(options),
+        selection_(selection),
+        control_(control),
+        judge_(groups_, options.goal),
+        rules_(WithSentinels(options.rules, selection.sentinels)),
+        level_(std::max(judge_.Value(selection.reach), 1e-4)),
+        ones_(groups_.size()) {
+    for (const size_t g : judge_.steering()) ones_[g] = 1;
+  }
+
+  absl::StatusOr<Certificate> Run() {
+    FS_RETURN_IF_ERROR(RunPilot());
+    FS_RETURN_IF_ERROR(FindBound());
+    FS_RETURN_IF_ERROR(Forgive(JudgeTargets()));
+    FS_RETURN_IF_ERROR(control_.Check());
+    return certificate_;
+  }
+
+ private:
+  static constexpr double kRisk = 1 - kCertificateConfidence;
+  // Each use has samples of its own, so that their number does not depend on them.
+  enum Use : uint8_t { kPilot, kTargets, kBound };
+
+  SamplePool NewPool(int use, std::vector<double> portions) const {
+    const uint64_t stream = StreamKey(options_.random_seed, Purpose::kCertificate);
+    return {source_, rules_, use == kBound ? stream : SubKey(stream, kMaxGroups + use),
+            std::move(portions)};
+  }
+  SamplePool NewEvenPool(Use use) const {
+    return NewPool(use, std::vector<double>(groups_.size(), 1));
+  }
+
+  BoundFinder ByGroup(const SamplePool& even, double level, const Control& control) const {
+    // Half of the error is for LeastBestGroup.
+    return {even, selection_.seeds, level, PortableLog(2 * groups_.size() / kRisk) / even.count(0),
+            control};
+  }
+
+  // The certificate can do without samples that are too late or too large.
+  absl::Status Forgive(const absl::Status& status) {
+    certificate_.time_limited |= absl::IsDeadlineExceeded(status);
+    return absl::IsDeadlineExceeded(status) || absl::IsResourceExhausted(status) ? absl::OkStatus()
+                                                                                 : status;
+  }
+
+  // Fixes the size and the weights of the main sample.
+  absl::Status RunPilot() {
+    const Control control = control_.Within(0.4);
+    SamplePool pilot = NewEvenPool(kPilot);
+    for (const int64_t per_group :
+         {kFirstSamples / 4, std::min<int64_t>(selection_.per_group, 64)}) {
+      if (pilot.work() < Caps().entries / 64) FS_RETURN_IF_ERROR(pilot.Grow(per_group, control));
+    }
+    samples_ = SamplesForBound(pilot, selection_, level_, 1);
+    weights_ = ones_;
+    if (options_.goal.kind != Goal::Kind::kMaximin) {
+      std::vector<double> point = selection_.reach;
+      for (double& reach : point) reach += 1 / samples_;
+      weights_ = judge_.Tangent(point);
+    } else if (judge_.steering().size() > 1) {
+      FS_RETURN_IF_ERROR(Forgive(pilot.Grow(samples_ / 4 / groups_.size(), control)));
+      // A loose bound is worth more samples.
+      if (level_ < 0.88 * ByGroup(pilot, level_, control).BestMinimum(ones_, &weights_) &&
+          !control.out_of_time())
+        samples_ = SamplesForBound(pilot, selection_, level_, 3);
+    }
+    return absl::OkStatus();
+  }
+
+  // With samples in proportion to the weights, the weighted reach is one share of all samples. If
+  // they cannot be had, it tries an eighth as many, twice.
+  absl::Status FindBound() {
+    const double sum = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+    for (int retries = 0;; ++retries, samples_ /= 8) {
+      const int64_t for_each_unit = std::ceil(samples_ / sum);
+      SamplePool pool = NewPool(kBound + retries, weights_);
+      if (const absl::Status status = pool.Grow(for_each_unit, control_.Within(0.5));
+          !status.ok()) {
+        FS_RETURN_IF_ERROR(retries < 2 ? Forgive(status) : status);
+        continue;
+      }
+      for (size_t g = 0; g < groups_.size(); ++g) weights_[g] = 1.0 * pool.count(g) / for_each_unit;
+      const BoundFinder bounds(pool, selection_.seeds, level_ / sum,
+                               -PortableLog(kRisk) / pool.samples(), control_);
+      certificate_.bound = std::min(bounds.BestSum(weights_), 1.0);
+      return absl::OkStatus();
+    }
+  }
+
+  // Only a target that the selection misses, or nearly, is worth the attempt.
+  absl::Status JudgeTargets() {
+    const Goal& goal = options_.goal;
+    const auto in_doubt = [&](const Goal& part) {
+      std::vector<double> low = selection_.reach;
+      for (double& reach : low) reach *= 0.99;
+      return Judge(groups_, part).Missed(low).largest > 0;
+    };
+    const bool floors_in_doubt = in_doubt({.floors = goal.floors});
+    const bool bands_in_doubt = in_doubt({.bands = goal.bands}) && !options_.rules.required.empty();
+    if (!floors_in_doubt && !bands_in_doubt) return absl::OkStatus();
+    SamplePool pool = NewEvenPool(kTargets);
+    FS_RETURN_IF_ERROR(
+        pool.Grow(samples_ / std::max<size_t>(groups_.size(), 2), control_.Within(0.5)));
+    if (floors_in_doubt) {
+      certificate_.floors_out_of_reach =
+          ByGroup(pool, std::ranges::max(goal.floors), control_).BestMinimum(goal.floors) < 1;
+    }
+    if (bands_in_doubt) {
+      const BoundFinder bounds =
+          ByGroup(pool, Judge(groups_, {}).Value(selection_.reach) + 1e-4, control_);
+      const double worst = bounds.BestMinimum(ones_);
+      const double best = bounds.LeastBestGroup();
+      certificate_.bands_out_of_reach = std::ranges::any_of(
+          goal.bands, [&](const Band& band) { return worst < band.ratio * best - band.gap; });
+    }
+    return absl::OkStatus();
+  }
+
+  const SampleSource& source_;
+  const Groups& groups_ = source_.groups();
+  const OptimizerOptions& options_;
+  const Selection& selection_;
+  const Control& control_;
+  const Judge judge_;
+  const SeedRules rules_;
+  const double level_;
+  std::vector<double> ones_;  // For the groups that steer.
+  double samples_ = 0;
+  std::vector<double> weights_;
+  Certificate certificate_;
+};
 
 }  // namespace
 
 absl::StatusOr<Certificate> Certify(const SampleSource& source, const OptimizerOptions& options,
                                     const Selection& selection, const Control& control) {
-  const Groups& groups = source.groups();
-  const Goal& goal = options.goal;
-  const Judge judge(groups, goal);
-  const SeedRules rules = WithSentinels(options.rules, selection.sentinels);
-  const uint64_t stream = StreamKey(options.random_seed, Purpose::kCertificate);
-  const double level = std::max(judge.Value(selection.reach), 1e-4);
-  const double risk = 1 - kCertificateConfidence;
-  std::vector<double> ones(groups.size());
-  for (const size_t g : judge.steering()) ones[g] = 1;
-
-  // A pilot with equally many samples for each group fixes the size and the weights of the sample.
-  const Control for_pilot = control.Within(0.4);
-  SamplePool pool(source, rules, SubKey(stream, kMaxGroups), std::vector<double>(groups.size(), 1));
-  FS_RETURN_IF_ERROR(pool.Grow(std::min<int64_t>(selection.per_group, 64), for_pilot));
-  double samples = SamplesForBound(pool, selection, level, 1);
-  const auto by_group = [&](double at, const Control& within) {
-    // Half of the error is for LeastBestGroup.
-    return BoundFinder(pool, selection.seeds, at,
-                       PortableLog(2 * groups.size() / risk) / pool.count(0), within);
-  };
-  std::vector<double> weights = ones;
-  if (goal.kind != Goal::Kind::kMaximin) {
-    std::vector<double> point = selection.reach;
-    for (double& reach : point) reach += 1 / samples;
-    weights = judge.Tangent(point);
-  } else if (judge.steering().size() > 1) {
-    FS_RETURN_IF_ERROR(pool.Grow(samples / 4 / groups.size(), for_pilot));
-    // A loose bound is worth more samples.
-    if (level < 0.88 * by_group(level, for_pilot).BestMinimum(ones, &weights))
-      samples = SamplesForBound(pool, selection, level, 3);
-  }
-
-  // With samples in proportion to the weights, the weighted reach is one share of all samples.
-  Certificate certificate;
-  {
-    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-    const int64_t for_each_unit = std::ceil(samples / sum);
-    SamplePool weighted(source, rules, stream, weights);
-    FS_RETURN_IF_ERROR(weighted.Grow(for_each_unit, control.Within(0.5)));
-    for (size_t g = 0; g < groups.size(); ++g) weights[g] = 1.0 * weighted.count(g) / for_each_unit;
-    const BoundFinder bounds(weighted, selection.seeds, level / sum,
-                             -PortableLog(risk) / weighted.samples(), control);
-    certificate.bound = std::min(bounds.BestSum(weights), 1.0);
-  }
-  // Only a target that the selection misses, or nearly, is worth the attempt.
-  const auto in_doubt = [&](const Goal& part) {
-    std::vector<double> low = selection.reach;
-    for (double& reach : low) reach *= 0.99;
-    return Judge(groups, part).Missed(low).largest > 0;
-  };
-  const bool floors_in_doubt = in_doubt({.floors = goal.floors});
-  const bool bands_in_doubt = in_doubt({.bands = goal.bands}) && !options.rules.required.empty();
-  if (floors_in_doubt || bands_in_doubt)
-    FS_RETURN_IF_ERROR(
-        pool.Grow(samples / std::max<size_t>(groups.size(), 2), control.Within(0.5)));
-  if (floors_in_doubt) {
-    certificate.floors_out_of_reach =
-        by_group(std::ranges::max(goal.floors), control).BestMinimum(goal.floors) < 1;
-  }
-  if (bands_in_doubt) {
-    const BoundFinder bounds = by_group(Judge(groups, {}).Value(selection.reach) + 1e-4, control);
-    const double worst = bounds.BestMinimum(ones);
-    const double best = bounds.LeastBestGroup();
-    certificate.bands_out_of_reach = std::ranges::any_of(
-        goal.bands, [&](const Band& band) { return worst < band.ratio * best - band.gap; });
-  }
-  FS_RETURN_IF_ERROR(control.Check());
-  return certificate;
+  return Certifier(source, options, selection, control).Run();
 }
 
 }  // namespace fairseed

@@ -1,10 +1,13 @@
 #include "services/orchestrator/steps/relay.h"
 
+#include <chrono>
+#include <future>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "lib/base/reason.h"
+#include "lib/base/guarded.h"
+#include "lib/base/periodic.h"
 #include "lib/base/status_macros.h"
 
 namespace fairseed {
@@ -27,23 +30,23 @@ absl::Status RelayDraw(const ReplicaSource& source, const internal::SimulateRequ
                        const std::stop_token& stop) {
   internal::SelectRequest piece;
   internal::SelectRequest::Drawn& drawn = *piece.mutable_drawn();
-  const absl::StatusOr<std::vector<absl::Cord>> results = Answer(source, draw, stop);
-  if (const absl::Status& status = results.status(); !status.ok()) {
-    if (kTooLarge.Explains(status) ||
-        (!absl::IsDeadlineExceeded(status) && !absl::IsResourceExhausted(status)))
-      return status;
-    drawn.set_code(status.raw_code());
-    drawn.set_error(status.message());
-    selector.Write(piece);
+  EitherStop either(stop);
+  auto answer = std::async(std::launch::async, [&] {
+    return Guarded([&] { return Answer(source, draw, either.token()); });
+  });
+  while (answer.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
+    if (selector.Write(piece)) continue;
+    either.Stop();
     return absl::OkStatus();
   }
+  FS_ASSIGN_OR_RETURN(const std::vector<absl::Cord> results, answer.get());
   const auto send = [&](std::string chunk, bool last) {
     drawn.set_chunk(std::move(chunk));
     drawn.set_last(last);
     return selector.Write(piece);
   };
-  drawn.set_results_left(results->size());
-  for (const absl::Cord& result : *results) {
+  drawn.set_results_left(results.size());
+  for (const absl::Cord& result : results) {
     drawn.set_results_left(drawn.results_left() - 1);
     if (!SendInChunks(result, send).ok()) break;
   }

@@ -11,8 +11,7 @@
 namespace fairseed {
 
 // `draw` is a whole request to a simulator, of the same scenario and grouping as `source`.
-// The selector is told of a draw that is too large or too late, as it can do without. Any other
-// failure of `source` is returned. A selector that has gone is no failure here: its call tells.
+// A selector that has gone is no failure here: its call tells.
 absl::Status RelayDraw(const ReplicaSource& source, const internal::SimulateRequest& draw,
                        grpc::internal::WriterInterface<internal::SelectRequest>& selector,
                        const std::stop_token& stop);

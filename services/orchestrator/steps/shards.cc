@@ -58,18 +58,22 @@ absl::StatusOr<ReplicaSource::Reply> ReplicaSource::Call(const internal::Simulat
   const auto stub = internal::SimulatorService::NewStub(workers_.simulator);
   absl::Cord bytes;
   absl::Time start;
+  // A tally's seconds share out the work. Those of other draws are what is left of a time limit.
+  const bool tally = request.kind_case() == internal::SimulateRequest::KIND_NOT_SET;
+  const absl::Time limit = absl::Now() + absl::Seconds(request.seconds());
+  internal::SimulateRequest next = request;
   const auto call = [&](grpc::ClientContext* context) {
     start = absl::Now();
+    if (!tally && request.seconds() > 0)
+      next.set_seconds(std::max(absl::ToDoubleSeconds(limit - start), 1e-9));
     bytes.Clear();
-    const auto reader = stub->Simulate(context, request);
+    const auto reader = stub->Simulate(context, next);
     for (internal::SimulateResponse response; reader->Read(&response);)
       bytes.Append(std::move(*response.mutable_chunk()));
     return reader->Finish();
   };
-  // Only a tally answers within a set time, and so can be seen to stall.
-  const bool tally = request.kind_case() == internal::SimulateRequest::KIND_NOT_SET;
-  const auto stall = tally ? workers_.stall : std::chrono::milliseconds(0);
-  FS_RETURN_IF_ERROR(CallWithRetries({workers_, job_, stop}, "the simulator", stall, call));
+  FS_RETURN_IF_ERROR(
+      CallWithRetries({workers_, job_, stop}, "the simulator", workers_.stall, call));
   return Reply{std::move(bytes), absl::ToDoubleSeconds(absl::Now() - start)};
 }
 

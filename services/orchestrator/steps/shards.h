@@ -3,7 +3,7 @@
 // The channel gives each replica equally many calls, however fast it is. So a tally's calls go out
 // in waves that are limited by time, and what a slow replica left undone is shared out again in the
 // next. A call that takes far longer than its limit has stalled. Reverse-reachable sets and forward
-// samples go out in one wave.
+// samples go out in the waves of RemoteSource.
 #ifndef FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_SHARDS_H_
 #define FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_SHARDS_H_
 
