@@ -45,7 +45,8 @@ void Scale(benchmark::State& state) {
   const std::string shares = absl::StrJoin(std::vector<int>(state.range(2), 1), ",");
   Succeed({"fairseed", "generate", "power-law", "--people", absl::StrCat(state.range(0)),
            "--shares", shares, "--output", data / "files"});
-  const Service server({"fairseed", "serve"}, data);
+  // An import sets aside more than it takes, and would refuse the largest graph under 26 GB.
+  const Service server({"fairseed", "serve", "--memory-mib", "28000"}, data);
   const absl::Time start = absl::Now();
   Upload(data / "files", server);
   state.counters["import_s"] = absl::ToDoubleSeconds(absl::Now() - start);
@@ -54,9 +55,7 @@ void Scale(benchmark::State& state) {
 }
 BENCHMARK(Scale)
     ->ArgNames({"people", "k", "groups"})
-    ->ArgsProduct({{100'000, 1'000'000, 10'000'000, 25'000'000}, {50}, {2}})
-    ->ArgsProduct({{1'000'000}, {10, 200, 1000}, {2}})
-    ->ArgsProduct({{1'000'000}, {50}, {10, 100}})
+    ->ArgsProduct({{1'000'000, 10'000'000, 25'000'000}, {50}, {2}})
     ->Iterations(1)
     ->UseRealTime()
     ->Unit(benchmark::kSecond);
