@@ -21,6 +21,13 @@ struct Feature {
   std::string direction = "undirected";
 };
 
+// The ids 0, `step`, 2 `step` and so on, as a repeated field.
+std::string EveryNth(std::string_view field, int64_t count, int64_t step) {
+  std::string text;
+  for (int64_t i = 0; i < count; ++i) absl::StrAppend(&text, field, ": '", i * step, "' ");
+  return text;
+}
+
 void FindWith(benchmark::State& state, const Feature& feature, int64_t people) {
   const std::filesystem::path folder = FeatureGraph(feature.shape, people, feature.groups);
   const ScratchDir data;
@@ -67,6 +74,12 @@ void FindWith(benchmark::State& state, const Feature& feature, int64_t people) {
              {"diversity", "k: 50 objective: OBJECTIVE_DIVERSITY"},
              {"half-excluded",
               "k: 50 constraints { exclude_where { attribute: 'busy' values: 'yes' } }"},
+             {"quota", "k: 50 constraints { quota { attribute: 'group' min: 15 max: 18 } }"},
+             {"second-wave", "k: 50 audience {" + EveryNth("reached", people / 10, 10) + "}"},
+             {"previous", "k: 50 previous {" + EveryNth("seeds", 50, 3) + "}"},
+             {"own-seeds-and-people",
+              "k: 50 people_reach: true " + EveryNth("compare_seeds", 50, 1)},
+             {"opt-outs", "k: 50 constraints {" + EveryNth("exclude", people / 10, 20) + "}"},
              {"threshold", "k: 50 diffusion { model: DIFFUSION_MODEL_LINEAR_THRESHOLD }"},
              {"groups-30", "k: 50", "power-law", 30},
              {"groups-60", "k: 50", "power-law", 60},

@@ -4,7 +4,9 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
 #include "cli/job_command.h"
@@ -20,7 +22,44 @@ namespace {
 constexpr char kContributionsHelp[] =
     "With --json: what each seed adds to each group, which can reveal their own";
 
-class Find final : public JobCommand {
+// A seed's people are those who would go unreached without them.
+std::string SeedsCsv(const v1::FindFairSeedsResponse& reply) {
+  std::string csv = "id,cost,followers,people_added\n";
+  for (const v1::Seed& seed : reply.seeds()) {
+    absl::StrAppend(
+        &csv, CsvField(seed.id()), ",",
+        seed.has_cost() ? absl::StrFormat("%.15g", seed.cost()) : "", ",", seed.followers(), ",",
+        seed.has_contribution()
+            ? absl::StrFormat("%.2f", seed.contribution() * reply.reach().audience_size())
+            : "",
+        "\n");
+  }
+  return csv;
+}
+
+// What `find` and `evaluate` share.
+class SeedsCommand : public JobCommand {
+ protected:
+  void DeclarePeopleOutput(Flags& flags) {
+    flags.Text("--people-output", "FILE", people_output_,
+               "Write each person's chance of being reached to this CSV file");
+  }
+
+  template <typename Reply>
+  absl::Status FinishWithPeople(Session& session, Reply reply, Files files) {
+    if (!people_output_.empty()) {
+      FS_ASSIGN_OR_RETURN(std::string csv, session.Download(reply.people_reach()));
+      files.emplace_back(people_output_, std::move(csv));
+    }
+    if (!session_.keeps_graph()) reply.clear_people_reach();
+    return Finish(session, std::move(reply), std::move(files));
+  }
+
+  IdFiles lists_;
+  std::string people_output_;
+};
+
+class Find final : public SeedsCommand {
  public:
   void Declare(Flags& flags) override {
     flags.Field("-k", request_, "k", "How many seeds to choose; with --budget, at most");
@@ -43,33 +82,53 @@ class Find final : public JobCommand {
         "--group-contributions", [this] { request_.set_group_contributions(true); },
         kContributionsHelp);
     flags.Text("--output", "FILE", output_, "Write the seeds to this CSV file");
+    DeclarePeopleOutput(flags);
+    previous_ = &lists_.Declare(
+        flags, "--previous", [this] { return request_.mutable_previous()->mutable_seeds(); },
+        /*may_be_empty=*/true,
+        "Last time's seeds, to keep unless a change gains more than --tolerance");
+    const auto tolerance = [this](const std::string& text) {
+      double percent = 0;
+      if (!absl::SimpleAtod(absl::StripSuffix(text, "%"), &percent)) return false;
+      request_.mutable_previous()->set_tolerance(percent / 100);
+      return true;
+    };
+    flags.Custom("--tolerance", "PERCENT", Flags::Values::kOne, tolerance,
+                 "Of a fresh plan's objective (default: 1)");
+    lists_.Declare(
+        flags, "--compare-seeds", [this] { return request_.mutable_compare_seeds(); },
+        /*may_be_empty=*/false, "Your own seeds, to show beside the plan");
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
-    DeclareAudienceFlags(flags, request_);
-    selection_.Declare(flags);
+    DeclareAudienceFlags(flags, request_, lists_);
+    DeclareSelectionFlags(flags, request_, lists_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
     if (request_.k() == 0 && !request_.constraints().has_budget())
       return InvalidArgument("k is 0 or not given; -k must be at least 1");
-    FS_ASSIGN_OR_RETURN(const auto lists,
-                        selection_.ReadLists(session_.files.import.encoding(), stop));
-    return RunJob({output_}, lists, stop, [&](Session& session, const v1::JobResult& result) {
-      std::string csv = "id\n";
-      for (const v1::Seed& seed : result.find_fair_seeds().seeds())
-        absl::StrAppend(&csv, CsvField(seed.id()), "\n");
-      return Finish(session, result.find_fair_seeds(),
-                    output_.empty() ? Files{} : Files{{output_, csv}});
-    });
+    if (request_.has_previous() && previous_->empty())
+      return InvalidArgument("--tolerance needs --previous");
+    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import.encoding(), stop));
+    // Tonight's plan may take the place of last night's.
+    if (!output_.empty() && output_ == *previous_) inputs.erase(std::ranges::find(inputs, output_));
+    request_.set_people_reach(!people_output_.empty());
+    return RunJob({output_, people_output_}, inputs, stop,
+                  [&](Session& session, const v1::JobResult& result) {
+                    const v1::FindFairSeedsResponse& reply = result.find_fair_seeds();
+                    return FinishWithPeople(
+                        session, reply,
+                        output_.empty() ? Files{} : Files{{output_, SeedsCsv(reply)}});
+                  });
   }
 
  private:
   v1::FindFairSeedsRequest& request_ = *job_.mutable_find_fair_seeds();
-  SelectionFlags selection_{request_};
+  const std::string* previous_ = nullptr;
   std::string output_;
 };
 
-class Evaluate final : public JobCommand {
+class Evaluate final : public SeedsCommand {
  public:
   void Declare(Flags& flags) override {
     flags.Text("--seeds", "FILE", seeds_, "A table of ids, such as find --output writes");
@@ -84,9 +143,10 @@ class Evaluate final : public JobCommand {
     flags.Switch(
         "--group-contributions", [this] { request_.set_group_contributions(true); },
         kContributionsHelp);
+    DeclarePeopleOutput(flags);
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
-    DeclareAudienceFlags(flags, request_);
+    DeclareAudienceFlags(flags, request_, lists_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
@@ -99,9 +159,13 @@ class Evaluate final : public JobCommand {
     if (!engaged_.empty())
       return InvalidArgument(Printable(*engaged_.begin()), " is engaged, and is not in ",
                              Printable(seeds_));
-    return RunJob({}, {seeds_}, stop, [&](Session& session, const v1::JobResult& result) {
-      return Finish(session, result.evaluate_seeds());
-    });
+    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import.encoding(), stop));
+    inputs.push_back(seeds_);
+    request_.set_people_reach(!people_output_.empty());
+    return RunJob({people_output_}, inputs, stop,
+                  [&](Session& session, const v1::JobResult& result) {
+                    return FinishWithPeople(session, result.evaluate_seeds(), {});
+                  });
   }
 
  private:
@@ -125,13 +189,12 @@ class Compare final : public JobCommand {
     DeclareBasics(flags, campaign_);
     session_.Declare(flags);
     DeclareModelFlags(flags, campaign_, *campaign_.mutable_diffusion());
-    DeclareAudienceFlags(flags, campaign_);
-    selection_.Declare(flags);
+    DeclareAudienceFlags(flags, campaign_, lists_);
+    DeclareSelectionFlags(flags, campaign_, lists_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(const auto lists,
-                        selection_.ReadLists(session_.files.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(const auto lists, lists_.Read(session_.files.import.encoding(), stop));
     return RunJob({}, lists, stop, [&](Session& session, const v1::JobResult& result) {
       return Finish(session, result.compare_methods());
     });
@@ -166,7 +229,7 @@ class Compare final : public JobCommand {
 
   v1::CompareMethodsRequest& request_ = *job_.mutable_compare_methods();
   v1::FindFairSeedsRequest& campaign_ = *request_.mutable_campaign();
-  SelectionFlags selection_{campaign_};
+  IdFiles lists_;
 };
 
 }  // namespace

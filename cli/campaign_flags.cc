@@ -1,27 +1,28 @@
 #include "cli/campaign_flags.h"
 
-#include <utility>
+#include <array>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "cli/option_names.h"
-#include "lib/base/status_macros.h"
-#include "lib/io/seed_table.h"
-#include "lib/storage/location.h"
 
 namespace fairseed {
 namespace {
 
 struct List {
-  const char* field;
+  const char* name;
+  google::protobuf::RepeatedPtrField<std::string>* (v1::Constraints::*field)();
   const char* help;
 };
 
 constexpr std::array kLists = {
-    List{"must_include", "Ids that must be seeds"}, List{"exclude", "Ids that must not be seeds"},
-    List{"engaged", "Replanning: ids that have accepted; they count toward k and the budget"},
-    List{"declined", "Replanning: ids that have declined"}};
+    List{"must_include", &v1::Constraints::mutable_must_include, "Ids that must be seeds"},
+    List{"exclude", &v1::Constraints::mutable_exclude, "Ids that must not be seeds"},
+    List{"engaged", &v1::Constraints::mutable_engaged,
+         "Replanning: ids that have accepted; they count toward k and the budget"},
+    List{"declined", &v1::Constraints::mutable_declined, "Replanning: ids that have declined"}};
 
 bool ParsePercent(std::string_view text, double& fraction) {
   if (!absl::SimpleAtod(absl::StripSuffix(text, "%"), &fraction)) return false;
@@ -29,14 +30,51 @@ bool ParsePercent(std::string_view text, double& fraction) {
   return true;
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
-                                                 const std::string& encoding,
-                                                 const std::stop_token& stop) {
-  FS_ASSIGN_OR_RETURN(std::string bytes, ReadWhole(path, stop));
-  return ReadSeedIds({path, std::move(bytes)}, encoding);
+void DeclareTargets(Flags& flags, v1::FindFairSeedsRequest& request) {
+  flags.Heading("Targets, for optimize");
+  const auto gap = [&request](const std::string& text) {
+    double fraction = 0;
+    if (!ParsePercent(text, fraction)) return false;
+    request.mutable_targets()->set_max_gap(fraction);
+    return true;
+  };
+  flags.Custom("--max-gap", "POINTS", Flags::Values::kOne, gap,
+               "Parity: the best group leads the worst by at most this many percentage points");
+  flags.Field("--min-ratio", request, "targets.min_ratio",
+              "Parity: the worst group gets at least this fraction of the best one's reach");
+  flags.Field("--aversion", request, "targets.inequality_aversion",
+              "Welfare: 0 for none, to 100 (default: 2)");
+  const auto floor = [&request](const std::string& text) {
+    const size_t colon = text.rfind(':');
+    double fraction = 0;
+    if (colon == std::string::npos || !ParsePercent(text.substr(colon + 1), fraction)) return false;
+    v1::Targets::Floor& added = *request.mutable_targets()->add_floors();
+    added.set_fraction(fraction);
+    const std::string group = text.substr(0, colon);
+    if (!SplitPair(group, *added.mutable_attribute(), *added.mutable_value()))
+      added.set_value(group);
+    return true;
+  };
+  flags.Custom("--floor", "[COLUMN=]VALUE:PERCENT", Flags::Values::kRepeated, floor,
+               "The least reach for a group; may be repeated");
 }
+
+// "COLUMN=MIN:MAX", where either number may be missing.
+bool ParseQuota(const std::string& text, v1::Constraints::Quota& quota) {
+  const size_t equals = text.rfind('=');
+  const std::vector<std::string> bounds = absl::StrSplit(text.substr(equals + 1), ':');
+  if (equals == std::string::npos || bounds.size() != 2) return false;
+  std::array<int, 2> numbers{};
+  for (size_t i = 0; i < bounds.size(); ++i) {
+    if (!bounds[i].empty() && !absl::SimpleAtoi(bounds[i], &numbers[i])) return false;
+  }
+  quota.set_attribute(text.substr(0, equals));
+  quota.set_min(numbers[0]);
+  if (!bounds[1].empty()) quota.set_max(numbers[1]);
+  return true;
+}
+
+}  // namespace
 
 void DeclareLearningFlags(Flags& flags, const std::function<v1::LearningOptions*()>& options) {
   const auto add = [options](const std::string& name) {
@@ -95,70 +133,38 @@ void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
   flags.Exclude("--cascades", "--half-width");
 }
 
-void SelectionFlags::DeclareTargets(Flags& flags) {
-  flags.Heading("Targets, for optimize");
-  const auto gap = [this](const std::string& text) {
-    double fraction = 0;
-    if (!ParsePercent(text, fraction)) return false;
-    request_.mutable_targets()->set_max_gap(fraction);
-    return true;
-  };
-  flags.Custom("--max-gap", "POINTS", Flags::Values::kOne, gap,
-               "Parity: the best group leads the worst by at most this many percentage points");
-  flags.Field("--min-ratio", request_, "targets.min_ratio",
-              "Parity: the worst group gets at least this fraction of the best one's reach");
-  flags.Field("--aversion", request_, "targets.inequality_aversion",
-              "Welfare: 0 for none, to 100 (default: 2)");
-  const auto floor = [this](const std::string& text) {
-    const size_t colon = text.rfind(':');
-    double fraction = 0;
-    if (colon == std::string::npos || !ParsePercent(text.substr(colon + 1), fraction)) return false;
-    v1::Targets::Floor& added = *request_.mutable_targets()->add_floors();
-    added.set_fraction(fraction);
-    const std::string group = text.substr(0, colon);
-    if (!SplitPair(group, *added.mutable_attribute(), *added.mutable_value()))
-      added.set_value(group);
-    return true;
-  };
-  flags.Custom("--floor", "[COLUMN=]VALUE:PERCENT", Flags::Values::kRepeated, floor,
-               "The least reach for a group; may be repeated");
-}
-
-void SelectionFlags::Declare(Flags& flags) {
+void DeclareSelectionFlags(Flags& flags, v1::FindFairSeedsRequest& request, IdFiles& lists) {
   flags.Heading("Selection");
-  flags.Field("--effort", request_, "effort",
+  flags.Field("--effort", request, "effort",
               "quick takes a fraction of the time, for a little less reach");
-  DeclareTargets(flags);
+  DeclareTargets(flags, request);
   flags.Heading("Constraints");
-  flags.Field("--budget", request_, "constraints.budget",
+  flags.Field("--budget", request, "constraints.budget",
               "The most that the seeds may cost together");
-  flags.Field("--cost-column", request_, "constraints.cost_attribute",
+  flags.Field("--cost-column", request, "constraints.cost_attribute",
               "What seeding each person costs");
-  for (size_t i = 0; i < kLists.size(); ++i) {
-    const std::string flag = FlagFor(kLists[i].field);
-    flags.Field(flag, request_, std::string("constraints.") + kLists[i].field, kLists[i].help);
-    flags.Text(flag + "-file", "FILE", list_files_[i], "The same, from a table of ids");
+  for (const List& list : kLists) {
+    const std::string flag = FlagFor(list.name);
+    flags.Field(flag, request, std::string("constraints.") + list.name, list.help);
+    lists.Declare(
+        flags, flag + "-file",
+        [&request, list] { return (request.mutable_constraints()->*list.field)(); },
+        /*may_be_empty=*/true, "The same, from a table of ids");
   }
+  flags.Custom(
+      "--quota", "COLUMN=MIN:MAX", Flags::Values::kOne,
+      [&request](auto& text) {
+        return ParseQuota(text, *request.mutable_constraints()->mutable_quota());
+      },
+      "The seeds for each value of one column; either bound may be empty");
   DeclareFilter(
       flags, "--exclude-where",
-      [this] { return request_.mutable_constraints()->mutable_exclude_where(); },
+      [&request] { return request.mutable_constraints()->mutable_exclude_where(); },
       "These people must not be seeds");
-  DeclareEmbeddingFlags(flags, request_, [this] { return request_.mutable_embedding(); });
-  flags.Field("--clusters", request_, "clustering.clusters", "That share the seeds (default: 4)");
-  flags.Field("--centroids", request_, "clustering.centroids",
+  DeclareEmbeddingFlags(flags, request, [&request] { return request.mutable_embedding(); });
+  flags.Field("--clusters", request, "clustering.clusters", "That share the seeds (default: 4)");
+  flags.Field("--centroids", request, "clustering.centroids",
               "For normal-embedding: take the centroids of k clusters");
-}
-
-absl::StatusOr<std::vector<std::string>> SelectionFlags::ReadLists(const std::string& encoding,
-                                                                   const std::stop_token& stop) {
-  for (size_t i = 0; i < kLists.size(); ++i) {
-    if (list_files_[i].empty()) continue;
-    FS_ASSIGN_OR_RETURN(const auto ids, ReadIds(list_files_[i], encoding, stop));
-    const auto* field = v1::Constraints::descriptor()->FindFieldByName(kLists[i].field);
-    for (const std::string& id : ids)
-      v1::Constraints::GetReflection()->AddString(request_.mutable_constraints(), field, id);
-  }
-  return std::vector(list_files_.begin(), list_files_.end());
 }
 
 }  // namespace fairseed

@@ -2,12 +2,10 @@
 #ifndef FAIRSEED_CLI_CAMPAIGN_FLAGS_H_
 #define FAIRSEED_CLI_CAMPAIGN_FLAGS_H_
 
-#include <array>
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "absl/status/status.h"
 #include "cli/flags.h"
+#include "cli/id_files.h"
 #include "cli/shared_flags.h"
 #include "fairseed/v1/campaign.pb.h"
 
@@ -22,11 +20,14 @@ void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
 
 // For the fields `audience` and `report`.
 template <typename Request>
-void DeclareAudienceFlags(Flags& flags, Request& request) {
+void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles& lists) {
   flags.Heading("Audience");
   DeclareFilter(
       flags, "--audience", [&request] { return request.mutable_audience()->mutable_filters(); },
       "Count only these people");
+  lists.Declare(
+      flags, "--reached", [&request] { return request.mutable_audience()->mutable_reached(); },
+      /*may_be_empty=*/true, "A second wave: these ids have heard already, and pass nothing on");
   flags.Field("--value-column", request, "audience.value_attribute",
               "What reaching each person is worth");
   flags.Field("--audit", request, "audience.audit_attributes",
@@ -41,6 +42,7 @@ void DeclareAudienceFlags(Flags& flags, Request& request) {
               "Smaller groups are pooled if also under --min-group-share (default: 10)");
   flags.Field("--min-group-share", request, "audience.min_group_share",
               "A fraction of the audience (default: 0.01)");
+  flags.Field("--report-title", request, "report.title", "The report's title");
   flags.Switch(
       "--report-seeds", [&request] { request.mutable_report()->set_seeds(true); },
       "List the seeds in the report, which otherwise names no one");
@@ -53,26 +55,7 @@ void DeclareAudienceFlags(Flags& flags, Request& request) {
 }
 
 // The targets, the constraints, and the embedding methods' options.
-class SelectionFlags {
- public:
-  explicit SelectionFlags(v1::FindFairSeedsRequest& request) : request_(request) {}
-
-  void Declare(Flags& flags);
-
-  // Adds the ids in the files that flags have named, and returns those files.
-  absl::StatusOr<std::vector<std::string>> ReadLists(const std::string& encoding,
-                                                     const std::stop_token& stop);
-
- private:
-  void DeclareTargets(Flags& flags);
-
-  v1::FindFairSeedsRequest& request_;
-  std::array<std::string, 4> list_files_;
-};
-
-absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
-                                                 const std::string& encoding,
-                                                 const std::stop_token& stop);
+void DeclareSelectionFlags(Flags& flags, v1::FindFairSeedsRequest& request, IdFiles& lists);
 
 }  // namespace fairseed
 

@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "cli/commands.h"
 #include "cli/graph_files.h"
+#include "cli/id_files.h"
 #include "cli/option_names.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
@@ -54,6 +55,19 @@ Document AboutGraph(const v1::Graph& graph) {
   std::vector<Warning> warnings;
   AddImportWarnings(graph, warnings);
   for (const Warning& warning : warnings) document.emplace_back(Paragraph{SentenceOf(warning)});
+  return document;
+}
+
+Document AboutErasure(const v1::ErasePeopleResponse& reply) {
+  Document document = {
+      Paragraph{absl::StrCat("Erased ", People(reply.erased()),
+                             ". Ids not found: ", Thousands(reply.not_found()),
+                             ". Versions deleted: ", Thousands(reply.deleted_versions()),
+                             ". Jobs deleted: ", Thousands(reply.deleted_jobs()), ".")},
+      GraphRows(std::array{reply.graph()})};
+  for (const std::string& other : reply.also_in())
+    document.emplace_back(Paragraph{
+        "Note: " + other + " has the same content, and keeps it until they are erased there too."});
   return document;
 }
 
@@ -128,8 +142,12 @@ class StoreCommand : public Command {
 
 class ManageGraphs final : public StoreCommand {
   void Declare(Flags& flags) override {
-    DeclareActions(flags, {"list", "get", "upload", "import", "delete"});
+    DeclareActions(flags, {"list", "get", "upload", "import", "delete", "erase"});
     flags.Switch("--force", force_, "Delete the graph's jobs and their results too");
+    flags.Field("--people", erase_, "ids", "For erase: the ids of the people to remove");
+    lists_.Declare(
+        flags, "--people-file", [this] { return erase_.mutable_ids(); }, /*may_be_empty=*/false,
+        "The same, from a table of ids");
     files_.Declare(flags);
     where_.Declare(flags);
   }
@@ -138,6 +156,14 @@ class ManageGraphs final : public StoreCommand {
     const std::string name = FullName("graphs/", name_);
     if (files_.edges.empty() == (action_ == "upload" || action_ == "import"))
       return InvalidArgument("upload and import need --edges, and the other actions take none");
+    FS_RETURN_IF_ERROR(lists_.Read(files_.import.encoding(), {}).status());
+    if (erase_.ids().empty() == (action_ == "erase"))
+      return InvalidArgument(
+          "erase needs --people or --people-file, and the other actions take neither");
+    if (action_ == "erase") {
+      erase_.set_name(name);
+      return Print(connection.Call(&Stub::ErasePeople, erase_), AboutErasure);
+    }
     if (action_ == "upload") {
       const auto header = Named<v1::UploadGraphRequest::Header>(name);
       bool may_be_stored = false;
@@ -172,6 +198,8 @@ class ManageGraphs final : public StoreCommand {
   }
 
   GraphFiles files_;
+  IdFiles lists_;
+  v1::ErasePeopleRequest erase_;
   bool force_ = false;
 };
 

@@ -1,6 +1,8 @@
 file(GLOB methods CONFIGURE_DEPENDS methods/*.cc)
 fairseed_library(campaign
   SOURCES assumptions.cc campaign.cc contender.cc convert.cc embedding_options.cc learning.cc
-          method_table.cc scenario.cc selection_options.cc training.cc warning.cc ${methods}
-  PUBLIC fairseed::embedding_options fairseed::learning fairseed::proto fairseed::selection)
+          method_table.cc people_lists.cc quotas.cc scenario.cc selection_options.cc training.cc
+          warning.cc ${methods}
+  PUBLIC fairseed::embedding_options fairseed::learning fairseed::proto fairseed::selection
+  PRIVATE absl::flat_hash_map)
 fairseed_glue(fairseed_campaign)

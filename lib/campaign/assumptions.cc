@@ -40,6 +40,8 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
   if (graph.has_log() && !campaign.learning)
     absl::StrAppend(&more, " The graph's log is not used.");
   absl::StrAppend(&more, " ", DescribeDirection(graph.direction()));
+  if (!campaign.reached.empty())
+    absl::StrAppend(&more, " People who have heard already count as reached, and pass nothing on.");
   if (diffusion.has_max_hops())
     absl::StrAppend(&more, " The deadline in hops is ", diffusion.max_hops(), ".");
   if (diffusion.has_acceptance())

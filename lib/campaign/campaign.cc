@@ -17,9 +17,10 @@ namespace {
 
 absl::Status CheckAudit(const v1::FindFairSeedsRequest& request) {
   std::vector<std::string> steering = ToVector(request.group_attributes());
-  steering.insert(steering.end(),
-                  {request.audience().value_attribute(), request.constraints().cost_attribute(),
-                   request.diffusion().acceptance_attribute()});
+  steering.insert(
+      steering.end(),
+      {request.audience().value_attribute(), request.constraints().cost_attribute(),
+       request.diffusion().acceptance_attribute(), request.constraints().quota().attribute()});
   for (const auto& filter : request.audience().filters()) steering.push_back(filter.attribute());
   for (const auto& filter : request.constraints().exclude_where())
     steering.push_back(filter.attribute());
@@ -71,6 +72,12 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   *scenario.mutable_diffusion() = diffusion;
   FS_ASSIGN_OR_RETURN(const auto nodes, FindPeople(on.graph, engaged, "seed"));
   scenario.mutable_engaged()->Add(nodes.begin(), nodes.end());
+  constexpr char kList[] = "people who have been reached";
+  FS_ASSIGN_OR_RETURN(Listed heard,
+                      FindListed(on.graph, ToVector(request.audience().reached()), kList));
+  AddUnknownIds(kList, heard.unknown.size(), warnings);
+  reached = std::move(heard.people);
+  scenario.set_reached(ListToBits(reached, on.graph.num_nodes()));
   FS_ASSIGN_OR_RETURN(const Probabilities probabilities, BaseProbabilities(on.graph, scenario));
   probability_source = probabilities.source;
   FS_ASSIGN_OR_RETURN(const bool lacks_topics, LacksTopics(on.graph, diffusion));
@@ -83,10 +90,27 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   FS_RETURN_IF_ERROR(Validate(FromProto(simulation, random_seed)));
   group_contributions = request.group_contributions();
   reports_seed_groups = request.report().seed_attributes();
+  people_reach = request.people_reach();
+  if (request.report().title().size() > 200)
+    return InvalidArgument("the report's title is over 200 bytes");
 
   *grouping.mutable_attributes() = request.group_attributes();
-  if (request.audience().ByteSizeLong() > 0) *grouping.mutable_audience() = request.audience();
+  *grouping.mutable_audience() = request.audience();
+  grouping.mutable_audience()->clear_reached();
+  if (grouping.audience().ByteSizeLong() == 0) grouping.clear_audience();
   FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
+  return absl::OkStatus();
+}
+
+absl::Status Campaign::GiveSeeds(const Graph& graph, const std::vector<std::string>& ids) {
+  if (std::cmp_greater(ids.size(), kMaxSeeds))
+    return InvalidArgument("there are ", ids.size(), " seeds; the limit is ", kMaxSeeds);
+  FS_ASSIGN_OR_RETURN(given_seeds, FindPeople(graph, ids, "seed"));
+  for (const NodeId seed : given_seeds) {
+    if (std::ranges::binary_search(reached, seed))
+      return InvalidArgument(Quoted(graph.ids()[seed]),
+                             " has been reached already, and so cannot be a seed");
+  }
   return absl::OkStatus();
 }
 
@@ -103,19 +127,30 @@ absl::StatusOr<Campaign> Campaign::Resolve(v1::FindFairSeedsRequest& request,
   FS_RETURN_IF_ERROR(
       campaign.ResolveShared(request, ToVector(request.constraints().engaged()), on));
   FS_RETURN_IF_ERROR(CheckAudit(request));
+  FS_RETURN_IF_ERROR(campaign.GiveSeeds(on.graph, ToVector(request.compare_seeds())));
+  if (request.previous().seeds_size() > kMaxSeeds)
+    return InvalidArgument("there are ", request.previous().seeds_size(),
+                           " previous seeds; the limit is ", kMaxSeeds);
+  FS_ASSIGN_OR_RETURN(campaign.previous,
+                      FindListed(on.graph, ToVector(request.previous().seeds()), "previous seeds"));
   // The rules hold for every k if they hold for the least and the most.
+  SeedRules rules;
+  std::vector<Warning> about_lists;
   for (const int k : std::set{std::ranges::min(seed_counts), std::ranges::max(seed_counts)}) {
-    FS_ASSIGN_OR_RETURN(SeedRules rules, RulesFor(on.graph, request.constraints(), k));
+    about_lists.clear();
+    FS_ASSIGN_OR_RETURN(rules, RulesFor(on.graph, request.constraints(), k,
+                                        campaign.scenario.reached(), about_lists));
     FS_RETURN_IF_ERROR(campaign.CheckContributions(rules.k));
-    campaign.costs = std::move(rules.costs);
   }
+  campaign.warnings.insert(campaign.warnings.end(), about_lists.begin(), about_lists.end());
+  std::ranges::copy_if(campaign.previous.people, std::back_inserter(campaign.previous_allowed),
+                       [&](NodeId node) { return rules.Allows(node); });
+  campaign.costs = std::move(rules.costs);
   return campaign;
 }
 
 absl::StatusOr<Campaign> Campaign::Resolve(v1::EvaluateSeedsRequest& request, const CallGraph& on) {
   if (request.seeds().empty()) return InvalidArgument("there are no seeds to evaluate");
-  if (request.seeds_size() > kMaxSeeds)
-    return InvalidArgument("there are ", request.seeds_size(), " seeds; the limit is ", kMaxSeeds);
   std::vector<std::string> ids;
   std::vector<std::string> engaged;
   for (const v1::Seed& seed : request.seeds()) {
@@ -123,8 +158,8 @@ absl::StatusOr<Campaign> Campaign::Resolve(v1::EvaluateSeedsRequest& request, co
     if (seed.engaged()) engaged.push_back(seed.id());
   }
   Campaign campaign;
-  FS_ASSIGN_OR_RETURN(campaign.given_seeds, FindPeople(on.graph, ids, "seed"));
   FS_RETURN_IF_ERROR(campaign.ResolveShared(request, engaged, on));
+  FS_RETURN_IF_ERROR(campaign.GiveSeeds(on.graph, ids));
   FS_RETURN_IF_ERROR(campaign.CheckContributions(ids.size()));
   return campaign;
 }
@@ -138,13 +173,17 @@ absl::StatusOr<double> Campaign::ReachOfSeedsAlone(const Graph& graph,
     weight += (groups->weights.empty() ? 1.0 : groups->weights[seed]) *
               (probabilities.accepts.empty() ? 1 : probabilities.accepts[seed]);
   }
-  return weight / groups->weight;
+  return weight / groups->weight + ReachedBefore();
+}
+
+double Campaign::ReachedBefore() const {
+  return Judge(*groups, {}).Total(groups->SharesOf(reached));
 }
 
 bool Campaign::NeedsSamples() const {
   const v1::AudienceOptions& audience = grouping.audience();
   return !audience.filters().empty() || !audience.value_attribute().empty() ||
-         scenario.diffusion().has_max_hops() ||
+         scenario.diffusion().has_max_hops() || !reached.empty() ||
          scenario.diffusion().accepts_case() != v1::DiffusionOptions::ACCEPTS_NOT_SET;
 }
 

@@ -11,8 +11,10 @@
 #include <vector>
 
 #include "fairseed/v1/campaign.pb.h"
+#include "lib/campaign/people_lists.h"
 #include "lib/campaign/scenario.h"
 #include "lib/campaign/training.h"
+#include "lib/campaign/warning.h"
 
 namespace fairseed {
 
@@ -34,10 +36,13 @@ class Campaign {
                                           std::span<const int> seed_counts, const CallGraph& on);
   static absl::StatusOr<Campaign> Resolve(v1::EvaluateSeedsRequest& request, const CallGraph& on);
 
-  // The share of the audience that these seeds are, as far as they accept.
+  // The share of the audience that these seeds are, as far as they accept, with those who have
+  // heard already.
   absl::StatusOr<double> ReachOfSeedsAlone(const Graph& graph, std::span<const NodeId> seeds) const;
+  double ReachedBefore() const;  // The share of the audience that has heard already.
 
-  // Whether it has a target audience, values, a hop limit or acceptance, which only sampling heeds.
+  // Whether it has a target audience, values, a hop limit, acceptance or people who have heard
+  // already, which only sampling heeds.
   bool NeedsSamples() const;
 
   internal::Grouping grouping;
@@ -50,8 +55,13 @@ class Campaign {
   uint64_t random_seed = 0;
   bool group_contributions = false;
   bool reports_seed_groups = false;
-  std::vector<int64_t> costs;       // As in SeedRules.
-  std::vector<NodeId> given_seeds;  // Those to evaluate, ascending.
+  std::vector<int64_t> costs;            // As in SeedRules.
+  std::vector<NodeId> given_seeds;       // Those to evaluate or to compare with, ascending.
+  std::vector<NodeId> reached;           // Those who have heard already, ascending.
+  Listed previous;                       // Last time's seeds.
+  std::vector<NodeId> previous_allowed;  // Those of them who may be seeds.
+  bool people_reach = false;
+  std::vector<Warning> warnings;  // About the request.
 
  private:
   Campaign() = default;
@@ -59,6 +69,7 @@ class Campaign {
   template <typename Request>
   absl::Status ResolveShared(Request& request, const std::vector<std::string>& engaged,
                              const CallGraph& on);
+  absl::Status GiveSeeds(const Graph& graph, const std::vector<std::string>& ids);
   absl::Status CheckContributions(size_t seeds) const;
 };
 

@@ -43,6 +43,7 @@ internal::SelectRequest SelectionFor(const Method& method, const ContenderOption
   select.set_method(method.id);
   select.set_k(own.k);
   *select.mutable_constraints() = options.constraints();
+  select.set_reached(campaign.scenario.reached());
   if (method.random) select.set_random_seed(options.random_seed());
   if (method.embeds()) *select.mutable_clustering() = options.clustering();
   bool heeds_groups = method.embeds_fairly();
@@ -56,7 +57,7 @@ internal::SelectRequest SelectionFor(const Method& method, const ContenderOption
   v1::AudienceOptions& audience = *select.mutable_grouping()->mutable_audience();
   if (heeds_groups) {
     *select.mutable_grouping()->mutable_attributes() = options.group_attributes();
-    audience = options.audience();
+    audience = campaign.grouping.audience();
     audience.clear_audit_attributes();
     audience.clear_filters();
     audience.clear_value_attribute();
@@ -91,6 +92,9 @@ absl::StatusOr<Contender> Contender::Resolve(ContenderOptions own,
     return InvalidArgument("a frontier has 2 to 20 points, and needs at least two groups");
   }
   if (method.embeds()) {
+    if (options.constraints().has_quota())
+      return InvalidArgument(EnumName(method.id),
+                             " shares its seeds out among clusters, and so cannot keep to a quota");
     FS_ASSIGN_OR_RETURN(contender.training, TrainingOfMethod(method, own.k, options, graph));
   }
   contender.selection = SelectionFor(method, own, options, campaign);

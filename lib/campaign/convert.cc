@@ -67,6 +67,37 @@ absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
   return std::vector(people.begin(), people.end());
 }
 
+std::string ToBits(const std::vector<bool>& by_node) {
+  std::vector<uint8_t> bits((by_node.size() + 7) / 8);
+  for (size_t node = 0; node < by_node.size(); ++node)
+    bits[node / 8] |= by_node[node] ? 1 << node % 8 : 0;
+  return {bits.begin(), bits.end()};
+}
+
+absl::StatusOr<std::vector<bool>> FromBits(std::string_view bits, size_t nodes) {
+  std::vector<bool> by_node(bits.empty() ? 0 : nodes);
+  if (bits.size() != (by_node.size() + 7) / 8)
+    return absl::InvalidArgumentError("a set of people is of another graph");
+  for (size_t node = 0; node < by_node.size(); ++node)
+    by_node[node] = (static_cast<uint8_t>(bits[node / 8]) >> node % 8 & 1) != 0;
+  return by_node;
+}
+
+std::string ListToBits(const std::vector<NodeId>& list, size_t nodes) {
+  std::vector<bool> by_node(list.empty() ? 0 : nodes);
+  for (const NodeId node : list) by_node[node] = true;
+  return ToBits(by_node);
+}
+
+absl::StatusOr<std::vector<NodeId>> ListFromBits(std::string_view bits, size_t nodes) {
+  FS_ASSIGN_OR_RETURN(const std::vector<bool> by_node, FromBits(bits, nodes));
+  std::vector<NodeId> list;
+  for (NodeId node = 0; node < by_node.size(); ++node) {
+    if (by_node[node]) list.push_back(node);
+  }
+  return list;
+}
+
 EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed) {
   EstimateOptions result{.random_seed = random_seed};
   if (options.has_cascades()) result.cascades = options.cascades();

@@ -28,6 +28,13 @@ absl::StatusOr<std::vector<NodeId>> FindPeople(const Graph& graph,
                                                const std::vector<std::string>& ids,
                                                std::string_view role);
 
+// A bit for each node, from the lowest bit of the first byte on. Either side may be empty.
+std::string ToBits(const std::vector<bool>& by_node);
+absl::StatusOr<std::vector<bool>> FromBits(std::string_view bits, size_t nodes);
+// The same for an ascending list.
+std::string ListToBits(const std::vector<NodeId>& list, size_t nodes);
+absl::StatusOr<std::vector<NodeId>> ListFromBits(std::string_view bits, size_t nodes);
+
 EstimateOptions FromProto(const v1::SimulationOptions& options, uint64_t random_seed);
 
 }  // namespace fairseed

@@ -24,6 +24,7 @@ absl::StatusOr<Probabilities> BaseProbabilities(const Graph& graph,
   DiffusionOptions options{.weighted_cascade = from.weighted_cascade(),
                            .acceptance_attribute = from.acceptance_attribute(),
                            .engaged = ToVector(scenario.engaged())};
+  FS_ASSIGN_OR_RETURN(options.reached, ListFromBits(scenario.reached(), graph.num_nodes()));
   if (from.model() == v1::DIFFUSION_MODEL_LINEAR_THRESHOLD) options.model = Model::kLinearThreshold;
   if (from.has_probability()) options.probability = from.probability();
   if (from.has_viral_coefficient()) options.viral_coefficient = from.viral_coefficient();

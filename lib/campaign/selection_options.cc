@@ -9,6 +9,8 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/convert.h"
+#include "lib/campaign/people_lists.h"
+#include "lib/campaign/quotas.h"
 #include "lib/graph/names.h"
 
 namespace fairseed {
@@ -19,24 +21,33 @@ absl::Status CheckRange(std::string_view what, double value, double most) {
   return InvalidArgument(what, " is ", value, "; it must be 0 to ", most);
 }
 
-// Empty if no one is.
-absl::StatusOr<std::vector<bool>> Excluded(const Graph& graph, const v1::Constraints& constraints) {
-  std::vector<std::string> ids = ToVector(constraints.exclude());
-  ids.insert(ids.end(), constraints.declined().begin(), constraints.declined().end());
-  if (ids.empty() && constraints.exclude_where().empty()) return std::vector<bool>();
-  std::vector<bool> excluded(graph.num_nodes());
-  FS_ASSIGN_OR_RETURN(const auto named, FindPeople(graph, ids, "person to exclude"));
-  for (const NodeId node : named) excluded[node] = true;
-  for (const PeopleFilter& filter : FromProto(constraints.exclude_where())) {
+absl::Status AddExclusions(const Graph& graph, const v1::Constraints& constraints, SeedRules& rules,
+                           std::vector<Warning>& warnings) {
+  const auto exclude = [&](NodeId node) {
+    if (rules.excluded.empty()) rules.excluded.resize(graph.num_nodes());
+    rules.excluded[node] = true;
+  };
+  std::ranges::for_each(rules.reached, exclude);
+  for (const auto& [ids, list] : {std::pair{&constraints.exclude(), "excluded people"},
+                                  {&constraints.declined(), "people who have declined"}}) {
+    FS_ASSIGN_OR_RETURN(const Listed listed, FindListed(graph, ToVector(*ids), list));
+    std::ranges::for_each(listed.people, exclude);
+    AddUnknownIds(list, listed.unknown.size(), warnings);
+  }
+  for (PeopleFilter& filter : FromProto(constraints.exclude_where())) {
+    FS_ASSIGN_OR_RETURN(const int64_t unknown, DropUnknownValues(graph, filter));
+    if (unknown > 0)
+      warnings.push_back(
+          {.kind = Warning::Kind::kUnknownValues, .text = filter.attribute, .count = unknown});
+    if (unknown > 0 && filter.values.empty()) continue;
     FS_ASSIGN_OR_RETURN(const std::vector<bool> matches, Matching(graph, filter));
     for (NodeId node = 0; node < matches.size(); ++node) {
-      if (matches[node]) excluded[node] = true;
+      if (matches[node]) exclude(node);
     }
   }
-  return excluded;
+  return absl::OkStatus();
 }
 
-// Also lowers k to the most seeds that the budget can pay for.
 absl::Status AddBudget(const Graph& graph, const v1::Constraints& constraints, SeedRules& rules) {
   FS_RETURN_IF_ERROR(CheckRange("the budget", constraints.budget(), 1e12));
   FS_ASSIGN_OR_RETURN(const auto costs,
@@ -52,6 +63,11 @@ absl::Status AddBudget(const Graph& graph, const v1::Constraints& constraints, S
           constraints.budget());
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status LowerKToTheBudget(const Graph& graph, const v1::Constraints& constraints,
+                               SeedRules& rules) {
   std::vector<NodeId> cheapest = FreeChoices(graph.num_nodes(), rules);
   std::ranges::sort(cheapest, {}, [&](NodeId node) { return rules.Cost(node); });
   rules.k = TakeInOrder(cheapest, rules).size();
@@ -80,7 +96,8 @@ absl::StatusOr<size_t> FindGroup(const Groups& groups, const v1::Targets::Floor&
 
 }  // namespace
 
-absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& constraints, int k) {
+absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& constraints, int k,
+                                   std::string_view reached, std::vector<Warning>& warnings) {
   if (k < 0 || (k == 0 && !constraints.has_budget()))
     return InvalidArgument("k is ", k, "; it must be at least 1");
   if (std::cmp_greater(k, graph.num_nodes()))
@@ -91,11 +108,13 @@ absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& co
   std::vector<std::string> required = ToVector(constraints.must_include());
   required.insert(required.end(), constraints.engaged().begin(), constraints.engaged().end());
   FS_ASSIGN_OR_RETURN(rules.required, FindPeople(graph, required, "seed"));
-  FS_ASSIGN_OR_RETURN(rules.excluded, Excluded(graph, constraints));
+  FS_ASSIGN_OR_RETURN(rules.reached, ListFromBits(reached, graph.num_nodes()));
+  FS_RETURN_IF_ERROR(AddExclusions(graph, constraints, rules, warnings));
   for (const NodeId node : rules.required) {
     if (!rules.Allows(node)) {
-      return InvalidArgument(Quoted(graph.ids()[node]),
-                             " must be a seed, and is also excluded or has declined");
+      return InvalidArgument(
+          Quoted(graph.ids()[node]),
+          " must be a seed, and is also excluded or has declined or been reached");
     }
   }
   if (rules.required.size() > rules.k) {
@@ -114,6 +133,8 @@ absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& co
              allowed < rules.k) {
     return InvalidArgument("k is ", k, ", and only ", allowed, " people are not excluded");
   }
+  if (constraints.has_quota()) FS_RETURN_IF_ERROR(AddQuotas(graph, constraints.quota(), rules));
+  if (constraints.has_budget()) FS_RETURN_IF_ERROR(LowerKToTheBudget(graph, constraints, rules));
   return rules;
 }
 

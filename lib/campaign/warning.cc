@@ -1,5 +1,7 @@
 #include "lib/campaign/warning.h"
 
+#include <utility>
+
 #include "lib/campaign/convert.h"
 
 namespace fairseed {
@@ -16,6 +18,11 @@ void AddImportWarnings(const v1::Graph& graph, std::vector<Warning>& warnings) {
   };
   add(WarningKind::kOnlyInNodes, summary.only_in_nodes());
   add(WarningKind::kOnlyInEdges, summary.only_in_edges());
+}
+
+void AddUnknownIds(std::string list, int64_t count, std::vector<Warning>& warnings) {
+  if (count > 0)
+    warnings.push_back({.kind = WarningKind::kUnknownIds, .text = std::move(list), .count = count});
 }
 
 void AddGroupWarnings(const v1::Reach& reach, std::vector<Warning>& warnings) {

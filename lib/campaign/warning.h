@@ -33,6 +33,8 @@ struct Warning {
     kLogAgainstDirection,  // count, total: the pairs of adoptions against one-way edges, and along.
     kBacktestMissed,       // count, total: the predicted adoptions, and the actual ones.
     kRepeatedSeeds,        // count: the distinct seeds; total: those listed.
+    kUnknownIds,           // text: the list; count: its ids that the graph lacks.
+    kUnknownValues,        // text: a filter's attribute; count: its values that no one has.
   };
 
   Kind kind;
@@ -45,6 +47,7 @@ struct Warning {
 
 // About the graph's import, about how the groups were formed, and about how they were reached.
 void AddImportWarnings(const v1::Graph& graph, std::vector<Warning>& warnings);
+void AddUnknownIds(std::string list, int64_t count, std::vector<Warning>& warnings);  // If above 0.
 void AddGroupWarnings(const v1::Reach& reach, std::vector<Warning>& warnings);
 void AddReachWarnings(const v1::Reach& reach, std::vector<Warning>& warnings);
 

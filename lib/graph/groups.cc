@@ -160,6 +160,17 @@ std::vector<size_t> Groups::Steering() const {
   return steering;
 }
 
+std::vector<double> Groups::SharesOf(std::span<const NodeId> nodes) const {
+  std::vector<double> shares(size());
+  for (const std::vector<GroupId>& group_of : partitions) {
+    for (const NodeId node : nodes) {
+      if (group_of[node] != kOutside) shares[group_of[node]] += weights.empty() ? 1 : weights[node];
+    }
+  }
+  for (size_t group = 0; group < size(); ++group) shares[group] /= list[group].weight();
+  return shares;
+}
+
 absl::StatusOr<Groups> FormGroups(const Graph& graph, const GroupOptions& options) {
   FS_ASSIGN_OR_RETURN(const auto steering, FindAll(graph, options.attributes));
   FS_ASSIGN_OR_RETURN(const auto audited, FindAll(graph, options.audit_attributes));

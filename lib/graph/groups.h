@@ -64,6 +64,8 @@ struct Groups {
     return static_cast<double>(list[group].weight()) / weight / partitions.size();
   }
   std::vector<size_t> Steering() const;
+  // The share of each group that these distinct people are.
+  std::vector<double> SharesOf(std::span<const NodeId> nodes) const;
   size_t MemoryBytes() const {
     return partitions.size() * num_nodes() * (weights.empty() ? 6 : 18);
   }

@@ -31,6 +31,9 @@ struct DiffusionOptions {
   std::optional<double> acceptance;
   std::string acceptance_attribute;
   std::vector<NodeId> engaged;  // People who have accepted already.
+  // People who have heard already, ascending. They count as reached, pass nothing on, and must not
+  // be seeds.
+  std::vector<NodeId> reached;
 
   uint32_t hop_limit() const { return max_hops.value_or(kMaxNodes); }
 };

@@ -24,10 +24,21 @@ Attribute Restrict(const Attribute& attribute, std::span<const NodeId> people) {
   return result;
 }
 
+EventLog Restrict(const EventLog& log, const std::vector<bool>& kept,
+                  std::span<const NodeId> rank) {
+  EventLog result;
+  for (size_t item = 0; item < log.num_items(); ++item) {
+    for (uint32_t i = log.offsets[item]; i < log.offsets[item + 1]; ++i) {
+      if (kept[log.people[i]]) result.Append(rank[log.people[i]], log.times[i]);
+    }
+    result.EndItem();
+  }
+  return result;
+}
+
 }  // namespace
 
-absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFilter> filters) {
-  FS_ASSIGN_OR_RETURN(const std::vector<bool> kept, MatchingAll(graph, filters));
+Graph Subgraph(const Graph& graph, const std::vector<bool>& kept) {
   Graph::Parts parts{.directed = graph.directed()};
   std::vector<NodeId> people;
   std::vector<NodeId> rank(kept.size());
@@ -37,8 +48,8 @@ absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFil
     people.push_back(node);
     parts.ids.Append(graph.ids()[node]);
   }
-  if (people.empty()) return InvalidArgument("no one matches every ", OptionName("keep"));
-
+  parts.log = Restrict(graph.log(), kept, rank);
+  parts.backtest_log = Restrict(graph.backtest_log(), kept, rank);
   for (const Attribute& attribute : graph.attributes()) {
     parts.attributes.push_back(Restrict(attribute, people));
   }
@@ -55,11 +66,18 @@ absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFil
     }
     parts.out.offsets.push_back(parts.out.neighbors.size());
   }
-  if (parts.out.neighbors.empty()) {
+  return Graph(std::move(parts));
+}
+
+absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFilter> filters) {
+  FS_ASSIGN_OR_RETURN(const std::vector<bool> kept, MatchingAll(graph, filters));
+  Graph part = Subgraph(graph, kept);
+  if (part.num_nodes() == 0) return InvalidArgument("no one matches every ", OptionName("keep"));
+  if (part.num_arcs() == 0) {
     return InvalidArgument("there is no edge among the people whom ", OptionName("keep"),
                            " leaves");
   }
-  return Graph(std::move(parts));
+  return part;
 }
 
 }  // namespace fairseed

@@ -1,14 +1,18 @@
-// The part of a graph that filters keep.
+// The part of a graph that some of its people form.
 #ifndef FAIRSEED_LIB_IO_FILTER_H_
 #define FAIRSEED_LIB_IO_FILTER_H_
 
 #include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/graph/graph.h"
 #include "lib/graph/people.h"
 
 namespace fairseed {
+
+// The people who are `kept`, by node, with the edges among them and their events.
+Graph Subgraph(const Graph& graph, const std::vector<bool>& kept);
 
 // The people who match every filter, and the edges among them. INVALID_ARGUMENT if there are none.
 absl::StatusOr<Graph> KeepMatching(const Graph& graph, std::span<const PeopleFilter> filters);

@@ -38,7 +38,8 @@ std::optional<Table> AsList(const Content& content) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding) {
+absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding,
+                                                     bool may_be_empty) {
   FileReader reader(encoding);
   FS_ASSIGN_OR_RETURN(Content content, reader.Unpack(std::move(file)));
   std::optional<Table> table = AsList(content);
@@ -65,7 +66,7 @@ absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::
     return absl::OkStatus();
   };
   FS_RETURN_IF_ERROR(table->read(add));
-  if (ids.empty()) return InvalidArgument(table->name, " lists no people");
+  if (ids.empty() && !may_be_empty) return InvalidArgument(table->name, " lists no people");
   return ids;
 }
 

@@ -11,8 +11,10 @@
 namespace fairseed {
 
 // The column "id" or "seed" of a table, a table's only column, or a list with commas between the
-// ids, in which each line but the last ends in a comma.
-absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding);
+// ids, in which each line but the last ends in a comma. With `may_be_empty`, a header alone lists
+// no one.
+absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding,
+                                                     bool may_be_empty = false);
 
 }  // namespace fairseed
 

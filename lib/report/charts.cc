@@ -155,18 +155,26 @@ std::string DrawBars(const std::vector<std::string>& names, const std::vector<Ba
   for (const BarRow& row : rows) {
     for (const Bar& bar : row.bars) most = std::max(most, bar.high);
   }
-  const double scale = 80 / most;  // The rest of the width is for the figure.
-  std::string html = absl::StrCat(Legend(names), R"(<div class="bars">)");
+  const bool compact = rows.size() * names.size() > 40;
+  const double scale =
+      (compact ? 97 : 76) / most;  // The rest of the width is for the figure or a dot.
+  std::string html = absl::StrCat(
+      Legend(names), compact ? R"(<div class="bars compact">)" : R"(<div class="bars">)");
   for (const BarRow& row : rows) {
     absl::StrAppend(&html, "<div>", EscapeHtml(row.label), "</div><div>");
-    for (size_t i = 0; i < row.bars.size(); ++i) {
+    std::string marks;
+    for (size_t i = 1; compact && i < row.bars.size(); ++i) {
+      absl::StrAppendFormat(&marks, R"(<em style="left:%.2f%%;background:%s"></em>)",
+                            scale * row.bars[i].value, Color(i));
+    }
+    for (size_t i = 0; i < (compact ? 1 : row.bars.size()); ++i) {
       const auto& [value, low, high] = row.bars[i];
       absl::StrAppendFormat(
           &html,
           R"(<p><i style="width:%.2f%%;background:%s"></i><u style="left:%.2f%%;width:%.2f%%"></u>)"
-          R"(<span style="left:%.2f%%">%s%%</span></p>)",
-          scale * value, Color(i), scale * low, scale * (high - low), scale * high,
-          Percent(value, 1));
+          R"(%s<span style="left:%.2f%%">%s%%</span></p>)",
+          scale * value, Color(i), scale * low, scale * (high - low), marks,
+          compact ? 0 : scale * high, Percent(value, 1));
     }
     html += "</div>";
   }
@@ -205,7 +213,10 @@ font-size:.9rem;margin-bottom:1.5rem}
 .bars p{position:relative;height:.95rem;margin:1px 0}.bars p *{position:absolute}
 .bars i{height:100%}.bars u{top:30%;height:40%;box-sizing:border-box;border:solid #111;border-width:0 1px;
 background:linear-gradient(#111,#111) center/100% 1px no-repeat}
-.bars span{padding-left:.35rem;font-size:.78rem;line-height:.95rem;white-space:nowrap}
+.compact p{margin-left:3.2rem!important}.compact span{margin-left:-3.7rem}
+.compact{row-gap:.15rem;font-size:.8rem;line-height:1.15}
+.bars em{top:15%;width:.65rem;height:.65rem;margin-left:-.33rem;border-radius:50%;box-shadow:0 0 0 1px #fff}
+.bars span{padding-left:.5rem;font-size:.78rem;line-height:.95rem;white-space:nowrap}
 )";
 }
 

@@ -38,7 +38,8 @@ struct BarRow {
   std::vector<Bar> bars;  // One for each name.
 };
 
-// Fractions, shown in percent with their intervals.
+// Fractions, shown in percent with their intervals. Where they are many, each row has one bar, and
+// dots for the rest.
 std::string DrawBars(const std::vector<std::string>& names, const std::vector<BarRow>& rows);
 
 // A square table of figures, each shaded by its size.

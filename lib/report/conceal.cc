@@ -34,17 +34,20 @@ bool ConcealFilters(google::protobuf::RepeatedPtrField<v1::PeopleFilter>& filter
 
 // Each of these two says whether the request lost anything.
 bool ConcealPeople(v1::FindFairSeedsRequest& request, const Discretion& discretion) {
-  if (!request.has_constraints()) return false;
-  v1::Constraints& constraints = *request.mutable_constraints();
-  const size_t before = constraints.ByteSizeLong();
-  ConcealFilters(*constraints.mutable_exclude_where(), discretion);
-  constraints.clear_exclude();
-  constraints.clear_declined();
-  if (!discretion.names_seeds) {
-    constraints.clear_must_include();
-    constraints.clear_engaged();
+  const size_t before = request.ByteSizeLong();
+  request.clear_compare_seeds();
+  if (request.has_previous()) request.mutable_previous()->clear_seeds();
+  if (request.has_constraints()) {
+    v1::Constraints& constraints = *request.mutable_constraints();
+    ConcealFilters(*constraints.mutable_exclude_where(), discretion);
+    constraints.clear_exclude();
+    constraints.clear_declined();
+    if (!discretion.names_seeds) {
+      constraints.clear_must_include();
+      constraints.clear_engaged();
+    }
   }
-  return constraints.ByteSizeLong() < before;
+  return request.ByteSizeLong() < before;
 }
 
 bool ConcealPeople(v1::EvaluateSeedsRequest& request, const Discretion& discretion) {
@@ -57,8 +60,11 @@ template <typename Request>
 bool ConcealRequest(Request& request, const WithheldGroups& withheld,
                     const Discretion& discretion) {
   bool abridged = ConcealPeople(request, discretion);
-  if (request.has_audience())
-    abridged |= ConcealFilters(*request.mutable_audience()->mutable_filters(), discretion);
+  if (request.has_audience()) {
+    abridged |= ConcealFilters(*request.mutable_audience()->mutable_filters(), discretion) ||
+                !request.audience().reached().empty();
+    request.mutable_audience()->clear_reached();
+  }
   if constexpr (requires { request.targets(); }) {
     if (!request.has_targets()) return abridged;
     abridged |= EraseIf(*request.mutable_targets()->mutable_floors(), [&](const auto& floor) {
@@ -98,9 +104,23 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kBacktestMissed:
     case kCoarseTimes:
     case kRepeatedSeeds:
+    case kUnknownIds:
+    case kUnknownValues:
       break;
   }
   return false;
+}
+
+// Those who went may have opted out, and are never named.
+void ConcealChanges(v1::PlanChanges& changes, const Omissions& omissions,
+                    const Discretion& discretion) {
+  for (std::string& id : *changes.mutable_went()) id.clear();
+  for (std::string& id : *changes.mutable_came()) {
+    if (!discretion.names_seeds) id.clear();
+  }
+  if (!omissions.groups) return;
+  changes.clear_gain();
+  changes.clear_forgone();
 }
 
 // Conceals the parts of one reply, and remembers what it took out. All its Reaches have the same
@@ -190,9 +210,16 @@ Omissions Conceal(v1::FindFairSeedsResponse& reply, const std::vector<Warning>& 
   concealer.ConcealResult(reply);
   for (v1::MethodResult& other : *reply.mutable_comparisons()) concealer.ConcealResult(other);
   for (v1::MethodResult& point : *reply.mutable_frontier()) concealer.ConcealResult(point);
+  if (reply.has_own_seeds()) concealer.ConcealResult(*reply.mutable_own_seeds());
+  if (reply.has_middle_course())
+    concealer.ConcealResult(*reply.mutable_middle_course()->mutable_result());
   const Omissions omissions = concealer.Finish(reply, *reply.mutable_request(), warnings);
-  // It is about all the groups together, and so may be a withheld one's own figure.
-  if (omissions.groups) reply.clear_certificate();
+  if (reply.has_changes()) ConcealChanges(*reply.mutable_changes(), omissions, discretion);
+  if (omissions.groups) {  // These are about all the groups together, and so may be a withheld
+                           // one's own figure.
+    reply.clear_certificate();
+    reply.clear_middle_course();
+  }
   return omissions;
 }
 

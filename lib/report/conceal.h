@@ -23,12 +23,14 @@ struct Discretion {
   Discretion(const v1::ReportOptions& options, PeopleWith count)
       : names_seeds(options.seeds() || options.seed_attributes()),
         shows_small_groups(options.small_groups()),
+        title(options.title()),
         people_with(std::move(count)) {}
 
   bool Hides(int64_t people) const { return !shows_small_groups && people < kFewestShown; }
 
   bool names_seeds;
   bool shows_small_groups;
+  std::string title;
   PeopleWith people_with;
 };
 

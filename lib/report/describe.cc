@@ -1,7 +1,6 @@
 #include "lib/report/describe.h"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -9,23 +8,12 @@
 #include "lib/campaign/enum_names.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
+#include "lib/report/reach_layout.h"
 #include "lib/report/text.h"
+#include "lib/report/verdict.h"
 
 namespace fairseed {
 namespace {
-
-struct Column {
-  std::string title;
-  const v1::Reach* reach;
-};
-
-template <typename Reply>
-Document Opening(const Reply& reply, const v1::AudienceOptions& audience) {
-  std::string text = absl::StrCat(reply.assumptions().summary(), " ", DescribeGraph(reply.graph()));
-  if (!audience.value_attribute().empty())
-    absl::StrAppend(&text, " Reach is weighted by \"", audience.value_attribute(), "\".");
-  return {Paragraph{text}};
-}
 
 void ExplainCountedGroups(const v1::Reach& reach, Document& document) {
   if (reach.other_groups().empty() || reach.groups().empty()) return;
@@ -33,104 +21,95 @@ void ExplainCountedGroups(const v1::Reach& reach, Document& document) {
       "Groups that are reported only do not count toward fairness, the worst group or the gap."});
 }
 
-void AddReach(const std::vector<Column>& columns, Document& document) {
+void ExplainReach(const std::vector<PlanColumn>& columns, Document& document) {
   const v1::Reach& first = *columns[0].reach;
-  TextTable table;
-  const auto add = [&](std::string label, std::string size, const auto& cell) {
-    table.rows.push_back({std::move(label), std::move(size)});
-    for (const Column& column : columns) table.rows.back().push_back(cell(column));
-  };
-  const auto add_groups = [&](const auto& groups_of) {
-    for (int g = 0; g < groups_of(first).size(); ++g) {
-      const v1::GroupReach& group = groups_of(first)[g];
-      add(NameOf(group), Thousands(group.size()),
-          [&](const Column& c) { return WithMargin(groups_of(*c.reach)[g]); });
-    }
-  };
-  add("Reach in percent", "People", [](const Column& column) { return column.title; });
-  add("Everyone", Thousands(first.audience_size()),
-      [](const Column& c) { return WithMargin(c.reach->total()); });
-  add_groups([](const v1::Reach& reach) -> auto& { return reach.groups(); });
-  if (first.groups_size() > 1) {
-    add("Worst " + GroupNoun(first), "",
-        [](const Column& c) { return WithMargin(c.reach->worst_group()); });
-    add("Gap, best minus worst" + OfCountedGroups(first), "",
-        [](const Column& c) { return WithMargin(c.reach->gap()); });
-    add("Worst over best" + OfCountedGroups(first), "",
-        [](const Column& c) { return Decimal(c.reach->worst_to_best().fraction()); });
+  std::string text;
+  for (const PlanColumn& column : columns) {
+    if (!column.meaning.empty())
+      absl::StrAppend(&text, "\"", column.title, "\" is ", column.meaning, ". ");
   }
-  if (!first.other_groups().empty()) table.rows.push_back({"Reported only:"});
-  add_groups([](const v1::Reach& reach) -> auto& { return reach.other_groups(); });
-  document.emplace_back(std::move(table));
-  document.emplace_back(Paragraph{
-      first.total().has_credible_interval()
-          ? "Each margin holds with about 95% probability, and covers what the log leaves "
-            "uncertain."
-          : "Each column's margins hold together with 95% confidence, and cover simulation noise "
-            "only."});
+  if (first.has_left_out()) {
+    absl::StrAppend(&text, "\"Left out\" is the percentage whose own chance of hearing, from ",
+                    columns.size() > 1 ? "this plan" : "these seeds", ", is under 1 in 100. ");
+  }
+  text += first.total().has_credible_interval()
+              ? "Each margin (±) holds with about 95% probability, and covers what the log leaves "
+                "uncertain."
+              : "Each column's margins (±) hold together with 95% confidence, and cover simulation "
+                "noise only.";
+  document.emplace_back(Paragraph{text});
   ExplainCountedGroups(first, document);
 }
 
-// The first estimate minus the second, or 0 if their intervals overlap.
-template <typename Estimate>
-double ClearDifference(const Estimate& first, const Estimate& second) {
-  const bool overlap = first.interval().low() <= second.interval().high() &&
-                       second.interval().low() <= first.interval().high();
-  return overlap ? 0 : first.fraction() - second.fraction();
-}
-
-// What fairness gains and costs. Only a loss of total reach that buys a gain is a cost.
-std::string CompareWithGreedy(const v1::Reach& reach, const v1::Reach& greedy) {
-  const double worst = ClearDifference(reach.worst_group(), greedy.worst_group());
-  const double total = ClearDifference(reach.total(), greedy.total());
-  const std::string opening =
-      absl::StrCat("Against greedy, which ignores groups, the worst ", GroupNoun(reach));
-  if (worst == 0 && total == 0) return opening + " and the total get the same, within the margins.";
-  const auto change = [](double difference, std::string_view unit) {
-    return difference == 0 ? "the same, within the margins"
-                           : absl::StrCat(SignedPercent(difference), unit);
+void AddReach(const std::vector<PlanColumn>& columns, Document& document) {
+  const v1::Reach& first = *columns[0].reach;
+  TextTable table;
+  const auto add = [&](std::string label, std::string size, const auto& cell,
+                       std::string left_out = "") {
+    table.rows.push_back({std::move(label), std::move(size)});
+    for (const PlanColumn& column : columns) table.rows.back().push_back(cell(column));
+    if (first.has_left_out()) table.rows.back().push_back(std::move(left_out));
   };
-  const char* verdict = worst > 0 && total > 0    ? ", so fairness costs nothing here"
-                        : worst > 0 && total == 0 ? ", so fairness has no measurable cost"
-                        : worst < 0 && total < 0  ? ", so greedy's seeds do better on both"
-                                                  : "";
-  return absl::StrCat(opening, " gets ", change(worst, " points"), worst == 0 ? "," : "",
-                      " and the total ", change(total, worst == 0 ? " points" : ""), verdict, ".");
+  const auto left_out = [](const auto& of) { return absl::StrFormat("%.0f", 100 * of.left_out()); };
+  const auto add_groups = [&](bool counted) {
+    for (const GroupRow& row : RowsOf(first)) {
+      if (row.counted != counted) continue;
+      add(
+          row.label, Thousands(row.Of(first).size()),
+          [&](const PlanColumn& c) { return WithMargin(row.Of(*c.reach)); },
+          left_out(row.Of(first)));
+    }
+  };
+  add(
+      "Reach in percent", "People", [](const PlanColumn& column) { return column.title; },
+      "Left out");
+  add(
+      "Everyone", Thousands(first.audience_size()),
+      [](const PlanColumn& c) { return WithMargin(c.reach->total()); }, left_out(first));
+  add_groups(true);
+  if (first.groups_size() > 1) {
+    add("Worst " + GroupNoun(first), "",
+        [](const PlanColumn& c) { return WithMargin(c.reach->worst_group()); });
+    add("Gap, best minus worst" + OfCountedGroups(first), "",
+        [](const PlanColumn& c) { return WithMargin(c.reach->gap()); });
+    add("Worst over best" + OfCountedGroups(first), "",
+        [](const PlanColumn& c) { return Decimal(c.reach->worst_to_best().fraction()); });
+  }
+  if (!first.other_groups().empty()) table.rows.push_back({"Reported only:"});
+  add_groups(false);
+  document.emplace_back(std::move(table));
+  ExplainReach(columns, document);
 }
 
-std::string DescribeCertificate(const v1::FindFairSeedsResponse& reply) {
+void AddChanges(const v1::FindFairSeedsResponse& reply, Document& document) {
+  const v1::PlanChanges& changes = reply.changes();
+  std::string text = absl::StrCat("Of the previous plan's seeds, ",
+                                  Thousands(reply.seeds_size() - changes.came_size()), " stay and ",
+                                  Thousands(changes.went_size()), " went; ",
+                                  Thousands(changes.came_size()), " came. ");
   const v1::Objective objective = reply.request().objective();
-  const std::string claim = reply.reach().groups().empty() ? "reach"
-                            : objective == v1::OBJECTIVE_MAXIMIN
-                                ? "give the worst " + GroupNoun(reply.reach())
-                            : objective == v1::OBJECTIVE_WELFARE ? "have a welfare of"
-                                                                 : "reach";
-  const v1::Certificate& certificate = reply.certificate();
-  return absl::StrFormat(
-      "With %.0f%% confidence, no allowed seeds %s more than %s%%; these achieve at least %.0f%% "
-      "of that bound.",
-      100 * certificate.confidence(), claim, PercentRoundedUp(certificate.bound()),
-      std::floor(100 * certificate.ratio()));
-}
-
-// What could make one real campaign differ from the expectation; after `text`.
-template <typename Reply>
-void AddRisks(std::string text, const Reply& reply, Document& document) {
-  if (reply.reach().has_cascade_gap()) {
-    const v1::Reach::Spread& gap = reply.reach().cascade_gap();
-    absl::StrAppend(&text, "In nine single campaigns out of ten, the gap",
-                    OfCountedGroups(reply.reach()), " is ", "between ", Percent(gap.low()), " and ",
-                    Percent(gap.high()), " points. ");
+  const std::string measure = reply.reach().groups().empty() ? "the total reach"
+                              : objective == v1::OBJECTIVE_MAXIMIN
+                                  ? "the worst " + GroupNoun(reply.reach()) + "'s reach"
+                              : objective == v1::OBJECTIVE_WELFARE ? "welfare"
+                                                                   : "the total reach";
+  if (changes.has_gain()) {
+    if (changes.gain() != 0)
+      absl::StrAppend(&text, "That changes ", measure, " by ", SignedPercent(changes.gain()),
+                      " points. ");
+    if (changes.forgone() != 0)
+      absl::StrAppend(&text, "Starting afresh would change ", measure, " by a further ",
+                      SignedPercent(changes.forgone()), " points. ");
   }
-  if (const v1::Reach& half = reply.reach_at_half(); reply.has_reach_at_half()) {
-    absl::StrAppend(&text, "At half the assumed probabilities, these seeds reach ",
-                    Percent(half.total().fraction()), "%",
-                    half.groups_size() > 1
-                        ? " with a gap of " + Percent(half.gap().fraction()) + " points"
-                        : "",
-                    ". ");
+  absl::StrAppend(&text, "Seeds are replaced only to come within ", 100 * changes.tolerance(),
+                  "% of a fresh plan.");
+  document.emplace_back(Heading{"Changes since the previous plan"});
+  document.emplace_back(Paragraph{text});
+  for (const auto& [title, ids] : {std::pair{"Came", &changes.came()}, {"Went", &changes.went()}}) {
+    if (ids->empty() || (*ids)[0].empty()) continue;
+    document.emplace_back(Heading{title});
+    document.emplace_back(IdList{{ids->begin(), ids->end()}});
   }
-  if (!text.empty()) document.emplace_back(Paragraph{text.substr(0, text.size() - 1)});
 }
 
 void AddTargets(const v1::FindFairSeedsResponse& reply, Document& document) {
@@ -155,6 +134,8 @@ void AddTargets(const v1::FindFairSeedsResponse& reply, Document& document) {
 }
 
 void AddFrontier(const v1::FindFairSeedsResponse& reply, Document& document) {
+  document.emplace_back(
+      Paragraph{"The frontier shows what else is possible, from the most reach to the most fair."});
   TextTable table{{{"Frontier", "Total", "Worst " + GroupNoun(reply.reach()),
                     "Gap" + OfCountedGroups(reply.reach())}}};
   for (const v1::MethodResult& point : reply.frontier()) {
@@ -170,49 +151,34 @@ void AddFrontier(const v1::FindFairSeedsResponse& reply, Document& document) {
 }  // namespace
 
 Document Describe(const v1::FindFairSeedsResponse& reply) {
-  const v1::Method method = reply.request().method();
-  std::vector<Column> columns = {{EnumName(method), &reply.reach()}};
-  for (const v1::MethodResult& other : reply.comparisons())
-    columns.push_back({EnumName(other.method()), &other.reach()});
-  Document document = Opening(reply, reply.request().audience());
-  AddReach(columns, document);
-
-  std::string text;
-  const auto greedy =
-      std::ranges::find(reply.comparisons(), v1::METHOD_GREEDY, &v1::MethodResult::method);
-  if (greedy != reply.comparisons().end() && reply.reach().groups_size() > 1)
-    text = CompareWithGreedy(reply.reach(), greedy->reach()) + " ";
-  if (reply.reach().total().has_credible_interval() && (!text.empty() || reply.has_certificate()))
-    text.insert(0, "What follows takes the learned probabilities as exact. ");
-  if (reply.has_certificate()) absl::StrAppend(&text, DescribeCertificate(reply), " ");
-  AddRisks(text, reply, document);
+  Document document = Verdict(reply);
+  AddReach(ColumnsOf(reply), document);
   if (!reply.targets().empty()) AddTargets(reply, document);
   if (!reply.frontier().empty() && reply.reach().has_worst_group()) AddFrontier(reply, document);
+  if (reply.has_changes()) AddChanges(reply, document);
 
   const std::string cost = reply.has_cost()
                                ? absl::StrFormat("cost %.10g of %.10g", reply.cost(),
                                                  reply.request().constraints().budget())
                                : "";
-  const std::string heading =
-      absl::StrCat("Seeds by ", EnumName(method), cost.empty() ? "" : ", which ", cost);
+  const std::string heading = absl::StrCat("Seeds by ", EnumName(reply.request().method()),
+                                           cost.empty() ? "" : ", which ", cost);
   if (!AddSeeds(heading, reply.seeds(), document) && !cost.empty())
     document.emplace_back(Paragraph{absl::StrCat("The seeds ", cost, ".")});
+  AddSeeds("Seeds of the middle course", reply.middle_course().result().seeds(), document);
   AddNotes(reply.warnings(), document);
   return document;
 }
 
 Document Describe(const v1::EvaluateSeedsResponse& reply) {
-  Document document = Opening(reply, reply.request().audience());
-  AddReach({{Thousands(reply.seeds_size()) + (reply.seeds_size() == 1 ? " seed" : " seeds"),
-             &reply.reach()}},
-           document);
-  AddRisks("", reply, document);
+  Document document = Verdict(reply);
+  AddReach(ColumnsOf(reply), document);
   AddNotes(reply.warnings(), document);
   return document;
 }
 
 Document Describe(const v1::CompareMethodsResponse& reply) {
-  Document document = Opening(reply, reply.request().campaign().audience());
+  Document document;
   const auto add = [&](const std::string& title, const auto& cell) {
     TextTable table{{{"k"}}};
     for (const auto& curve : reply.curves()) table.rows[0].push_back(NameOf(curve.contender()));

@@ -9,7 +9,7 @@
 
 namespace fairseed {
 
-// Each begins with what it rests on. Seeds whose ids have been concealed are not listed.
+// Seeds whose ids have been concealed are not listed.
 Document Describe(const v1::FindFairSeedsResponse& reply);
 Document Describe(const v1::EvaluateSeedsResponse& reply);
 Document Describe(const v1::CompareMethodsResponse& reply);

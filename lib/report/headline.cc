@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "lib/report/head_counts.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
 namespace {
-
-std::string Share(double fraction) { return Percent(fraction, 1) + "%"; }
 
 // The least reached of the groups that are reported only, if it trails every counted one.
 const v1::GroupReach* TrailingGroup(const v1::Reach& reach) {
@@ -45,84 +44,64 @@ bool IsGuessed(const v1::Assumptions& assumptions) {
   return assumptions.probability_source() == v1::PROBABILITY_SOURCE_WEIGHTED_CASCADE;
 }
 
-std::string TheseSeeds(int seeds) {
-  return seeds == 1 ? "This seed" : "These " + Thousands(seeds) + " seeds";
-}
-
-std::string LeastReached(const Omissions& omissions) {
-  return omissions.groups ? "the least reached group that is shown" : "the least reached group";
-}
-
-std::string Forecast(int seeds, const v1::Reach& reach, const Omissions& omissions) {
-  const std::string total =
-      absl::StrCat(TheseSeeds(seeds), seeds == 1 ? " is" : " are", " expected to reach ",
-                   ShareOf(reach.total()), " of an audience of ", Thousands(reach.audience_size()));
-  const auto least = [&](const v1::GroupReach& group) {
-    return absl::StrCat(total, ", and ", ShareOf(group), " of ", LeastReached(omissions));
-  };
-  if (const v1::GroupReach* trailing = TrailingGroup(reach)) {
-    return absl::StrCat(least(*trailing), " (", WithSize(*trailing),
-                        "). That group does not count toward fairness; those that do get ",
-                        Share(reach.worst_group().fraction()), " or more.");
+template <typename Reply>
+std::string HowMany(const Reply& reply) {
+  const HeadCounts counts(reply.request());
+  const double total = reply.reach().total().fraction();
+  const int audience = reply.reach().audience_size();
+  const bool one = reply.seeds_size() == 1;
+  std::string text =
+      one ? "This seed (the person who is told first)"
+          : "These " + Thousands(reply.seeds_size()) + " seeds (the people who are told first)";
+  if (IsGuessed(reply.assumptions())) {
+    text =
+        absl::StrCat("How far word spreads here has not been measured, so there is no forecast. ",
+                     text, one ? " reaches " : " reach ", counts.OutOf(total, audience),
+                     " if each person who hears brings in about one more");
+    if (reply.has_reach_of_seeds_alone())
+      absl::StrAppend(&text, ", and ", counts.Level(reply.reach_of_seeds_alone(), audience),
+                      " if no one passes the word on");
+  } else {
+    absl::StrAppend(&text, one ? " is" : " are", " expected to reach ",
+                    counts.OutOf(total, audience));
   }
-  return (reach.groups_size() > 1 ? least(reach.worst_group()) : total) + ".";
+  if (reply.has_reached_before())
+    absl::StrAppend(&text, ". That includes ", counts.Level(reply.reached_before(), audience),
+                    " who had heard already");
+  return text + ".";
 }
 
-// Ends in a space. Ratios depend far less on the guessed level than reach does.
-std::string AgainstGreedy(const v1::FindFairSeedsResponse& reply, const Omissions& omissions) {
-  const auto greedy =
-      std::ranges::find(reply.comparisons(), v1::METHOD_GREEDY, &v1::MethodResult::method);
-  if (greedy == reply.comparisons().end() || greedy->reach().total().fraction() == 0) return "";
-  const v1::Reach& own = reply.reach();
-  const std::string total =
-      absl::StrCat(Percent(own.total().fraction() / greedy->reach().total().fraction(), 0),
-                   "% as many people in all");
-  const std::string opening = absl::StrCat(TheseSeeds(reply.seeds_size()), " should reach ");
-  if (own.groups_size() < 2) return absl::StrCat(opening, total, " as greedy's do. ");
-  const double theirs = greedy->reach().worst_group().fraction();
-  const double ours = own.worst_group().fraction();
-  const std::string least = LeastReached(omissions);
-  if (theirs == 0) {
-    return absl::StrCat(opening, total, " as greedy's, which ignore groups and miss one entirely",
-                        ours > 0 ? "; these miss none. " : "; so do these. ");
-  }
-  return absl::StrCat(opening, Decimal(ours / theirs, 1), " times as much of ", least,
-                      " as greedy's, which ignore groups, and ", total, ". ");
+// Begins with a space, unless it is empty.
+std::string WhoLeast(const v1::Reach& reach, const HeadCounts& counts, const Omissions& omissions) {
+  const v1::GroupReach* trailing = TrailingGroup(reach);
+  if (trailing == nullptr && reach.groups_size() < 2) return "";
+  const v1::GroupReach& least = trailing != nullptr ? *trailing : reach.worst_group();
+  std::string text =
+      absl::StrCat(omissions.groups ? " Of the groups that are shown, the one" : " The group",
+                   " reached least is ", InProse(least), ", with ",
+                   counts.OutOf(least.fraction(), least.size(), "its "), ".");
+  if (trailing == nullptr) return text;
+  return absl::StrCat(text, " That group does not count toward fairness; of those that do, it is ",
+                      InProse(reach.worst_group()), ", with ",
+                      Share(reach.worst_group().fraction()), ".");
 }
 
 template <typename Reply>
-std::string RangeOfTheGuess(const Reply& reply) {
-  const v1::Reach& reach = reply.reach();
-  std::string text = absl::StrCat(
-      "With no log or viral coefficient there is no forecast: the reach in an audience of ",
-      Thousands(reach.audience_size()), " is ");
-  if (reply.has_reach_of_seeds_alone())
-    absl::StrAppend(&text, Share(reply.reach_of_seeds_alone()),
-                    " if no one passes the word on, and ");
-  absl::StrAppend(&text, Share(reach.total().fraction()),
-                  " if each adopter brings in about one more, as weighted cascade assumes.");
-  if (const v1::GroupReach* trailing = TrailingGroup(reach)) {
-    absl::StrAppend(&text, " The least reached group (", WithSize(*trailing),
-                    ") does not count toward fairness.");
-  }
-  return text;
+std::string AboutSeeds(const Reply& reply, const Omissions& omissions) {
+  return absl::StrCat(Caution(reply.assumptions().finding()), HowMany(reply),
+                      WhoLeast(reply.reach(), HeadCounts(reply.request()), omissions));
 }
 
 }  // namespace
 
 std::string Headline(const v1::FindFairSeedsResponse& reply, const Omissions& omissions) {
   const bool met = std::ranges::all_of(reply.targets(), &v1::TargetResult::met);
-  return absl::StrCat(
-      Caution(reply.assumptions().finding()),
-      IsGuessed(reply.assumptions()) ? AgainstGreedy(reply, omissions) + RangeOfTheGuess(reply)
-                                     : Forecast(reply.seeds_size(), reply.reach(), omissions),
-      met ? "" : " A target is not met.", omissions.targets ? " Not every target is shown." : "");
+  return absl::StrCat(AboutSeeds(reply, omissions), met ? "" : " A target is not met.",
+                      omissions.targets ? " Not every target is shown." : "");
 }
 
 std::string Headline(const v1::EvaluateSeedsResponse& reply, const Omissions& omissions) {
-  if (IsGuessed(reply.assumptions())) return RangeOfTheGuess(reply);
-  return Caution(reply.assumptions().finding()) +
-         Forecast(reply.seeds_size(), reply.reach(), omissions);
+  return AboutSeeds(reply, omissions);
 }
 
 std::string Headline(const v1::LearnInfluenceResponse& reply, const Omissions&) {

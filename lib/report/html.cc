@@ -1,9 +1,11 @@
 #include "lib/report/html.h"
 
+#include <algorithm>
+#include <span>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/json/json.h"
-#include "lib/campaign/enum_names.h"
 #include "lib/report/charts.h"
 #include "lib/report/describe.h"
 #include "lib/report/headline.h"
@@ -19,12 +21,13 @@ constexpr std::string_view kHead = R"(<!doctype html><html lang="en"><head><meta
 <style>
 body{font:16px/1.5 system-ui,sans-serif;color:#1b1b1b;background:#fff;max-width:52rem;margin:0 auto;
 padding:1rem 1rem 3rem;overflow-wrap:anywhere;print-color-adjust:exact}
-h1{font-size:1rem;color:#555;font-weight:600}.answer{font-size:1.45rem;line-height:1.3;margin:0 0 1rem}
+h1{font-size:1rem;color:#555;font-weight:600}.answer{font-size:1.3rem;line-height:1.3;margin:0 0 1rem}
 h2{font-size:1.15rem;margin:2rem 0 .6rem}h3{font-size:1rem;margin:1.3rem 0 .3rem}
 .scroll{overflow-x:auto;margin:.8rem 0}table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
 td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;white-space:nowrap}
 td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;min-width:6.5rem}
-@media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .35rem}table{font-size:.8rem}}
+@media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .2rem}table{font-size:.78rem}
+td:first-child,th:first-child{min-width:5rem}.answer{font-size:1.15rem}}
 pre{background:#f4f4f4;padding:.7rem;font-size:.8rem;white-space:pre-wrap})";
 
 std::string Element(std::string_view tag, std::string_view text) {
@@ -53,6 +56,12 @@ std::string ToHtml(const Block& block) {
   return std::visit([](const auto& content) { return ToHtml(content); }, block);
 }
 
+std::string ToHtml(std::span<const Block> blocks) {
+  std::string html;
+  for (const Block& block : blocks) html += ToHtml(block);
+  return html;
+}
+
 // Each method's seeds at the largest k.
 std::string SeedLists(const v1::CompareMethodsResponse& reply) {
   Document lists;
@@ -61,9 +70,7 @@ std::string SeedLists(const v1::CompareMethodsResponse& reply) {
                           " at k = ", *reply.request().k().rbegin()),
              curve.points().rbegin()->seeds(), lists);
   }
-  std::string html;
-  for (const Block& block : lists) html += ToHtml(block);
-  return html;
+  return ToHtml(lists);
 }
 
 std::string SeedTable(const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,
@@ -87,7 +94,7 @@ std::string SeedTable(const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,
 struct Parts {
   std::string title;
   std::string headline;
-  std::string figures;  // HTML, below the assumptions.
+  std::string figures;  // HTML, below the opening paragraphs.
   std::string details;  // HTML, below the reply's own text.
 };
 
@@ -113,15 +120,15 @@ std::string Withheld() {
 template <typename Reply>
 std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& extras,
                  const Discretion& discretion) {
-  std::string html = Top(parts.title);
+  std::string html = Top(discretion.title.empty() ? parts.title : discretion.title);
   if (!parts.headline.empty())
     absl::StrAppend(&html, R"(<p class="answer">)", EscapeHtml(parts.headline), "</p>");
   const Document document = Describe(reply);
-  for (const Block& block : document) {
-    html += ToHtml(block);
-    if (&block == document.data()) html += parts.figures;
-  }
-  html += parts.details;
+  const auto rest = std::ranges::find_if_not(
+      document, [](const Block& block) { return std::holds_alternative<Paragraph>(block); });
+  absl::StrAppend(&html, ToHtml(std::span(document.begin(), rest)), parts.figures,
+                  ToHtml(std::span(rest, document.end())), parts.details);
+  if constexpr (requires { DescribeMethod(reply); }) html += ToHtml(DescribeMethod(reply));
   for (const TrainingRecord& training : extras.trainings) {
     html += Section("Training for " + training.title, TrainingFigures(training, discretion));
   }
@@ -160,14 +167,8 @@ std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& ex
   const Discretion discretion(reply.request().report(), extras.people_with);
   if (discretion.Hides(reply.reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
-  std::vector<std::string> names = {EnumName(reply.request().method())};
-  std::vector<const v1::Reach*> reaches = {&reply.reach()};
-  for (const v1::MethodResult& other : reply.comparisons()) {
-    names.push_back(EnumName(other.method()));
-    reaches.push_back(&other.reach());
-  }
   const bool has_frontier = !reply.frontier().empty() && !reply.reach().groups().empty();
-  return Page({"Fair seeds", Headline(reply, omissions), ReachFigure(names, reaches),
+  return Page({"Fair seeds", Headline(reply, omissions), ReachFigure(ColumnsOf(reply)),
                (has_frontier ? Section("The frontier", FrontierFigure(reply)) : "") +
                    SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
@@ -177,8 +178,7 @@ std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& ex
   const Discretion discretion(reply.request().report(), extras.people_with);
   if (discretion.Hides(reply.reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
-  return Page({"Reach of given seeds", Headline(reply, omissions),
-               ReachFigure({"these seeds"}, {&reply.reach()}),
+  return Page({"Reach of given seeds", Headline(reply, omissions), ReachFigure(ColumnsOf(reply)),
                SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
 }

@@ -1,6 +1,7 @@
 #include "lib/report/html_figures.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -25,27 +26,22 @@ std::string Grid(const std::string& figures) {
 
 }  // namespace
 
-std::string ReachFigure(const std::vector<std::string>& names,
-                        const std::vector<const v1::Reach*>& reaches) {
+std::string ReachFigure(const std::vector<PlanColumn>& columns) {
   std::vector<BarRow> rows;
   const auto add = [&](const std::string& label, const auto& of) {
     rows.push_back({label});
-    for (const v1::Reach* reach : reaches) {
-      const auto& estimate = of(*reach);
+    for (const PlanColumn& column : columns) {
+      const auto& estimate = of(*column.reach);
       rows.back().bars.push_back(
           {estimate.fraction(), WidestInterval(estimate).low(), WidestInterval(estimate).high()});
     }
   };
   add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });
-  for (int g = 0; g < reaches[0]->groups_size(); ++g) {
-    add(NameOf(reaches[0]->groups(g)),
-        [g](const v1::Reach& reach) -> auto& { return reach.groups(g); });
-  }
-  for (int g = 0; g < reaches[0]->other_groups_size(); ++g) {
-    add(NameOf(reaches[0]->other_groups(g)) + " (reported only)",
-        [g](const v1::Reach& reach) -> auto& { return reach.other_groups(g); });
-  }
-  return DrawBars(names, rows);
+  for (const GroupRow& row : RowsOf(*columns[0].reach))
+    add(row.label + (row.counted ? "" : " (reported only)"), std::bind_front(&GroupRow::Of, row));
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &PlanColumn::title);
+  return "<h2>The share of each group that is reached</h2>" + DrawBars(names, rows);
 }
 
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply) {

@@ -8,12 +8,11 @@
 #include "fairseed/v1/campaign.pb.h"
 #include "lib/report/html.h"
 #include "lib/report/phrases.h"
+#include "lib/report/reach_layout.h"
 
 namespace fairseed {
 
-// Each group's reach, for the first of `reaches` and beside it the others.
-std::string ReachFigure(const std::vector<std::string>& names,
-                        const std::vector<const v1::Reach*>& reaches);
+std::string ReachFigure(const std::vector<PlanColumn>& columns);
 
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
 

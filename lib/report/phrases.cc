@@ -25,6 +25,10 @@ std::string NameOf(const v1::GroupReach& group) {
   return absl::StrCat(group.attribute(), ": ", group.value());
 }
 
+std::string InProse(const std::string& attribute, const std::string& value) {
+  return absl::StrCat(attribute, " “", value, "”");
+}
+
 std::string NameOf(const v1::Contender& contender) {
   const bool plain = contender.objective() == v1::OBJECTIVE_UNSPECIFIED ||
                      contender.objective() == v1::OBJECTIVE_MAXIMIN;

@@ -19,6 +19,11 @@ std::string GroupNoun(const v1::Reach& reach);
 std::string OfCountedGroups(const v1::Reach& reach);
 
 std::string NameOf(const v1::GroupReach& group);
+// For a sentence, as in `village “55”`.
+std::string InProse(const std::string& attribute, const std::string& value);
+inline std::string InProse(const v1::GroupReach& group) {
+  return InProse(group.attribute(), group.value());
+}
 std::string NameOf(const v1::Contender& contender);
 std::string DescribeGraph(const v1::Graph& graph);
 // A sentence after a space for each log that it has.

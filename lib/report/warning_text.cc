@@ -42,7 +42,8 @@ std::string SentenceOf(const Warning& warning) {
              "evenly as they can.";
     case kOptionsUnheeded:
       return text +
-             " chose without regard to the audience, values, deadline or acceptance, and is "
+             " chose without regard to the audience, values, deadline, acceptance or earlier wave, "
+             "and is "
              "scored under them.";
     case kSelectionCapped:
       return StrCat("The sample for ", text,
@@ -72,6 +73,12 @@ std::string SentenceOf(const Warning& warning) {
                     ", so it fits this log poorly and its intervals may be too narrow.");
     case kRepeatedSeeds:
       return StrCat("Of the ", total, " seeds listed, ", count, " are distinct.");
+    case kUnknownIds:
+      return StrCat("The list of ", text, " has ", Thousands(count),
+                    count == 1 ? " id that is" : " ids that are", " not in the graph.");
+    case kUnknownValues:
+      return StrCat("The filter that excludes people by ", Quoted(text), " has ", Thousands(count),
+                    count == 1 ? " value" : " values", " that no one has.");
   }
   return text;
 }

@@ -127,6 +127,8 @@ Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow
   }
   network.accept_widths.reserve(probabilities.accepts.size());
   for (const float accepts : probabilities.accepts) network.accept_widths.push_back(Width(accepts));
+  if (!network.options.reached.empty()) network.reached.resize(graph.num_nodes());
+  for (const NodeId node : network.options.reached) network.reached[node] = true;
   if (probabilities.options.model == Model::kIndependentCascade) {
     PrepareCascade(graph, probabilities, flow, network);
   } else {

@@ -67,6 +67,10 @@ struct Network {
   std::vector<uint32_t> starts;
   std::vector<uint32_t> ends;
   std::vector<uint32_t> accept_widths;  // By node; empty if every seed accepts.
+  // By node, or empty: options.reached. Walks take them for visited, and so never enter them.
+  std::vector<bool> reached;
+
+  bool WasReached(NodeId node) const { return !reached.empty() && reached[node]; }
 
   // Whether `node` would accept to be a seed, in the sample with this key.
   bool Accepts(NodeId node, uint64_t key) const {
@@ -77,7 +81,8 @@ struct Network {
   size_t num_nodes() const { return arcs->num_nodes(); }
   size_t MemoryBytes() const {
     return sizeof(Slot) * slots.size() + sizeof(Slots) * slots_of.size() +
-           4 * (paces.size() + widths.size() + starts.size() + ends.size() + accept_widths.size());
+           4 * (paces.size() + widths.size() + starts.size() + ends.size() + accept_widths.size() +
+                options.reached.size());
   }
 };
 

@@ -24,6 +24,7 @@ std::optional<Opening> OpeningFor(const Network& forward, std::span<const NodeId
   for (const NodeId seed : seeds) places[seed] = UINT32_MAX;
   for (const NodeId seed : seeds) {
     for (ArcId arc = forward.arcs->offsets[seed]; arc < forward.arcs->offsets[seed + 1]; ++arc) {
+      if (forward.WasReached(forward.arcs->neighbors[arc])) continue;
       const double probability =
           forward.widths.empty() ? forward.uniform : 1.0 * forward.widths[arc] / Network::kCertain;
       live += probability;

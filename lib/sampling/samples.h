@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "lib/graph/groups.h"
+#include "lib/sampling/tally.h"
 
 namespace fairseed {
 
@@ -73,7 +74,7 @@ struct SampleBlock {
 
   // Further samples, which hold one person or no one, and are only counted.
   int64_t unlisted = 0;
-  std::vector<std::pair<NodeId, int32_t>> singles;  // A person, and how many hold them.
+  NodeCounts singles;  // A person, and how many hold them.
 
   size_t size() const { return offsets.size() - 1; }
   std::span<const NodeId> operator[](size_t i) const {

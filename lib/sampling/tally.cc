@@ -26,14 +26,20 @@ constexpr int kBinOfZero = 32 * 512;  // For all gaps below 2^-32, less than one
 class CascadeCounter {
  public:
   CascadeCounter(const Network& network, const Groups& groups, std::span<const NodeId> seeds,
-                 const std::optional<Opening>& opening)
-      : network_(network), groups_(groups), seeds_(seeds), opening_(opening) {
+                 const std::optional<Opening>& opening, bool by_person)
+      : network_(network),
+        groups_(groups),
+        seeds_(seeds),
+        opening_(opening),
+        hits_(by_person ? network.num_nodes() : 0) {
     if (!network.skips()) {
       walker_.emplace(network);
     } else {
       batch_.emplace(network, no_seeds_, 1);
     }
     tally_.groups.resize(groups.size());
+    Count(network.options.reached);
+    before_ = std::exchange(counts_, {});
     Count(seeds);
     if (network.accept_widths.empty())
       of_seeds_.assign(counts_.begin(), counts_.begin() + groups.size());
@@ -52,6 +58,9 @@ class CascadeCounter {
   Tally Finish() {
     for (size_t bin = 0; bin < gaps_.size(); ++bin) {
       if (gaps_[bin] > 0) tally_.gaps[static_cast<int>(bin)] = gaps_[bin];
+    }
+    for (NodeId node = 0; node < hits_.size(); ++node) {
+      if (hits_[node] > 0) tally_.person_hits.emplace_back(node, hits_[node]);
     }
     return std::move(tally_);
   }
@@ -89,6 +98,7 @@ class CascadeCounter {
       counts_[group] = of_seeds_.empty() ? 0 : of_seeds_[group];
     Count(reached.subspan(of_seeds_.empty() ? 0 : seeds_.size()));
     tally_.visits += reached.size();
+    for (const NodeId node : reached.first(hits_.empty() ? 0 : reached.size())) ++hits_[node];
     Record();
   }
 
@@ -102,6 +112,10 @@ class CascadeCounter {
       }
     }
     tally_.visits += batch_->visits().size() + (opening_ ? cascades * seeds_.size() : 0);
+    if (!hits_.empty()) {
+      for (const WalkBatch::Visit& visit : batch_->visits()) ++hits_[visit.node];
+      for (const NodeId seed : seeds_) hits_[seed] += opening_ ? cascades : 0;
+    }
     for (size_t walk = 0; walk < cascades; ++walk) {
       for (size_t group = 0; group < groups_.size(); ++group)
         counts_[group] = by_cascade_[group * cascades + walk] + (opening_ ? of_seeds_[group] : 0);
@@ -115,7 +129,7 @@ class CascadeCounter {
     ++tally_.samples;
     uint64_t sum = 0;
     for (size_t group = 0; group < groups_.size(); ++group) {
-      tally_.groups[group].Add(counts_[group]);
+      tally_.groups[group].Add(counts_[group] += before_[group]);
       sum += counts_[group];
     }
     tally_.total.Add(sum / groups_.partitions.size());
@@ -140,6 +154,7 @@ class CascadeCounter {
   const std::vector<size_t> steering_ = groups_.Steering();
   std::span<const NodeId> seeds_;
   const std::optional<Opening>& opening_;
+  std::vector<uint32_t> hits_;  // By node, if they are to be counted.
   const std::vector<bool> no_seeds_;
   std::optional<Walker> walker_;  // One of these two is set.
   std::optional<WalkBatch> batch_;
@@ -147,6 +162,7 @@ class CascadeCounter {
   std::vector<uint32_t> of_seeds_;    // By group, if every cascade has them all.
   std::vector<NodeId> accepted_;
   std::array<uint32_t, Groups::kOutside + 1> counts_{};
+  std::array<uint32_t, Groups::kOutside + 1> before_{};  // Of those who had heard already.
   std::vector<uint32_t> gaps_;
   Tally tally_;
 };
@@ -199,7 +215,10 @@ class ReverseCounter {
  public:
   ReverseCounter(const Network& network, const Groups& groups, std::span<const NodeId> seeds,
                  const std::vector<bool>& is_seed, bool by_seed)
-      : groups_(groups), seeds_(seeds), walks_(network, is_seed, by_seed ? 2 : 1) {
+      : network_(network),
+        groups_(groups),
+        seeds_(seeds),
+        walks_(network, is_seed, by_seed ? 2 : 1) {
     tally_.groups.resize(groups.size());
     if (by_seed) tally_.sole_hits.resize(seeds.size() * groups.size());
   }
@@ -212,7 +231,8 @@ class ReverseCounter {
         const size_t count = std::min<int64_t>(starts.size(), end - i);
         DrawRoots(groups_, group, Roots::kIndependent, stream, i, std::span(starts).first(count));
         for (size_t done = 0; done < count && !control.stopped();) {
-          done += Count(group, walks_.Run(std::span(starts).subspan(done, count - done)));
+          const auto rest = std::span(starts).subspan(done, count - done);
+          done += Count(group, rest.first(walks_.Run(rest)));
         }
       }
     }
@@ -221,11 +241,12 @@ class ReverseCounter {
   Tally Finish() { return std::move(tally_); }
 
  private:
-  size_t Count(size_t group, size_t walks) {
+  size_t Count(size_t group, std::span<const WalkBatch::Start> starts) {
+    const size_t walks = starts.size();
     tally_.visits += walks_.visits().size();
     for (size_t walk = 0; walk < walks; ++walk) {
       const std::span<const NodeId> found = walks_.found(walk);
-      tally_.groups[group].Add(found.empty() ? 0 : 1);
+      tally_.groups[group].Add(!found.empty() || network_.WasReached(starts[walk].root) ? 1 : 0);
       if (!tally_.sole_hits.empty() && found.size() == 1) {
         const auto seed = std::ranges::lower_bound(seeds_, found[0]) - seeds_.begin();
         ++tally_.sole_hits[seed * groups_.size() + group];
@@ -234,6 +255,7 @@ class ReverseCounter {
     return walks;
   }
 
+  const Network& network_;
   const Groups& groups_;
   std::span<const NodeId> seeds_;
   WalkBatch walks_;
@@ -270,6 +292,16 @@ absl::StatusOr<Tally> RunOnAllThreads(PerThread<Counter> counters, size_t groups
 
 }  // namespace
 
+void AddCounts(const NodeCounts& more, NodeCounts& sum) {
+  NodeCounts all;
+  std::ranges::merge(more, sum, std::back_inserter(all));
+  sum.clear();
+  for (const auto& [node, count] : all) {
+    if (sum.empty() || sum.back().first != node) sum.emplace_back(node, 0);
+    sum.back().second += count;
+  }
+}
+
 int GapBin(double gap) {
   constexpr uint32_t kHalfABin = 1 << (kBitsBelowABin - 1);
   const uint32_t bits = std::bit_cast<uint32_t>(static_cast<float>(gap)) + kHalfABin;
@@ -291,6 +323,7 @@ Tally& Tally::operator+=(const Tally& other) {
   for (const auto& [bin, cascades] : other.gaps) gaps[bin] += cascades;
   sole_hits.resize(std::max(sole_hits.size(), other.sole_hits.size()));
   for (size_t i = 0; i < other.sole_hits.size(); ++i) sole_hits[i] += other.sole_hits[i];
+  AddCounts(other.person_hits, person_hits);
   groups.resize(std::max(groups.size(), other.groups.size()));
   for (size_t group = 0; group < other.groups.size(); ++group) {
     add(groups[group], other.groups[group]);
@@ -311,7 +344,7 @@ absl::StatusOr<Tally> LocalSource::Count(std::span<const NodeId> seeds, const Sa
   }
   if (range.by_seed) return run([&] { return SoleReachCounter(*arcs, groups(), seeds); });
   const std::optional<Opening> opening = OpeningFor(*arcs, seeds);
-  return run([&] { return CascadeCounter(*arcs, groups(), seeds, opening); });
+  return run([&] { return CascadeCounter(*arcs, groups(), seeds, opening, range.by_person); });
 }
 
 }  // namespace fairseed

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "absl/numeric/int128.h"
@@ -22,8 +23,14 @@ struct SampleRange {
   uint64_t stream = 0;
   int64_t begin = 0;
   int64_t end = 0;
-  bool by_seed = false;  // Count what each seed alone reaches; forward, only that.
+  bool by_seed = false;    // Count what each seed alone reaches; forward, only that.
+  bool by_person = false;  // Forward: also count how often each person is reached.
 };
+
+// Pairs of a node and a count above 0, by ascending node.
+using NodeCounts = std::vector<std::pair<uint32_t, uint32_t>>;
+
+void AddCounts(const NodeCounts& more, NodeCounts& sum);
 
 // Of one count over samples.
 struct Moments {
@@ -54,6 +61,7 @@ struct Tally {
   std::map<int, int64_t> gaps;
   // For `by_seed`, [seed][group]: what this seed reached and no other, counted as in `groups`.
   std::vector<int64_t> sole_hits;
+  NodeCounts person_hits;  // For `by_person`, without those who were reached before.
 
   Tally& operator+=(const Tally& other);
   bool operator==(const Tally&) const = default;

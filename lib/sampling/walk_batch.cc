@@ -49,6 +49,7 @@ WalkBatch::WalkBatch(const Network& network, const std::vector<bool>& is_seed, s
     plain_.emplace(network);
   } else {
     marks_ = HugeVector<uint64_t>(network.num_nodes());
+    for (const NodeId node : network.options.reached) marks_[node] = UINT64_MAX;
   }
 }
 
@@ -60,7 +61,9 @@ size_t WalkBatch::Run(std::span<const Start> starts) {
   for (;; width_ /= 2) {
     starts = starts.first(std::min(width_, starts.size()));
     Clear();
-    for (uint32_t walk = 0; walk < starts.size(); ++walk) Enter({&starts[walk].root, 1}, walk);
+    for (uint32_t walk = 0; walk < starts.size(); ++walk) {
+      if (!network_.WasReached(starts[walk].root)) Enter({&starts[walk].root, 1}, walk);
+    }
     if (Spread(starts, 0)) return starts.size();
   }
 }

@@ -76,7 +76,8 @@ class WalkBatch {
   size_t width_ = kWidth;
   std::vector<NodeId> first_;  // Where one cascade starts.
 
-  std::vector<uint64_t> marks_;  // By node, a bit for each walk; set for exactly the visits.
+  // By node, a bit for each walk; set for the visits, and for those who were reached before.
+  std::vector<uint64_t> marks_;
   std::vector<Visit> visits_;
   size_t visited_ = 0;
   std::vector<Visit> with_certain_;  // Scratch: new visits to nodes with arcs that are always live.

@@ -8,7 +8,9 @@ Walker::Walker(const Network& network)
     : network_(network),
       marks_(network.num_nodes(), Mark::kNo),
       queue_(std::make_unique_for_overwrite<NodeId[]>(network.num_nodes() + 2 * kMaxLanes)),
-      live_(std::make_unique_for_overwrite<ArcId[]>(kLiveBatch + network.max_degree + kMaxLanes)) {}
+      live_(std::make_unique_for_overwrite<ArcId[]>(kLiveBatch + network.max_degree + kMaxLanes)) {
+  for (const NodeId node : network.options.reached) marks_[node] = Mark::kYes;
+}
 
 std::span<const NodeId> Walker::Spread(std::span<const NodeId> start, uint64_t key) {
   Begin(start, key);
@@ -46,14 +48,16 @@ std::span<NodeId> Walker::FindSeeds(NodeId root, uint64_t key, const std::vector
 }
 
 void Walker::Begin(std::span<const NodeId> start, uint64_t key) {
-  if (tail_ > marks_.size() / 64) {
+  if (tail_ > marks_.size() / 64 && network_.reached.empty()) {
     std::ranges::fill(marks_, Mark::kNo);
   } else {
     for (size_t i = 0; i < tail_; ++i) marks_[queue_[i]] = Mark::kNo;
   }
   head_ = level_end_ = hops_ = 0;
-  tail_ = start.size();
-  for (size_t i = 0; i < start.size(); ++i) marks_[queue_[i] = start[i]] = Mark::kYes;
+  tail_ = 0;
+  for (const NodeId node : start) {
+    if (!network_.WasReached(node)) marks_[queue_[tail_++] = node] = Mark::kYes;
+  }
   key_ = key;
 }
 

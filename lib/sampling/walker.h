@@ -47,7 +47,7 @@ class Walker {
   Expansion Pick(NodeId node);
 
   const Network& network_;
-  std::vector<Mark> marks_;          // Set for exactly the nodes in queue_[0, tail_).
+  std::vector<Mark> marks_;          // Set for queue_[0, tail_), and for those reached before.
   std::unique_ptr<NodeId[]> queue_;  // The nodes before head_ have been expanded.
   std::unique_ptr<ArcId[]> live_;
   size_t head_ = 0;

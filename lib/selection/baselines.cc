@@ -10,7 +10,7 @@ namespace fairseed {
 std::vector<NodeId> HighestDegree(const Adjacency& out, const SeedRules& rules) {
   std::vector<NodeId> ranking = FreeChoices(out.num_nodes(), rules);
   const auto rank = [&](NodeId v) { return uint64_t{out.degree(v)} << 32 | ~v; };
-  if (!rules.has_budget() && rules.k < ranking.size()) {
+  if (!rules.has_budget() && rules.quotas.empty() && rules.k < ranking.size()) {
     std::ranges::nth_element(ranking, ranking.begin() + rules.k, std::greater(), rank);
     ranking.resize(rules.k);
   }

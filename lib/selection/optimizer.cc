@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <set>
 
 #include "lib/base/portable_math.h"
 #include "lib/base/status_macros.h"
@@ -26,7 +28,9 @@ int64_t WorkBudget(const SamplePool& pool, const Goal& goal, Effort effort) {
   const auto groups = std::ssize(pool.groups().Steering());
   const bool rugged = goal.has_targets() || pool.rules().has_budget();
   const int64_t exploring =
-      rugged ? 80'000'000 : std::min<int64_t>(2'000'000 * groups * groups, 80'000'000);
+      rugged
+          ? 80'000'000
+          : std::min<int64_t>((groups > 2 ? 5'000'000 : 2'000'000) * groups * groups, 80'000'000);
   const int64_t work =
       exploring + std::min<int64_t>(pool.entries() + 16 * pool.samples(), 40'000'000);
   return effort == Effort::kQuick ? work / 4 : work;
@@ -159,6 +163,32 @@ std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Tightene
   return frontier;
 }
 
+// The previous seeds as they are come first if they still keep the rules, as the pool's own plans
+// all hold its sentinels.
+std::vector<std::vector<NodeId>> FromPrevious(const SamplePool& pool, const Judge& judge,
+                                              const OptimizerOptions& options,
+                                              const std::vector<NodeId>& keep,
+                                              const Control& control) {
+  Coverage coverage(pool, ChooseCandidates(pool, keep));
+  std::vector<std::vector<NodeId>> plans = Departures(coverage, judge, options.previous, control);
+  const SeedRules& rules = options.rules;
+  std::vector<NodeId> free;
+  std::ranges::set_difference(options.previous, rules.required, std::back_inserter(free));
+  const std::vector<NodeId> same = TakeInOrder(free, rules);
+  if (same.size() == rules.required.size() + free.size() && Room(rules, same).owed() == 0 &&
+      (rules.has_budget() || same.size() == rules.k)) {
+    plans.insert(plans.begin(), same);
+  }
+  for (std::vector<NodeId>& plan : plans) {
+    if (std::ranges::includes(std::set(plan.begin(), plan.end()), pool.rules().required))
+      plan = Ranked(pool, plan, control);
+    std::ranges::stable_partition(
+        plan, [&](NodeId node) { return std::ranges::binary_search(rules.required, node); });
+  }
+  plans.erase(std::ranges::unique(plans).begin(), plans.end());
+  return plans;
+}
+
 }  // namespace
 
 absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOptions& options,
@@ -173,7 +203,9 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
   Solver solver{.effort = options.effort};
   solver.keep = [&] {
     if (by_degree.empty()) by_degree = HighestDegree(source.graph().out(), pool.rules());
-    return by_degree;
+    std::vector<NodeId> kept = by_degree;
+    kept.insert(kept.end(), options.previous.begin(), options.previous.end());
+    return kept;
   };
   solver.solve = [&](Coverage& coverage, const Evidence& evidence, const Control& round) {
     tightened = AddMargins(options.goal, pool, evidence);
@@ -198,6 +230,9 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
   if (ComesClose(pool, Judge(groups, options.goal), selection, by_degree))
     selection.runners_up.push_back(HighestDegree(source.graph().out(), options.rules));
 
+  if (!options.previous.empty())
+    selection.departures =
+        FromPrevious(pool, Judge(groups, tightened.goal), options, solver.keep(), control);
   if (options.frontier > 0) {
     tightened.goal.bands.clear();
     selection.frontier = Frontier(pool, tightened, selection.seeds, options.frontier,

@@ -58,6 +58,7 @@ struct OptimizerOptions {
   // hold for them, and its bands do not.
   int frontier = 0;
   Effort effort = Effort::kStandard;
+  std::vector<NodeId> previous;  // Last time's seeds, ascending; none is excluded.
 };
 
 // Targets are aimed at with a margin for sampling error, so that they hold on fresh samples.

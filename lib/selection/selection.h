@@ -23,6 +23,9 @@ struct Selection {
   // Other seeds that the sample cannot tell to be worse, and that a finer estimate should judge.
   std::vector<std::vector<NodeId>> runners_up;
 
+  // If there were previous seeds: plans that depart from them more and more. `seeds` ignore them.
+  std::vector<std::vector<NodeId>> departures;
+
   // The share of the objective's promise that the last seeds to be tested did not keep.
   double shortfall = 1;
   int64_t samples = 0;     // The reverse-reachable sets that the last round held.

@@ -92,6 +92,27 @@ std::vector<Scope> DeleteName(Sql& sql, const std::string& tenant, const std::st
   return ToScopes(scopes);
 }
 
+void InsertVersion(Sql& sql, const std::string& tenant, const GraphRow& graph, int64_t version,
+                   bool temporary) {
+  sql.Run("INSERT INTO graphs VALUES ($1, $2, $3, $4, $5, $6, $7)",
+          {tenant, graph.name, version, graph.digest, Blob{graph.description}, sql.Now(),
+           temporary ? 1 : 0});
+}
+
+// Returns how many there were.
+size_t DeleteJobs(Sql& sql, const Scope& scope, const std::string& name) {
+  GraphTable::Drop(sql, scope);
+  return sql
+      .Run("DELETE FROM jobs WHERE tenant = $1 AND graph = $2 AND graph_name = $3 RETURNING id",
+           {scope.tenant, scope.graph, name})
+      .size();
+}
+
+absl::Status HasJobs() {
+  return kGraphHasJobs(
+      "this graph has jobs, whose results would go with it; set force to delete them too");
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> GraphTable::Hold(const Scope& scope, int64_t bytes, int64_t max_bytes) {
@@ -157,9 +178,7 @@ absl::StatusOr<GraphRow> GraphTable::AddVersion(const std::string& tenant, const
       return kQuotaExceeded("the tenant may have ", max_names, " graphs; delete some");
     }
     const int64_t last = current ? current->version : LastRetiredVersion(sql, tenant, graph.name);
-    sql.Run("INSERT INTO graphs VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            {tenant, graph.name, last + 1, graph.digest, Blob{graph.description}, sql.Now(),
-             graph.temporary && !current ? 1 : 0});
+    InsertVersion(sql, tenant, graph, last + 1, graph.temporary && !current);
     return *SelectGraph(sql, tenant, graph.name, 0);
   });
 }
@@ -189,10 +208,100 @@ absl::StatusOr<std::vector<Scope>> GraphTable::Delete(const std::string& tenant,
     sql.Lock(tenant);
     if (!force && sql.Count("SELECT count(*) FROM jobs WHERE tenant = $1 AND graph_name = $2",
                             {tenant, name}) > 0) {
-      return kGraphHasJobs(
-          "this graph has jobs, whose results would go with it; set force to delete them too");
+      return HasJobs();
     }
     return DeleteName(sql, tenant, name);
+  });
+}
+
+absl::StatusOr<std::vector<Scope>> GraphTable::DeleteVersion(const std::string& tenant,
+                                                             const std::string& name, int version,
+                                                             bool force) {
+  return database_.Get<std::vector<Scope>>([&](Sql& sql) -> absl::StatusOr<std::vector<Scope>> {
+    sql.Lock(tenant);
+    const std::optional<GraphRow> row = SelectGraph(sql, tenant, name, version);
+    if (!row) return std::vector<Scope>();
+    if (SelectGraph(sql, tenant, name, 0)->version == version) {
+      return absl::InvalidArgumentError(
+          "this is the current version; upload a newer one first, or delete the whole graph");
+    }
+    const auto count = [&](const char* query) {
+      return sql.Count(query, {tenant, name, row->digest});
+    };
+    const Scope scope{tenant, row->digest};
+    if (count("SELECT count(*) FROM graphs WHERE tenant = $1 AND name = $2 AND digest = $3") == 1) {
+      if (!force &&
+          count("SELECT count(*) FROM jobs WHERE tenant = $1 AND graph_name = $2 AND graph = $3") >
+              0)
+        return HasJobs();
+      DeleteJobs(sql, scope, name);
+    }
+    sql.Run("DELETE FROM graphs WHERE tenant = $1 AND name = $2 AND version = $3",
+            {tenant, name, version});
+    return std::vector{scope};
+  });
+}
+
+absl::StatusOr<std::vector<GraphRow>> GraphTable::Versions(const std::string& tenant,
+                                                           const std::string& name) {
+  FS_ASSIGN_OR_RETURN(
+      const auto rows,
+      database_.Query(
+          absl::StrCat(kSelectGraphs, "WHERE tenant = $1 AND name = $2 ORDER BY version"),
+          {tenant, name}));
+  std::vector<GraphRow> graphs(rows.size());
+  std::ranges::transform(rows, graphs.begin(), ToGraph);
+  return graphs;
+}
+
+absl::StatusOr<std::vector<Scope>> GraphTable::ScopesOfJobs(const std::string& tenant,
+                                                            const std::string& name) {
+  FS_ASSIGN_OR_RETURN(
+      const auto rows,
+      database_.Query(
+          "SELECT DISTINCT tenant, graph FROM jobs WHERE tenant = $1 AND graph_name = $2",
+          {tenant, name}));
+  return ToScopes(rows);
+}
+
+absl::StatusOr<std::vector<std::string>> GraphTable::JobRecords(const Scope& scope,
+                                                                const std::string& name) {
+  FS_ASSIGN_OR_RETURN(
+      auto rows, database_.Query(
+                     "SELECT record FROM jobs WHERE tenant = $1 AND graph = $2 AND graph_name = $3",
+                     {scope.tenant, scope.graph, name}));
+  std::vector<std::string> records(rows.size());
+  std::ranges::transform(rows, records.begin(), [](Row& row) { return std::move(row.cells[0]); });
+  return records;
+}
+
+absl::StatusOr<GraphTable::Purged> GraphTable::Purge(const std::string& tenant,
+                                                     const GraphRow& current,
+                                                     const std::set<std::string>& digests,
+                                                     const std::optional<GraphRow>& next,
+                                                     int64_t epoch) {
+  return database_.Get<Purged>([&](Sql& sql) -> absl::StatusOr<Purged> {
+    sql.Lock(tenant);
+    const std::string& name = current.name;
+    if (next) FS_RETURN_IF_ERROR(CheckHeld(sql, {tenant, next->digest}, epoch));
+    if (SelectGraph(sql, tenant, name, 0).value_or(GraphRow()).version != current.version)
+      return absl::AbortedError("the graph changed meanwhile; try again");
+    Purged purged;
+    for (const std::string& digest : digests) {
+      purged.jobs += DeleteJobs(sql, {tenant, digest}, name);
+      purged.versions += sql.Run(
+                                "DELETE FROM graphs WHERE tenant = $1 AND name = $2 AND digest = "
+                                "$3 RETURNING version",
+                                {tenant, name, digest})
+                             .size();
+      for (const Row& row : sql.Run(
+               "SELECT name FROM graphs WHERE tenant = $1 AND digest = $2 UNION "
+               "SELECT graph_name FROM jobs WHERE tenant = $1 AND graph = $2 AND graph_name != ''",
+               {tenant, digest}))
+        purged.other_names.insert(row[0]);
+    }
+    if (next) InsertVersion(sql, tenant, *next, current.version + 1, current.temporary);
+    return purged;
   });
 }
 

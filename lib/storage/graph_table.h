@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +64,30 @@ class GraphTable {
   // kGraphHasJobs if there are jobs and `force` is false.
   absl::StatusOr<std::vector<Scope>> Delete(const std::string& tenant, const std::string& name,
                                             bool force);
+  // The same for one version, which must not be the current one. Jobs stay if another version of
+  // the name has the same content.
+  absl::StatusOr<std::vector<Scope>> DeleteVersion(const std::string& tenant,
+                                                   const std::string& name, int version,
+                                                   bool force);
+
+  // Ascending.
+  absl::StatusOr<std::vector<GraphRow>> Versions(const std::string& tenant,
+                                                 const std::string& name);
+  // The graphs of the name's jobs, and the records of those on one graph.
+  absl::StatusOr<std::vector<Scope>> ScopesOfJobs(const std::string& tenant,
+                                                  const std::string& name);
+  absl::StatusOr<std::vector<std::string>> JobRecords(const Scope& scope, const std::string& name);
+
+  struct Purged {
+    int versions = 0;
+    int jobs = 0;
+    std::set<std::string> other_names;  // That still have one of the digests.
+  };
+  // At once: removes the name's versions and jobs that have these digests, and adds `next`, if that
+  // is set, as in AddVersion. ABORTED unless the current version is still `current`.
+  absl::StatusOr<Purged> Purge(const std::string& tenant, const GraphRow& current,
+                               const std::set<std::string>& digests,
+                               const std::optional<GraphRow>& next, int64_t epoch);
 
   // Removes the versions that a newer one replaced before `cutoff`.
   absl::Status ExpireVersions(absl::Time cutoff);

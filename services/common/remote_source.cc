@@ -50,6 +50,7 @@ internal::SimulateRequest RemoteSource::TallyRequest(std::span<const NodeId> see
   internal::SimulateRequest request = RequestFor(seeds, range.stream, range.begin, range.end);
   request.set_estimator(ToProto(range.flow));
   request.set_by_seed(range.by_seed);
+  request.set_by_person(range.by_person);
   return request;
 }
 
@@ -163,8 +164,12 @@ absl::StatusOr<internal::SimulateResult> AnswerDraw(const SampleSource& source,
     return ResultOf(source.DrawForward(worlds, wanted, control));
   }
   const bool reverse = request.estimator() == v1::ESTIMATOR_REVERSE_SAMPLES;
-  const SampleRange range{reverse ? Flow::kReverse : Flow::kForward, request.stream(),
-                          request.begin(), request.end(), request.by_seed()};
+  const SampleRange range{reverse ? Flow::kReverse : Flow::kForward,
+                          request.stream(),
+                          request.begin(),
+                          request.end(),
+                          request.by_seed(),
+                          request.by_person()};
   return ResultOf(source.Count(seeds, range, control));
 }
 

@@ -1,5 +1,6 @@
 #include "services/common/sample_messages.h"
 
+#include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
 
 namespace fairseed {
@@ -17,6 +18,19 @@ Moments MomentsOf(const internal::SimulateResult::Moments& message) {
   return {message.sum(), absl::MakeUint128(message.squares_high(), message.squares_low())};
 }
 
+void AddPairs(const NodeCounts& counts, google::protobuf::RepeatedField<uint32_t>& pairs) {
+  for (const auto& [node, count] : counts) {
+    pairs.Add(node);
+    pairs.Add(count);
+  }
+}
+
+NodeCounts PairsOf(const google::protobuf::RepeatedField<uint32_t>& pairs) {
+  NodeCounts counts;
+  for (int i = 0; i + 1 < pairs.size(); i += 2) counts.emplace_back(pairs[i], pairs[i + 1]);
+  return counts;
+}
+
 }  // namespace
 
 v1::Estimator ToProto(Flow flow) {
@@ -31,6 +45,7 @@ internal::SimulateResult ToProto(const Tally& tally) {
   result.set_visits(tally.visits);
   result.mutable_gaps()->insert(tally.gaps.begin(), tally.gaps.end());
   result.mutable_sole_hits()->Add(tally.sole_hits.begin(), tally.sole_hits.end());
+  AddPairs(tally.person_hits, *result.mutable_person_hits());
   return result;
 }
 
@@ -39,7 +54,8 @@ Tally TallyOf(const internal::SimulateResult& result) {
               .total = MomentsOf(result.total()),
               .visits = result.visits(),
               .gaps = {result.gaps().begin(), result.gaps().end()},
-              .sole_hits = ToVector(result.sole_hits())};
+              .sole_hits = ToVector(result.sole_hits()),
+              .person_hits = PairsOf(result.person_hits())};
   for (const auto& group : result.groups()) tally.groups.push_back(MomentsOf(group));
   return tally;
 }
@@ -53,10 +69,7 @@ internal::SimulateResult ToProto(const Samples& samples) {
     message.mutable_offsets()->Add(block.offsets.begin(), block.offsets.end());
     message.mutable_nodes()->Add(block.nodes.begin(), block.nodes.end());
     message.set_unlisted(block.unlisted);
-    for (const auto& [node, count] : block.singles) {
-      message.add_singles(node);
-      message.add_singles(count);
-    }
+    AddPairs(block.singles, *message.mutable_singles());
   }
   return result;
 }
@@ -65,9 +78,7 @@ void AppendSamples(const internal::SimulateResult& result, Samples& samples) {
   samples.visits += static_cast<int64_t>(result.visits());
   for (const internal::SimulateResult::Block& message : result.blocks()) {
     SampleBlock block{static_cast<GroupId>(message.group()), ToVector(message.offsets()),
-                      ToVector(message.nodes()), message.unlisted()};
-    for (int i = 0; i + 1 < message.singles_size(); i += 2)
-      block.singles.emplace_back(message.singles(i), message.singles(i + 1));
+                      ToVector(message.nodes()), message.unlisted(), PairsOf(message.singles())};
     samples.blocks.push_back(std::move(block));
   }
 }
@@ -85,10 +96,7 @@ void FillRequest(const ReverseRequest& request, internal::SimulateRequest& messa
   internal::SimulateRequest::ReverseSets& sets = *message.mutable_reverse_sets();
   sets.set_independent_roots(request.roots == Roots::kIndependent);
   sets.set_max_entries(request.max_entries);
-  std::vector<uint8_t> bits((request.excluded.size() + 7) / 8);
-  for (size_t node = 0; node < request.excluded.size(); ++node)
-    bits[node / 8] |= request.excluded[node] ? 1 << node % 8 : 0;
-  sets.mutable_excluded()->assign(bits.begin(), bits.end());
+  sets.set_excluded(ToBits(request.excluded));
   for (const auto& [group, begin, end] : request.ranges) {
     internal::SimulateRequest::ReverseSets::Range& range = *sets.add_ranges();
     range.set_group(group);
@@ -100,16 +108,11 @@ void FillRequest(const ReverseRequest& request, internal::SimulateRequest& messa
 absl::StatusOr<ReverseRequest> ReverseRequestOf(const internal::SimulateRequest& message,
                                                 const Groups& groups) {
   const internal::SimulateRequest::ReverseSets& sets = message.reverse_sets();
-  ReverseRequest request{
-      .stream = message.stream(),
-      .roots = sets.independent_roots() ? Roots::kIndependent : Roots::kEven,
-      .required = ToVector(message.seeds()),
-      .excluded = std::vector<bool>(sets.excluded().empty() ? 0 : groups.num_nodes()),
-      .max_entries = sets.max_entries()};
-  if (sets.excluded().size() != (request.excluded.size() + 7) / 8)
-    return absl::InvalidArgumentError("the excluded people are of another graph");
-  for (size_t node = 0; node < request.excluded.size(); ++node)
-    request.excluded[node] = (static_cast<uint8_t>(sets.excluded()[node / 8]) >> node % 8 & 1) != 0;
+  ReverseRequest request{.stream = message.stream(),
+                         .roots = sets.independent_roots() ? Roots::kIndependent : Roots::kEven,
+                         .required = ToVector(message.seeds()),
+                         .max_entries = sets.max_entries()};
+  FS_ASSIGN_OR_RETURN(request.excluded, FromBits(sets.excluded(), groups.num_nodes()));
   for (const auto& range : sets.ranges()) {
     if (range.group() >= groups.size() || range.begin() < 0 || range.end() < range.begin() ||
         range.end() - range.begin() > ReverseRequest::Range::kMaxSize) {

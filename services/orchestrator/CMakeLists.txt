@@ -7,11 +7,12 @@ fairseed_service(orchestrator
 
           calls/campaign_run.cc calls/compare_methods.cc calls/embedding_run.cc
           calls/evaluate_embedding.cc calls/evaluate_seeds.cc calls/find_fair_seeds.cc
-          calls/learn_influence.cc calls/train_embedding.cc calls/verdicts.cc
+          calls/learn_influence.cc calls/middle_course.cc calls/replanning.cc
+          calls/train_embedding.cc calls/verdicts.cc
 
           steps/single_flight.cc steps/reach_messages.cc steps/relay.cc steps/shards.cc
           steps/steps.cc steps/workers.cc
 
-          catalog/catalog.cc catalog/graph_import.cc catalog/stored.cc
+          catalog/catalog.cc catalog/erase_people.cc catalog/graph_import.cc catalog/stored.cc
   PUBLIC fairseed::access fairseed::common fairseed::job_store
   PRIVATE fairseed::embedding_model fairseed::io fairseed::report)

@@ -39,7 +39,9 @@ grpc::Status Selector::Select(grpc::ServerContext* context, SelectStream* stream
         },
         .probabilities =
             [&] { return call.workspace.GetProbabilities(call.scope, request.scenario()); }};
-    FS_ASSIGN_OR_RETURN(task.rules, RulesFor(*call.graph, request.constraints(), request.k()));
+    std::vector<Warning> known;  // The orchestrator has given them.
+    FS_ASSIGN_OR_RETURN(task.rules, RulesFor(*call.graph, request.constraints(), request.k(),
+                                             request.reached(), known));
     if (method->embeds()) {
       FS_ASSIGN_OR_RETURN(task.vectors, call.workspace.GetVectors(call.scope, request.vectors()));
     }

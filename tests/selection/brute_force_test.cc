@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "gtest/gtest.h"
+#include "lib/campaign/quotas.h"
+#include "lib/estimation/chances.h"
 #include "lib/selection/baselines.h"
 #include "lib/selection/certificate/certificate.h"
 #include "lib/selection/greedy.h"
@@ -53,18 +55,56 @@ struct Campaign {
       for (NodeId node = 0; node < kNodes; ++node) rules.costs.push_back(1 + random.Below(5));
       rules.budget = 7;
     }
-    const Probabilities probabilities = Must(ResolveProbabilities(graph, diffusion));
+    if (!plain) AddQuotasAndAnEarlierWave(Random(~seed), diffusion);
+    Probabilities probabilities = Must(ResolveProbabilities(graph, diffusion));
     source.emplace(graph, probabilities, groups);
+    // The oracle knows nothing of waves: no arc into those who have heard is live for it.
+    std::vector<float> open;
+    for (const NodeId node : graph.out().neighbors)
+      open.push_back(std::ranges::count(rules.reached, node) > 0 ? 0 : 1);
+    if (!rules.reached.empty()) probabilities.Multiply(graph, open);
     exact.emplace(graph, probabilities);
-    for (uint32_t mask = 1; mask < 1U << kNodes; ++mask) {
-      std::vector<NodeId> seeds;
-      for (uint32_t rest = mask; rest != 0; rest &= rest - 1)
-        seeds.push_back(std::countr_zero(rest));
+    for (const std::vector<NodeId>& seeds : Subsets()) {
       if (Obeys(seeds)) all.push_back(Reach(seeds));
     }
   }
 
+  void AddQuotasAndAnEarlierWave(Random dice, DiffusionOptions& diffusion) {
+    if (dice.Below(3) == 0) {
+      diffusion.reached = rules.reached = {5, 7};
+      rules.excluded.resize(kNodes);
+      rules.excluded[5] = rules.excluded[7] = true;
+    }
+    v1::Constraints::Quota quota;
+    quota.set_attribute(dice.Below(2) == 0 ? "b" : "c");
+    quota.set_min(static_cast<int>(dice.Below(3)));
+    if (quota.min() == 0 || dice.Below(2) == 0)
+      quota.set_max(std::max<int>(quota.min(), 1 + dice.Below(2)));
+    if (dice.Below(3) == 0) return;
+    const absl::Status status = AddQuotas(graph, quota, rules);
+    EXPECT_EQ(status.ok(),
+              std::ranges::any_of(Subsets(), [&](auto& seeds) { return Obeys(seeds); }))
+        << status;
+    if (!status.ok()) rules.quotas = {};
+  }
+
+  static std::vector<std::vector<NodeId>> Subsets() {
+    std::vector<std::vector<NodeId>> subsets;
+    for (uint32_t mask = 1; mask < 1U << kNodes; ++mask) {
+      std::vector<NodeId>& seeds = subsets.emplace_back();
+      for (uint32_t rest = mask; rest != 0; rest &= rest - 1)
+        seeds.push_back(std::countr_zero(rest));
+    }
+    return subsets;
+  }
+
   bool Obeys(const std::vector<NodeId>& seeds) const {
+    const ValueQuotas& quotas = rules.quotas;
+    for (int value = 0; std::cmp_less(value, quotas.values); ++value) {
+      const size_t count =
+          std::ranges::count(seeds, value, [&](NodeId seed) { return quotas.value_of[seed]; });
+      if (count < quotas.min || count > quotas.max) return false;
+    }
     const std::set<NodeId> distinct(seeds.begin(), seeds.end());
     return distinct.size() == seeds.size() && std::ranges::includes(distinct, rules.required) &&
            std::ranges::all_of(seeds, [&](NodeId seed) { return rules.Allows(seed); }) &&
@@ -73,7 +113,10 @@ struct Campaign {
   }
 
   std::vector<double> Reach(const std::vector<NodeId>& seeds) const {
-    return exact->ByGroup(seeds, groups);
+    std::vector<double> reach = exact->ByGroup(seeds, groups);
+    std::ranges::transform(reach, groups.SharesOf(rules.reached), reach.begin(), std::plus());
+    for (double& share : reach) share = std::min(share, 1.0);  // Rounding can pass it.
+    return reach;
   }
 
   // Among the sets that meet the goal's targets with this much to spare; -1 if there are none.
@@ -140,6 +183,48 @@ TEST_P(BruteForce, TheOptimizerIsNearTheOptimumAndItsBoundAboveIt) {
   }
 }
 
+TEST(Departures, KeepToTheRulesAndBeginWithAsManyPreviousSeedsAsFit) {
+  for (uint64_t trial = 0; trial < 40; ++trial) {
+    SCOPED_TRACE(trial);
+    const Campaign campaign(trial, /*plain=*/false);
+    OptimizerOptions options{.rules = campaign.rules,
+                             .effort = Effort::kQuick,
+                             .previous = RandomSeeds(kNodes, campaign.rules, trial)};
+    std::ranges::sort(options.previous);
+    const std::vector<std::vector<NodeId>> whole =
+        Must(Optimize(*campaign.source, options)).departures;
+    EXPECT_THAT(whole.at(0), testing::UnorderedElementsAreArray(options.previous));
+    options.previous = FreeChoices(kNodes, campaign.rules);  // Too many.
+    for (const auto& plans : {whole, Must(Optimize(*campaign.source, options)).departures}) {
+      for (const std::vector<NodeId>& plan : plans)
+        EXPECT_TRUE(campaign.Obeys(plan)) << testing::PrintToString(plan);
+    }
+  }
+}
+
+TEST(Tallies, AgreeWithEnumerationByGroupAndByPerson) {
+  constexpr int kSamples = 20'000;
+  for (uint64_t trial = 0; trial < 24; ++trial) {
+    SCOPED_TRACE(trial);
+    const Campaign campaign(trial, /*plain=*/false, /*rare=*/trial % 3 == 0);
+    const std::vector<NodeId> seeds = {0, 3};
+    const Tally forward =
+        Must(campaign.source->Count(seeds, {.end = kSamples, .by_person = true}, {}));
+    const Tally reverse = Must(campaign.source->Count(seeds, {Flow::kReverse, 1, 0, kSamples}, {}));
+    const std::vector<double> exact = campaign.Reach(seeds);
+    for (size_t g = 0; g < exact.size(); ++g) {
+      EXPECT_NEAR(1.0 * forward.groups[g].sum / kSamples / campaign.groups[g].weight(), exact[g],
+                  0.016);
+      EXPECT_NEAR(1.0 * reverse.groups[g].sum / kSamples, exact[g], 0.016);
+    }
+    std::vector<double> by_node = campaign.exact->ByNode(seeds);
+    for (const NodeId node : campaign.rules.reached) by_node[node] = 1;
+    const std::vector<float> chances = ChancesOf(forward, kNodes, campaign.rules.reached);
+    EXPECT_THAT(std::vector<double>(chances.begin(), chances.end()),
+                testing::Pointwise(testing::DoubleNear(0.016), by_node));
+  }
+}
+
 // Whichever groups turn forward, the pool's hits and the coverage's estimate the exact reach.
 TEST(ForwardSamples, AgreeWithEnumerationUnderEveryConstraint) {
   for (uint64_t trial = 0; trial < 30; ++trial) {
@@ -161,7 +246,7 @@ TEST(ForwardSamples, AgreeWithEnumerationUnderEveryConstraint) {
     for (size_t g = 0; g < groups.size(); ++g) {
       if (!groups[g].steers) continue;
       EXPECT_NEAR(hits[g].share(), campaign.Reach(seeds)[g], 0.011);
-      EXPECT_NEAR(coverage.Reach()[g], hits[g].share(), 1e-12);
+      EXPECT_NEAR(std::min(coverage.Reach()[g], 1.0), hits[g].share(), 1e-12);
     }
   }
 }
@@ -290,6 +375,11 @@ TEST(EveryMethod, KeepsToTheRules) {
     SCOPED_TRACE(trial);
     Campaign campaign(trial, /*plain=*/false);
     const SeedRules& rules = campaign.rules;
+    for (const auto& seeds :
+         {Must(Greedy(campaign.source->WithGroups(Everyone(kNodes)), rules, 1)).seeds,
+          HighestDegree(campaign.graph.out(), rules), RandomSeeds(kNodes, rules, 1)})
+      EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
+    campaign.rules.quotas = {};  // The embedding methods refuse them.
     NodeVectors z{.dimensions = 1};
     for (size_t i = 0; i < kNodes; ++i)
       z.values.push_back(static_cast<float>(campaign.random.Unit()));
@@ -300,9 +390,8 @@ TEST(EveryMethod, KeepsToTheRules) {
     const std::vector<NodeId> filled =
         Must(FillQuotas(campaign.source->WithGroups(everyone), rules, quotas, 1)).seeds;
     for (const auto& seeds :
-         {greedy, filled, HighestDegree(campaign.graph.out(), rules), RandomSeeds(kNodes, rules, 1),
-          Must(FairSelection(z, campaign.groups, {rules})), Must(CentroidSelection(z, {rules})),
-          Must(NearestSelection(z, {rules}))}) {
+         {filled, Must(FairSelection(z, campaign.groups, {rules})),
+          Must(CentroidSelection(z, {rules})), Must(NearestSelection(z, {rules}))}) {
       EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
     }
     for (const Quota& quota : quotas) {
@@ -311,7 +400,7 @@ TEST(EveryMethod, KeepsToTheRules) {
       EXPECT_TRUE(rules.has_budget() || std::cmp_equal(taken, quota.count));
     }
     if (campaign.groups.weights.empty()) {
-      EXPECT_GE(campaign.exact->ByGroup(greedy, everyone)[0],
+      EXPECT_GE(campaign.exact->ByGroup(greedy, everyone)[0] + everyone.SharesOf(rules.reached)[0],
                 0.75 * campaign.Best({.kind = Goal::Kind::kReach}, 0));
     }
   }

@@ -92,6 +92,7 @@ class Tenants : public ServiceTest {
         {"WatchJob", FromGrpc(reader->Finish(), "the server")},
         {"CancelJob", client.Call(&Stub::CancelJob, Named(job)).status()},
         {"DeleteJob", client.Call(&Stub::DeleteJob, Named(job)).status()},
+        {"ErasePeople", client.Call(&Stub::ErasePeople, "name: 'graphs/stars' ids: 'x6'").status()},
         {"DeleteGraph",
          client.Call(&Stub::DeleteGraph, "name: 'graphs/stars' force: true").status()}};
   }
@@ -113,8 +114,8 @@ TEST_F(Tenants, EveryCallNeedsAKnownTokenOfItsScope) {
   const auto* service =
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(Orchestrator::kName);
   const std::set<std::string> for_admins = {
-      "ExportEmbedding", "PredictLinks", "DownloadArtifact", "UploadGraph",
-      "ImportGraph",     "DeleteGraph",  "DeleteJob",        "ExportProbabilities"};
+      "ExportEmbedding", "PredictLinks", "DownloadArtifact",    "UploadGraph", "ImportGraph",
+      "DeleteGraph",     "DeleteJob",    "ExportProbabilities", "ErasePeople"};
   for (int i = 0; i < service->method_count(); ++i) {
     const std::string method(service->method(i)->name());
     SCOPED_TRACE(method);

@@ -7,6 +7,7 @@
 #include "lib/io/export.h"
 #include "lib/learning/planted.h"
 #include "lib/report/headline.h"
+#include "lib/report/verdict.h"
 #include "tests/services/fixture.h"
 
 namespace fairseed {
@@ -112,7 +113,8 @@ TEST_F(Logs, EveryObjectiveAndConstraintUsesOneLearningAndGetsTheWiderInterval) 
     ExpectCredibleAroundPlain(reply.reach().worst_group());
     ExpectCredibleAroundPlain(reply.comparisons(0).reach().groups(0));
     for (const auto& target : reply.targets()) ExpectCredibleAroundPlain(target.achieved());
-    EXPECT_THAT(Headline(reply, {}), testing::ContainsRegex("reach [0-9.]+% \\([0-9.]+% to"));
+    EXPECT_THAT(std::get<Paragraph>(Verdict(reply).back()).text,
+                HasSubstr("what the log leaves uncertain, the expected total is between"));
   }
   const auto curves = Must(
       Call(&Stub::CompareMethods, absl::StrCat("campaign {", kSubject, "} k: 3 contenders {}")));
@@ -137,7 +139,7 @@ TEST_F(Logs, WithoutOneTheHeadlineIsAForecastOnlyOfWhatTheCallerGave) {
   EXPECT_THAT(Find("k: 3 diffusion { learning {} }"), IsInvalid("no log is used"));
   const v1::FindFairSeedsResponse guessed = Must(Find("k: 3 diffusion { acceptance: 0.5 }"));
   EXPECT_DOUBLE_EQ(guessed.reach_of_seeds_alone(), 0.01);
-  EXPECT_THAT(Headline(guessed, {}), AllOf(HasSubstr("as greedy's"), HasSubstr("is 1.0% if no one"),
+  EXPECT_THAT(Headline(guessed, {}), AllOf(HasSubstr("no forecast"), HasSubstr("(1.0%) if no one"),
                                            Not(HasSubstr("expected"))));
   Plant();
   const v1::FindFairSeedsResponse given = Must(Find("k: 3 diffusion { viral_coefficient: 0.2 }"));

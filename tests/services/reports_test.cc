@@ -83,6 +83,11 @@ TEST_F(Reports, NameNoOneInAnyKindOfCallUnlessAskedForTheSeeds) {
   const auto pages = [&](const std::string& report) {
     return std::vector{
         page(&Stub::FindFairSeeds, ring + rules + report + " k: 4 frontier: 2"),
+        page(&Stub::FindFairSeeds, ring + rules + report +
+                                       " k: 4 compare_seeds: 'person-stray' previous { seeds: "
+                                       "['person-alone', 'person-1'] }"),
+        page(&Stub::EvaluateSeeds,
+             ring + report + " seeds { id: 'person-1' } audience { reached: 'person-stray' }"),
         page(&Stub::EvaluateSeeds, ring + report + " seeds { id: 'person-1' }"),
         page(&Stub::CompareMethods,
              "k: 4 contenders { method: METHOD_GREEDY } campaign {" + ring + rules + report + "}")};
@@ -216,10 +221,12 @@ TEST_F(Figures, SmallReachCanBeReadEverywhere) {
   reply.mutable_request()->mutable_report()->set_seeds(true);
   const std::string html = RenderReport(reply, {});
   for (const char* text :
-       {"reach 0.0091% of an audience of 2,000, and 0.0089% of the least reached group.",
-        ">0.0089%</span>", "<td>0.00890 ±0.00009</td>", "+0.0068 points and the total -0.001.",
-        "more than 0.00951%", "<td>0.00925</td>", "NOT MET, by 0.00035", " and 0.0031 points",
-        "reach 0.0042% with a gap of 0.0002 points", "<td>ann</td><td>0.00042</td>"}) {
+       {"reach about 0.2 of 2,000 people (0.0091%).",
+        "faith “a”, with about 0.1 of its 1,000 people (0.0089%).", ">0.0089%</span>",
+        "<td>0.00890 ±0.00009</td>", "(0.0068 percentage points)",
+        "(0.001 percentage points) of total reach", "more than 0.00951%", "<td>0.00925</td>",
+        "NOT MET, by 0.00035", " and 0.0031 points", "people (0.0042%)", "gap is 0.0002 points",
+        "<td>ann</td><td>0.00042</td>"}) {
     EXPECT_THAT(html, HasSubstr(text));
   }
   EXPECT_THAT(RenderReport(Compared({{"a", 1000, 0.0089}, {"b", 1000, 0.0093}}), {}),
@@ -231,17 +238,36 @@ TEST_F(Figures, TheComparisonWithGreedyClaimsOnlyWhatTheMarginsShow) {
     const auto reply = Found({{"a", 50, a}, {"b", 50, b}}, {{"a", 50, 10}, {"b", 50, 30}});
     return absl::StrReplaceAll(ToText(Describe(reply)), {{"\n", " "}});
   };
-  EXPECT_THAT(against_greedy(15, 15), HasSubstr("gets +5.00 points and the total -5.00. "));
-  EXPECT_THAT(against_greedy(15, 30),
-              HasSubstr("the total +2.50, so fairness costs nothing here."));
-  EXPECT_THAT(
-      against_greedy(15, 24.999),
-      HasSubstr("the total the same, within the margins, so fairness has no measurable cost."));
+  EXPECT_THAT(against_greedy(15, 15),
+              HasSubstr("would reach 10.0% of faith “a”, so fairness gains that group about 2.5 "
+                        "people (5.0 percentage points). Fairness costs about 5 people (5.0 "
+                        "percentage points) of total reach."));
+  EXPECT_THAT(against_greedy(15, 30), HasSubstr("also reaches more in all, by about 2.5 people"));
+  EXPECT_THAT(against_greedy(15, 24.999), HasSubstr("Fairness has no measurable cost"));
   EXPECT_THAT(against_greedy(9.999, 30),
-              HasSubstr("the worst group and the total get the same, within the margins."));
+              HasSubstr("the same within the margins. The total reach is the same"));
   EXPECT_THAT(against_greedy(10, 20),
-              HasSubstr("gets the same, within the margins, and the total -5.00 points."));
-  EXPECT_THAT(against_greedy(8, 20), HasSubstr("so greedy's seeds do better on both."));
+              AllOf(HasSubstr("That plan reaches more in all"), Not(HasSubstr("Fairness costs"))));
+  EXPECT_THAT(against_greedy(8, 20), HasSubstr("so this plan loses that group about 1 person"));
+  EXPECT_THAT(against_greedy(16, 15),
+              HasSubstr("It would reach only 10.0% of faith “a”, so fairness gains"));
+}
+
+TEST_F(Figures, GroupsAreSortedUnderTheGivenTitleAndTermsOfArtWaitForTheMethod) {
+  const std::vector<Row> rows = {{"a", 600, 5}, {"b", 400, 4}, {"c", 400, 4.5}};
+  auto reply = Found(rows, rows);
+  reply.mutable_request()->mutable_report()->set_title("Spring <2027>");
+  const std::string html = RenderReport(reply, {});
+  EXPECT_THAT(
+      html,
+      AllOf(HasSubstr("<h1>Spring &lt;2027&gt;</h1>"),
+            testing::ContainsRegex("<td>faith: b \\(worst\\)<.*<td>faith: c<.*<td>faith: a<")));
+  EXPECT_THAT(
+      html.substr(0, html.find(">Method<")),
+      AllOf(Not(HasSubstr("greedy")), Not(HasSubstr("cascade")), Not(HasSubstr("maximin"))));
+  reply.mutable_request()->mutable_audience()->set_value_attribute("spend");
+  EXPECT_THAT(RenderReport(reply, {}),
+              AllOf(HasSubstr("4.6% of the value of 1,400 people"), Not(HasSubstr("about 64"))));
 }
 
 TEST_F(Figures, NoHeadlineOrRowIsContradictedByAGroupThatIsOnlyReported) {
@@ -250,8 +276,8 @@ TEST_F(Figures, NoHeadlineOrRowIsContradictedByAGroupThatIsOnlyReported) {
   const auto unqualified = testing::ContainsRegex("[Ww]orst group(<| +[0-9]| gets| more| the)");
   EXPECT_THAT(
       RenderReport(reply, {}),
-      AllOf(HasSubstr("and 0.0% of the least reached group (faith: few; 9 people). That "
-                      "group does not count toward fairness; those that do get 4.2% or more."),
+      AllOf(HasSubstr("least is faith “few”, with about 0 of its 9 people (0.0%). That group does "
+                      "not count toward fairness; of those that do, it is faith “a”, with 4.2%."),
             HasSubstr("faith: few (reported only)"), Not(unqualified)));
   EXPECT_THAT(ToText(Describe(reply)),
               AllOf(HasSubstr("Worst counted group"),
@@ -262,15 +288,17 @@ TEST_F(Figures, NoHeadlineOrRowIsContradictedByAGroupThatIsOnlyReported) {
 
   const std::vector<Row> ahead = {{"a", 600, 4.2}, {"b", 400, 5}, {"few", 9, 50, false}};
   EXPECT_THAT(RenderReport(Found(ahead, ahead), {}),
-              HasSubstr("and 4.2% of the least reached group.<"));
+              HasSubstr("least is faith “a”, with about 25 of its 600 people (4.2%).<"));
 }
 
 TEST_F(Figures, AHiddenGroupsReachCannotBeSubtractedFromTheTotal) {
   const std::vector<Row> rows = {{"a", 18, 10}, {"b", 10, 20}, {"druid", 2, 60}};
-  EXPECT_THAT(RenderReport(Found(rows, rows), {}),
-              AllOf(HasSubstr("<td>faith: a, with smaller groups</td><td>20</td><td>15.00 ±0.15<"),
-                    HasSubstr("15.0% of the least reached group that is shown."),
-                    Not(HasSubstr(">10.0")), Not(HasSubstr(">60.0")), Not(HasSubstr("druid"))));
+  EXPECT_THAT(
+      RenderReport(Found(rows, rows), {}),
+      AllOf(HasSubstr("<td>faith: a, with smaller groups (worst)</td><td>20</td><td>15.00 ±0.15<"),
+            HasSubstr(
+                "Of the groups that are shown, the one reached least is faith “a, with smaller"),
+            Not(HasSubstr(">10.0")), Not(HasSubstr(">60.0")), Not(HasSubstr("druid"))));
   const std::vector<Row> valued = {{"a", 18, 10}, {"b", 10, 20}, {"druid", 2, 60, true, 9}};
   EXPECT_THAT(RenderReport(Found(valued, valued), {}), HasSubstr("<td>20</td><td>35.00 ±0.35<"));
   // Together these two are large enough to be known.

@@ -37,6 +37,13 @@ std::vector<std::string> Ids(const Result& result) {
   return ids;
 }
 
+// The bytes of a reach, without what only a reply's own seeds are given.
+inline std::string WithoutLeftOut(v1::Reach reach) {
+  reach.clear_left_out();
+  for (v1::GroupReach& group : *reach.mutable_groups()) group.clear_left_out();
+  return reach.SerializeAsString();
+}
+
 MATCHER_P(HasReason, reason, "") {
   *result_listener << StatusOf(arg);
   return StatusOf(arg).code() == reason.code && reason.Explains(StatusOf(arg));

@@ -12,6 +12,33 @@ using ::testing::HasSubstr;
 
 Arguments Find(const Arguments& more) { return Arguments{"fairseed", "find"} + TownFiles() + more; }
 
+TEST(Cli, RunsANightlyPlanASecondWaveAndAnErasure) {
+  const ScratchDir dir;
+  const Arguments stored = {"--graph", "town", "--data-dir", dir / "data"};
+  const Arguments find = Arguments{"fairseed",      "find", "--group", "age",        "-k", "6",
+                                   "--probability", "0.04", "--quota", "language=2:"} +
+                         stored;
+  const std::string plan = dir / "plan.csv";
+  const auto first = ReplyOf<v1::FindFairSeedsResponse>(
+      RunProgram(find + TownFiles() + Arguments{"--output", plan, "--json"}));
+  const std::string gone = first.seeds(0).id();
+  EXPECT_THAT(Succeed(find + Arguments{"--reached", plan, "--people-output", dir / "people.csv"}),
+              HasSubstr("people (2.0%)"));
+  EXPECT_THAT(Contents(dir / "people.csv"),
+              testing::AllOf(testing::StartsWith("id,reach\n"), HasSubstr("\n" + gone + ",1\n")));
+  EXPECT_THAT(Succeed(find + Arguments{"--compare-seeds", plan}),
+              HasSubstr("Your own 6 seeds reach"));
+
+  EXPECT_THAT(Succeed({"fairseed", "graphs", "erase", "town", "--people", gone, "--data-dir",
+                       dir / "data"}),
+              HasSubstr("Erased 1 person."));
+  EXPECT_THAT(
+      Succeed(find + Arguments{"--previous", plan, "--tolerance", "50", "--output", plan,
+                               "--exclude-file", dir.Write("none.csv", "id\n")}),
+      testing::AllOf(HasSubstr("5 stay and 1 went; 1 came"), HasSubstr("Went:\n  " + gone)));
+  EXPECT_THAT(Contents(plan), testing::Not(HasSubstr(gone)));
+}
+
 TEST(Cli, SeedsThatFindWritesAreScoredAlikeByEvaluate) {
   const ScratchDir dir;
   const Arguments model = {"--group",    "age,language", "--model", "lt",
@@ -21,8 +48,10 @@ TEST(Cli, SeedsThatFindWritesAreScoredAlikeByEvaluate) {
   const auto found = ReplyOf<v1::FindFairSeedsResponse>(outcome);
   EXPECT_EQ(outcome.err, "");
   EXPECT_TRUE(std::filesystem::is_empty(find.temporary().path()));
-  EXPECT_THAT(Contents(dir / "seeds.csv"),
-              testing::StartsWith("id\n" + found.seeds(0).id() + "\n"));
+  EXPECT_THAT(
+      Contents(dir / "seeds.csv"),
+      testing::StartsWith(absl::StrCat("id,cost,followers,people_added\n", found.seeds(0).id(),
+                                       ",,", found.seeds(0).followers(), ",")));
 
   const auto evaluated = ReplyOf<v1::EvaluateSeedsResponse>(RunProgram(
       Arguments{"fairseed", "evaluate", "--seeds", dir / "seeds.csv"} + TownFiles() + model));
@@ -129,7 +158,7 @@ TEST(Cli, ReadsAFolderOfPartsAndFormulasComeBackAsIds) {
       RunProgram(Arguments{"fairseed", "find", "-k", "1", "--output", dir / "seeds.csv"} + graph)
           .status,
       0);
-  EXPECT_EQ(Contents(dir / "seeds.csv"), "id\n'=sum(a1)\n");
+  EXPECT_THAT(Contents(dir / "seeds.csv"), HasSubstr("\n'=sum(a1),"));
   const auto reply = ReplyOf<v1::EvaluateSeedsResponse>(
       RunProgram(Arguments{"fairseed", "evaluate", "--seeds", dir / "seeds.csv"} + graph));
   EXPECT_EQ(reply.reach().total().fraction(), 1);

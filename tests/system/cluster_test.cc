@@ -152,6 +152,28 @@ TEST_F(Replicas, AnyOrchestratorCancelsOrDeletesAndTheWorkersStop) {
   EXPECT_FALSE(std::filesystem::exists(cluster->dir / "unused"));
 }
 
+TEST_F(Replicas, AnErasedPersonIsInNoRowAndNoObjectThoughAJobWasRunning) {
+  Start(1);
+  const std::string old = Must(client.Call(&Stub::GetGraph, Named("graphs/town"))).digest();
+  ASSERT_THAT(client.Call(&Stub::EvaluateSeeds, "graph: 'graphs/town' seeds { id: 'ada.ash' }"),
+              IsOk());
+  client.Watch(Submit(absl::StrCat("constraints { must_include: 'ada.ash' }", kEndless)),
+               IsSimulating);
+  EXPECT_EQ(
+      Must(client.Call(&Stub::ErasePeople, "name: 'graphs/town' ids: 'ada.ash'")).deleted_jobs(),
+      2);
+  EXPECT_TRUE(Logged(R"(simulator","event":"dropped from the cache")"));
+  EXPECT_EQ(cluster->minio.CountObjects("store"), 1U);  // The new graph.
+  EXPECT_EQ(cluster->postgres.Query(
+                "SELECT 1 FROM jobs UNION SELECT 1 FROM steps UNION SELECT 1 FROM graphs "
+                "WHERE position('ada.ash' IN description) > 0 OR digest = '" +
+                old + "'"),
+            "");
+  EXPECT_THAT(client.Call(&Stub::EvaluateSeeds, "graph: 'graphs/town' seeds { id: 'ada.ash' }"),
+              Fails(absl::StatusCode::kNotFound, "ada.ash"));
+  EXPECT_THAT(FindInTown(client, 1), IsOk());
+}
+
 TEST_F(Replicas, AStalledShardIsRedoneElsewhereAndADrainedOrchestratorCostsNoAttempt) {
   Start(2, {{"orchestrator", {"--lease", "2", "--grace", "0"}}});
   const std::string name = Submit(kEndless);

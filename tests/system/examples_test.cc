@@ -75,9 +75,9 @@ TEST(Report, OpensInABrowserWithUsersTextAsText) {
   if (geteuid() == 0) browser.emplace_back("--no-sandbox");  // Or it does not start.
   const Outcome page = RunProgram(browser);
   ASSERT_EQ(page.status, 0) << page.err;
-  for (const char* part : {"These 4 seeds are expected to reach",
-                           "language: &lt;/svg&gt;&lt;h6&gt;", "no allowed seeds", "The frontier",
-                           "After adversarial training", "<polyline", "To repeat this run"}) {
+  for (const char* part :
+       {"first) are expected to reach", "language: &lt;/svg&gt;&lt;h6&gt;", "no allowed seeds",
+        "The frontier", "After adversarial training", "<polyline", "To repeat this run"}) {
     EXPECT_THAT(page.out, HasSubstr(part));
   }
   EXPECT_THAT(page.out, Not(HasSubstr("<h6>")));

@@ -2,6 +2,7 @@
 // the time, and the certificate a fifth of the rest.
 
 #include <algorithm>
+#include <set>
 
 #include "lib/campaign/methods/task.h"
 #include "lib/campaign/selection_options.h"
@@ -16,6 +17,10 @@ absl::StatusOr<SelectionResult> SelectByOptimizing(const SelectionTask& task) {
                            .random_seed = request.random_seed(),
                            .frontier = request.frontier(),
                            .effort = task.effort()};
+  for (const NodeId node :
+       std::set(request.previous().nodes().begin(), request.previous().nodes().end())) {
+    if (node < task.graph.num_nodes() && task.rules.Allows(node)) options.previous.push_back(node);
+  }
   if (options.frontier < 0 || options.frontier == 1)
     return absl::InvalidArgumentError("a frontier has two ends");
   FS_ASSIGN_OR_RETURN(options.goal, GoalFor(task.groups, request.objective(), request.targets()));

@@ -48,11 +48,11 @@ inline absl::StatusOr<SelectionResult> SampledResult(const absl::StatusOr<Select
   FS_ASSIGN_OR_RETURN(SelectionResult result, ToResult(selection->seeds));
   result.set_unconfirmed(!selection->confirmed);
   result.set_time_limited(selection->time_limited);
-  for (const std::vector<NodeId>& seeds : selection->frontier) {
-    result.add_frontier()->mutable_nodes()->Add(seeds.begin(), seeds.end());
-  }
-  for (const std::vector<NodeId>& seeds : selection->runners_up) {
-    result.add_runners_up()->mutable_nodes()->Add(seeds.begin(), seeds.end());
+  for (const auto& [plans, field] : {std::pair{&selection->frontier, result.mutable_frontier()},
+                                     {&selection->runners_up, result.mutable_runners_up()},
+                                     {&selection->departures, result.mutable_departures()}}) {
+    for (const std::vector<NodeId>& seeds : *plans)
+      field->Add()->mutable_nodes()->Add(seeds.begin(), seeds.end());
   }
   return result;
 }

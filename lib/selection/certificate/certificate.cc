@@ -121,6 +121,8 @@ SeedRules WithSentinels(SeedRules rules, std::span<const NodeId> sentinels) {
   rules.budget += rules.Cost(sentinels);
   rules.required.insert(rules.required.end(), sentinels.begin(), sentinels.end());
   std::ranges::sort(rules.required);
+  if (rules.quotas.empty()) return rules;
+  for (const NodeId sentinel : sentinels) rules.quotas.value_of[sentinel] = Attribute::kBlank;
   return rules;
 }
 

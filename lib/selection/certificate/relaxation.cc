@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
+#include "lib/selection/objective/room.h"
 #include "lib/selection/search/candidates.h"
 
 namespace fairseed {
@@ -88,7 +90,16 @@ class Collector {
     Pick pick{.bound = price * money_};
     std::ranges::copy_if(free_, std::back_inserter(pick.places),
                          [&](uint32_t i) { return profit(i).first > 0; });
-    if (const size_t places = rules_.k - rules_.required.size(); pick.places.size() > places) {
+    if (!rules_.quotas.empty()) {
+      // Greedy is exact on a matroid. A place that is set aside and stays empty only lifts the
+      // bound.
+      std::ranges::sort(pick.places, std::greater(), profit);
+      Room room(rules_, rules_.required);
+      for (const uint32_t i : std::exchange(pick.places, {})) {
+        if (room.HasPlace(nodes_[i])) room.Add(nodes_[pick.places.emplace_back(i)]);
+      }
+    } else if (const size_t places = rules_.k - rules_.required.size();
+               pick.places.size() > places) {
       std::ranges::nth_element(pick.places, pick.places.begin() + places, std::greater(), profit);
       pick.places.resize(places);
       std::ranges::sort(pick.places);
@@ -143,7 +154,7 @@ Relaxation::Relaxation(const SamplePool& pool, std::span<const NodeId> seeds)
 double Relaxation::Step(std::span<const double> weights) {
   last_ = {choice_, {weights.begin(), weights.end()}};
   std::vector<double> scores(nodes_.size());
-  std::ranges::fill(covered_, 0);
+  covered_ = pool_.reached_before();
   const size_t groups = covered_.size();
   for (size_t group = 0; group < groups; ++group) {
     const double unit = 1.0 / pool_.count(group);
@@ -152,7 +163,8 @@ double Relaxation::Step(std::span<const double> weights) {
       covered_[group] += std::min(choice_[c], 1.0F) * unit * alone_[c * groups + group];
     }
   }
-  double bound = 0;
+  double bound =
+      std::inner_product(weights.begin(), weights.end(), pool_.reached_before().begin(), 0.0);
   for (const auto& [group, size, members] : buckets_) {
     const double unit = 1.0 / pool_.count(group);
     const double worth = weights[group] * unit;
@@ -218,7 +230,9 @@ double Relaxation::BoundForAll() const {
     nodes.push_back(node);
     sums.push_back(scores[0][node] + scores[1][node]);
   }
-  return bounds[0] + bounds[1] + Collector(pool_.rules(), nodes, sums).Collect().bound;
+  const double sure = std::inner_product(kept_.weights.begin(), kept_.weights.end(),
+                                         pool_.reached_before().begin(), 0.0);
+  return sure + bounds[0] + bounds[1] + Collector(pool_.rules(), nodes, sums).Collect().bound;
 }
 
 }  // namespace fairseed

@@ -29,7 +29,8 @@ SeedRules ShareOf(const SeedRules& rules, const Groups& groups, size_t group) {
       .k = 0,
       .excluded = std::vector<bool>(groups.num_nodes(), true),
       .costs = rules.costs,
-      .budget = static_cast<int64_t>(static_cast<double>(weight) / groups.weight * rules.budget)};
+      .budget = static_cast<int64_t>(static_cast<double>(weight) / groups.weight * rules.budget),
+      .reached = rules.reached};
   for (const NodeId member : groups[group].members) {
     share.excluded[member] = !rules.Allows(member);
     share.k += rules.Allows(member);

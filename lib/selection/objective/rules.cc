@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/selection/objective/room.h"
+
 namespace fairseed {
 
 int64_t SeedRules::Cost(std::span<const NodeId> nodes) const {
@@ -21,12 +23,10 @@ std::vector<NodeId> FreeChoices(size_t num_nodes, const SeedRules& rules) {
 
 std::vector<NodeId> TakeInOrder(std::span<const NodeId> ranking, const SeedRules& rules) {
   std::vector<NodeId> seeds = rules.required;
-  int64_t left = rules.budget - rules.Cost(seeds);
+  Room room(rules, seeds);
   for (const NodeId node : ranking) {
     if (seeds.size() == rules.k) break;
-    if (rules.Cost(node) > left) continue;
-    left -= rules.Cost(node);
-    seeds.push_back(node);
+    if (room.Fits(node)) room.Add(seeds.emplace_back(node));
   }
   return seeds;
 }

@@ -11,6 +11,20 @@
 
 namespace fairseed {
 
+// Limits on the seeds of each value of an attribute. They can be met, also within the budget.
+struct ValueQuotas {
+  std::vector<int32_t> value_of;  // By node, or Attribute::kBlank; empty if there are no quotas.
+  size_t values = 0;
+  size_t min = 0;
+  size_t max = SIZE_MAX;
+  std::vector<NodeId>
+      cheapest;  // Value by value, its `min` cheapest allowed people, from the cheapest.
+  // Any seeds that keep the rules so far can be completed from among these.
+  std::vector<NodeId> spares;
+
+  bool empty() const { return value_of.empty(); }
+};
+
 struct SeedRules {
   // Exactly this many seeds, or with a budget at most this many; no more than are not excluded.
   size_t k = 1;
@@ -19,6 +33,8 @@ struct SeedRules {
   // By node, in a unit so small that sums are exact; empty if there is no budget.
   std::vector<int64_t> costs;
   int64_t budget = 0;
+  ValueQuotas quotas;
+  std::vector<NodeId> reached;  // As in DiffusionOptions. They are among the excluded.
 
   bool has_budget() const { return !costs.empty(); }
   bool Allows(NodeId node) const { return excluded.empty() || !excluded[node]; }

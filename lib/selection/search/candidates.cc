@@ -10,7 +10,7 @@ namespace fairseed {
 namespace {
 
 // Counts for nodes, cleared in the time that it took to count.
-struct Counts {
+struct NodeCounter {
   std::vector<uint32_t> of;
   std::vector<NodeId> touched;
 
@@ -36,7 +36,7 @@ class Ranker {
   void AddBest(size_t group, bool per_cost, std::vector<NodeId>& best) {
     const SeedRules& rules = pool_.rules();
     // Higher for a higher count, then for an earlier node; lowest for whom the budget cannot pay.
-    const auto rank = [&](const Counts& counts, NodeId node) {
+    const auto rank = [&](const NodeCounter& counts, NodeId node) {
       uint32_t score = rules.Cost(node) <= rules.budget ? counts.of[node] : 0;
       if (per_cost) {
         score = std::bit_cast<uint32_t>(static_cast<float>(score) / (rules.Cost(node) + 1));
@@ -62,7 +62,7 @@ class Ranker {
       members_.Count(block.nodes);
     }
     std::vector<uint64_t> ranks;
-    const auto rank_all = [&](const Counts& counts, std::span<const NodeId> nodes) {
+    const auto rank_all = [&](const NodeCounter& counts, std::span<const NodeId> nodes) {
       ranks.resize(nodes.size());
       std::ranges::transform(nodes, ranks.begin(), std::bind_front(rank, std::cref(counts)));
     };
@@ -78,22 +78,43 @@ class Ranker {
       }
       leaders_.Count(leaders);
     }
-    for (Counts* counts : {&members_, &leaders_}) {
+    for (NodeCounter* counts : {&members_, &leaders_}) {
       rank_all(*counts, counts->touched);
       const auto top = std::span(ranks).first(std::min(quota, ranks.size()));
       // A heap of the few best turns nearly everyone else away with one comparison.
       std::ranges::partial_sort(ranks, ranks.begin() + top.size(), std::greater());
       for (const uint64_t ranked : top) best.push_back(~static_cast<NodeId>(ranked));
+      if (!rules.quotas.empty()) AddBestOfEachValue(ranks, quota, share, best);
       for (const NodeId node : counts->touched) counts->of[node] = 0;
       counts->touched.clear();
     }
   }
 
  private:
+  // The best may all have a few values. So this takes as many again with no more of one value than
+  // could compete for its places, and some for every value that must have seeds.
+  void AddBestOfEachValue(std::vector<uint64_t>& ranks, size_t quota, double share,
+                          std::vector<NodeId>& best) const {
+    const ValueQuotas& quotas = pool_.rules().quotas;
+    const size_t most = 8 + 4 * std::min(quotas.max, pool_.rules().k);
+    const double least = quotas.min == 0 ? 0 : (8 + 4 * quotas.min) * std::min(3 * share, 1.0);
+    std::vector<uint32_t> taken(quotas.values + 1);
+    std::ranges::sort(ranks, std::greater());
+    for (size_t count = 0; const uint64_t ranked : ranks) {
+      const NodeId node = ~static_cast<NodeId>(ranked);
+      uint32_t& of_value = taken[quotas.value_of[node] + 1];
+      if (of_value >= least && (count >= quota || (of_value >= most && quotas.value_of[node] >= 0)))
+        continue;
+      best.push_back(node);
+      ++of_value;
+      ++count;
+    }
+  }
+
   const SamplePool& pool_;
   size_t quota_;
-  Counts members_;
-  Counts leaders_;
+  NodeCounter members_;
+  NodeCounter leaders_;
 };
 
 }  // namespace
@@ -113,6 +134,7 @@ std::vector<NodeId> ChooseCandidates(const SamplePool& pool, std::span<const Nod
     });
     best.emplace_back(keep.begin(), keep.end());
     best.push_back(rules.required);
+    best.push_back(rules.quotas.spares);
     for (const std::vector<NodeId>& list : best) {
       for (const NodeId node : list) chosen[node] = true;
     }

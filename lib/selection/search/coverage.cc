@@ -12,7 +12,7 @@ namespace fairseed {
 
 Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
     : rules_(pool.rules()),
-      budget_left_(rules_.budget),
+      room_(rules_, {}),
       nodes_(std::move(nodes)),
       sample_offsets_(nodes_.size() + 1),
       covered_(pool.groups().size()),
@@ -21,6 +21,7 @@ Coverage::Coverage(const SamplePool& pool, std::vector<NodeId> nodes)
   for (size_t group = 0; group < groups.size(); ++group) {
     group_units_.push_back(1.0 / pool.count(group));
     total_units_.push_back(group_units_[group] * groups.share(group));
+    covered_[group] = static_cast<int32_t>(pool.SureHits(group, pool.count(group)));
   }
 
   Narrowed narrowed(pool, nodes_);
@@ -135,7 +136,7 @@ void Coverage::Add(Candidate candidate) {
   Update<+1>(candidate);
   places_[candidate] = seeds_.size();
   seeds_.push_back(candidate);
-  budget_left_ -= cost(candidate);
+  room_.Add(nodes_[candidate]);
 }
 
 void Coverage::Remove(Candidate candidate) {
@@ -144,7 +145,7 @@ void Coverage::Remove(Candidate candidate) {
   places_[seeds_.back()] = places_[candidate];
   seeds_[std::exchange(places_[candidate], kNoSeed)] = seeds_.back();
   seeds_.pop_back();
-  budget_left_ += cost(candidate);
+  room_.Remove(nodes_[candidate]);
 }
 
 void Coverage::Assign(const std::vector<Candidate>& seeds) {

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "lib/selection/objective/room.h"
 #include "lib/selection/search/narrowed.h"
 #include "lib/selection/search/sample_pool.h"
 
@@ -49,7 +50,9 @@ class Coverage {
     return std::span(seeds_).subspan(rules_.required.size());
   }
   int64_t cost(Candidate candidate) const { return rules_.Cost(nodes_[candidate]); }
-  int64_t budget_left() const { return budget_left_; }
+  const Room& room() const { return room_; }
+  // For a look at the room without one seed, who must be put back.
+  Room& mutable_room() { return room_; }
 
   size_t num_candidates() const { return nodes_.size(); }
   NodeId node(Candidate candidate) const { return nodes_[candidate]; }
@@ -57,7 +60,7 @@ class Coverage {
   // The required seeds, and then the others of `nodes`, who must all be candidates.
   std::vector<Candidate> WithRequired(std::span<const NodeId> nodes) const;
 
-  // Each group's samples that hold a seed.
+  // Each group's samples that hold a seed, with SamplePool::SureHits.
   std::span<const int32_t> covered() const { return covered_; }
   // Each group's samples that hold this candidate and no other seed: what adding them would gain,
   // or, for a seed, what removing them would lose.
@@ -95,7 +98,7 @@ class Coverage {
   void Update(Candidate candidate);
 
   const SeedRules& rules_;
-  int64_t budget_left_;
+  Room room_;
   std::vector<NodeId> nodes_;
   std::vector<double> group_units_;
   std::vector<double> total_units_;

@@ -179,9 +179,9 @@ class StopAndStareLoop {
     if (selection_.confirmed) {
       // Where samples cost next to nothing, more still gain a few tenths of a percent for the worst
       // of several groups.
-      constexpr double kCheapWork = 3e6;
-      const bool tops_up = solver_.effort == Effort::kStandard && judge_.steering().size() > 1;
-      return {tops_up ? std::min(kCheapWork / pool_.work(), 8 * needed / validation.hits) : 1, 1};
+      const double cheap_work = solver_.effort == Effort::kStandard ? 3e6 : 1e6;
+      if (judge_.steering().size() == 1) return {1, 1};
+      return {std::min(cheap_work / pool_.work(), 8 * needed / validation.hits), 1};
     }
     const double rate = (validation.hits + 1) / (selection_.per_group - before);
     const auto for_hits = [&](double hits) { return 1.1 * hits / rate / selection_.per_group; };
@@ -211,7 +211,8 @@ class StopAndStareLoop {
       return absl::OkStatus();
     }
     may_turn_ = false;
-    if (!ForwardMayPay(pool_, judge_.Total(evidence_.reach), evidence_.seeds.size()))
+    if (!ForwardMayPay(pool_, judge_.Total(evidence_.reach) - judge_.Total(pool_.reached_before()),
+                       evidence_.seeds.size()))
       return absl::OkStatus();
     if (control_.seconds_left() < 16 * sampling_seconds_) {
       selection_.time_limited = true;

@@ -15,8 +15,8 @@
 namespace fairseed {
 
 // Adds the candidate of highest gain(candidate) until there are k seeds, the budget pays for no one
-// who gains anything, or a stop is requested. It is exact if no gain rises as seeds are added. Ties
-// go to the earlier node.
+// who gains anything, or a stop is requested. It keeps to the quotas. It is exact if no gain rises
+// as seeds are added. Ties go to the earlier node.
 //
 // With a budget, gains are divided by what the candidate uses up: their share of the budget,
 // counted `cost_weight` (0 to 1) times, plus their share of the k places, counted 1 - `cost_weight`
@@ -32,7 +32,7 @@ void AddGreedily(
     return gain(c) / (cost_weight * (coverage.cost(c) + 1) / (rules.budget + 1) +
                       (1 - cost_weight) / rules.k);
   };
-  const auto fits = [&](Candidate c) { return coverage.cost(c) <= coverage.budget_left(); };
+  const auto fits = [&](Candidate c) { return coverage.room().Fits(coverage.node(c)); };
   std::vector<std::pair<double, Candidate>> heap;  // The candidate's bits are inverted.
   for (Candidate c = 0; c < coverage.num_candidates(); ++c) {
     if (!coverage.is_seed(c) && fits(c)) heap.emplace_back(score(c), ~c);
@@ -48,7 +48,8 @@ void AddGreedily(
       std::ranges::push_heap(heap);
       continue;
     }
-    const bool wasteful = rules.has_budget() && heap.back().first <= 0;
+    const bool wasteful =
+        rules.has_budget() && heap.back().first <= 0 && !coverage.room().Owes(coverage.node(best));
     if (fits(best) && !wasteful && admit(best)) coverage.Add(best);
     heap.pop_back();
     YieldCore();

@@ -25,6 +25,9 @@ Replacements::Replacements(Coverage& coverage)
                       std::sqrt(1.0 * by_cost_.size() / (coverage.num_groups() + 1)) / 2)),
       in_list_(coverage.num_candidates()) {
   std::iota(by_cost_.begin(), by_cost_.end(), 0);
+  const ValueQuotas& quotas = coverage.rules().quotas;
+  for (Candidate c = 0; c < by_cost_.size() && !quotas.empty(); ++c)
+    by_value_[quotas.value_of[coverage.node(c)]].push_back(c);
   if (coverage.rules().has_budget())
     std::ranges::stable_sort(by_cost_, {}, [&](Candidate c) { return coverage.cost(c); });
 }
@@ -63,9 +66,16 @@ std::span<const Candidate> Replacements::For(Candidate seed) {
   if (!listing_) return by_cost_;
   for (; list_.size() > listed_; list_.pop_back()) in_list_[list_.back()] = 0;
   if (coverage_.is_seed(seed)) return list_;
-  coverage_.ForEachSubstitute(seed, [&](Candidate c) {
+  const auto add = [&](Candidate c) {
     if (std::exchange(in_list_[c], 1) == 0) list_.push_back(c);
-  });
+  };
+  coverage_.ForEachSubstitute(seed, add);
+  if (by_value_.empty()) return list_;
+  // A value with more candidates than this has its part of the list.
+  constexpr size_t kMostOfAValue = 1024;
+  const std::vector<Candidate>& alike =
+      by_value_[coverage_.rules().quotas.value_of[coverage_.node(seed)]];
+  if (alike.size() <= kMostOfAValue) std::ranges::for_each(alike, add);
   return list_;
 }
 

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -37,7 +38,9 @@ class Replacements {
  private:
   Coverage& coverage_;
   std::vector<Candidate> by_cost_;  // All, the cheapest first.
-  size_t length_;                   // Of each group's list.
+  // Under quotas, each value's candidates, who alone may be able to take a seed's place.
+  std::map<int32_t, std::vector<Candidate>> by_value_;
+  size_t length_;  // Of each group's list.
   bool listing_ = false;
   size_t swaps_left_ = 0;
 

@@ -49,7 +49,8 @@ SamplePool::SamplePool(const SampleSource& source, SeedRules rules, uint64_t str
       groups_(source.groups()),
       rules_(std::move(rules)),
       stream_(stream),
-      counts_(groups_.size()) {
+      counts_(groups_.size()),
+      reached_before_(groups_.SharesOf(rules_.reached)) {
   rules_.k = MostSeeds(rules_);
   portions_ = PortionsFor(groups_, rules_.k);
 }
@@ -175,6 +176,7 @@ std::vector<Hits> SamplePool::CountHits(std::span<const NodeId> seeds, size_t fi
     result[blocks_[index].group].hits += by_block[index];
     result[blocks_[index].group].samples += std::ssize(blocks_[index]) + blocks_[index].unlisted;
   }
+  for (size_t g = 0; g < result.size(); ++g) result[g].hits += SureHits(g, result[g].samples);
   return result;
 }
 

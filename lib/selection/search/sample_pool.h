@@ -6,6 +6,8 @@
 #ifndef FAIRSEED_LIB_SELECTION_SEARCH_SAMPLE_POOL_H_
 #define FAIRSEED_LIB_SELECTION_SEARCH_SAMPLE_POOL_H_
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -26,7 +28,9 @@ struct Hits {
   int64_t hits = 0;
   int64_t samples = 0;
 
-  double share() const { return samples > 0 ? static_cast<double>(hits) / samples : 0; }
+  double share() const {
+    return samples > 0 ? std::min(static_cast<double>(hits) / samples, 1.0) : 0;
+  }
 };
 
 // Which samples are to be forward samples (lib/sampling/samples.h).
@@ -66,6 +70,12 @@ class SamplePool {
   absl::Status TurnForward(ForwardPlan plan, int64_t per_group, const Control& control);
   const std::optional<ForwardPlan>& forward() const { return forward_; }
 
+  // The share of each group that had heard already. Their samples are empty, and count as hits.
+  const std::vector<double>& reached_before() const { return reached_before_; }
+  int64_t SureHits(size_t group, int64_t samples) const {
+    return std::llround(reached_before_[group] * samples);
+  }
+
   // For each group, in the blocks from `first_block` on.
   std::vector<Hits> CountHits(std::span<const NodeId> seeds, size_t first_block = 0) const;
 
@@ -101,6 +111,7 @@ class SamplePool {
   Roots roots_ = Roots::kEven;
   std::vector<double> portions_;
   std::vector<int64_t> counts_;
+  std::vector<double> reached_before_;
   std::vector<SampleBlock> blocks_;
   size_t entries_ = 0;
   int64_t visits_ = 0;

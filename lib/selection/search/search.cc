@@ -1,6 +1,7 @@
 #include "lib/selection/search/search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -20,12 +21,13 @@ enum class Look { kQuick, kExact };
 // Who may take a seed's place.
 struct Open {
   bool operator()(Candidate c) const {
-    return !coverage.is_seed(c) && coverage.cost(c) <= allowance;
+    const Room& room = coverage.room();  // Without that seed.
+    return !coverage.is_seed(c) && room.Fits(coverage.node(c)) &&
+           (room.owed() == 0 || room.Owes(coverage.node(c)));
   }
 
   const Coverage& coverage;
   std::span<const Candidate> candidates;
-  int64_t allowance;
 };
 
 class Searcher {
@@ -51,6 +53,21 @@ class Searcher {
     Perturb(random);
     work_limit_ = coverage_.work() + options_.work;
     Polish();
+  }
+
+  std::vector<std::vector<NodeId>> Depart(std::span<const NodeId> previous) {
+    std::vector<bool> was_seed(coverage_.num_candidates());
+    for (const NodeId node : previous) was_seed[coverage_.candidate(node)] = true;
+    const int sharpness = std::min(4, sharpest_);
+    Fill(judge_, 0, 1, was_seed);
+    Fill(judge_, std::min(2, sharpest_), 0.5);
+    std::vector<std::vector<NodeId>> plans = {coverage_.SeedNodes()};
+    const size_t count = coverage_.chosen().size();
+    for (size_t swaps = 1 + count / 64; 2 * swaps <= count + 1 && !Interrupted(); swaps *= 2) {
+      if (!MakeBestSwaps(sharpness, swaps)) break;
+      plans.push_back(coverage_.SeedNodes());
+    }
+    return plans;
   }
 
  private:
@@ -88,7 +105,9 @@ class Searcher {
     return better;
   }
 
-  void Fill(const Judge& judge, int sharpness, double cost_weight) {
+  // From among `only`, by candidate, unless that is empty.
+  void Fill(const Judge& judge, int sharpness, double cost_weight,
+            const std::vector<bool>& only = {}) {
     SoftScore score(coverage_, judge, coverage_.covered(), sharpness);
     size_t seeds = coverage_.seeds().size();
     const auto rise = [&](Candidate c) {
@@ -96,7 +115,8 @@ class Searcher {
         score.Follow(coverage_.covered());
       return score.Rise(coverage_.gains(c));
     };
-    AddGreedily(coverage_, rise, cost_weight, control_);
+    AddGreedily(coverage_, rise, cost_weight, control_,
+                [&](Candidate c) { return only.empty() || only[c]; });
   }
 
   // Greedy needs a submodular score, which a penalty for targets is not. So with targets it also
@@ -160,8 +180,8 @@ class Searcher {
     const SeedRules& rules = coverage_.rules();
     if (!coverage_.is_seed(newcomer) && coverage_.seeds().size() < rules.k &&
         coverage_.cost(newcomer) <= rules.budget - rules.Cost(rules.required)) {
-      while (coverage_.cost(newcomer) > coverage_.budget_left()) drop();
-      coverage_.Add(newcomer);
+      while (coverage_.cost(newcomer) > coverage_.room().money()) drop();
+      if (coverage_.room().Fits(coverage_.node(newcomer))) coverage_.Add(newcomer);
     }
     const int sharpness = random.Below(4);
     Fill(judge_, sharpness, random.Unit());
@@ -214,10 +234,11 @@ class Searcher {
       Candidate& seed = seeds[turn_++ % count];
       std::ranges::transform(coverage_.covered(), coverage_.gains(seed), others.begin(),
                              std::minus());
-      const int64_t allowance = coverage_.budget_left() + coverage_.cost(seed);
-      if (look == Look::kExact) coverage_.Remove(seed);
-      const Open open{coverage_, replacements_.For(seed), allowance};
+      look == Look::kExact ? coverage_.Remove(seed)
+                           : coverage_.mutable_room().Remove(coverage_.node(seed));
+      const Open open{coverage_, replacements_.For(seed)};
       Candidate chosen = choose(seed, others, open);
+      if (look == Look::kQuick) coverage_.mutable_room().Add(coverage_.node(seed));
       coverage_.AddWork(open.candidates.size() * (2 + coverage_.num_groups()));
       if (look == Look::kExact) {
         coverage_.Add(chosen);
@@ -236,26 +257,54 @@ class Searcher {
     }
   }
 
-  void SwapSoftly(int sharpness, Look look, double sure_passes) {
-    const auto choose = [&](Candidate removed, Counts covered, const Open& open) {
-      const SoftScore score(coverage_, judge_, covered, sharpness);
-      const std::vector<double> slopes = score.Slopes();
-      Candidate best = removed;
-      double best_rise = score.Rise(coverage_.gains(removed));
-      size_t rises = slopes.size();
-      for (const Candidate c : open.candidates) {
-        if (Weighted(slopes, coverage_.gains(c)) <= best_rise || !open(c)) continue;
-        ++rises;
-        if (const double rise = score.Rise(coverage_.gains(c)); rise > best_rise) {
-          best = c;
-          best_rise = rise;
-        }
+  Candidate BestInPlaceOf(Candidate removed, Counts covered, const Open& open, int sharpness) {
+    const SoftScore score(coverage_, judge_, covered, sharpness);
+    const std::vector<double> slopes = score.Slopes();
+    Candidate best = removed;
+    double best_rise = score.Rise(coverage_.gains(removed));
+    size_t rises = slopes.size();
+    for (const Candidate c : open.candidates) {
+      if (Weighted(slopes, coverage_.gains(c)) <= best_rise || !open(c)) continue;
+      ++rises;
+      if (const double rise = score.Rise(coverage_.gains(c)); rise > best_rise) {
+        best = c;
+        best_rise = rise;
       }
-      coverage_.AddWork(rises * score.cost_of_rise());
+    }
+    coverage_.AddWork(rises * score.cost_of_rise());
+    return best;
+  }
+
+  void SwapSoftly(int sharpness, Look look, double sure_passes) {
+    Sweep(sharpness, look, sure_passes, 16,
+          [&](Candidate removed, Counts covered, const Open& open) {
+            return BestInPlaceOf(removed, covered, open, sharpness);
+          });
+    if (coverage_.rules().has_budget()) Fill(judge_, sharpness, 0.5);  // Swaps may free money.
+  }
+
+  // Makes up to `swaps`, of about the most gain, and says whether there was any. One pass finds
+  // what a swap must gain, and the next makes them.
+  bool MakeBestSwaps(int sharpness, size_t swaps) {
+    const SoftScore score(coverage_, judge_, coverage_.covered(), sharpness);
+    std::vector<int32_t> change(coverage_.num_groups());
+    std::vector<double> rises;
+    double enough = INFINITY;
+    const auto choose = [&](Candidate removed, Counts covered, const Open& open) {
+      const Candidate best = BestInPlaceOf(removed, covered, open, sharpness);
+      if (best == removed || swaps == 0) return removed;
+      std::ranges::transform(coverage_.gains(best), coverage_.gains(removed), change.begin(),
+                             std::minus());
+      if (rises.emplace_back(score.Rise(change)) < enough) return removed;
+      --swaps;
       return best;
     };
-    Sweep(sharpness, look, sure_passes, 16, choose);
-    if (coverage_.rules().has_budget()) Fill(judge_, sharpness, 0.5);  // Swaps may free money.
+    Sweep(sharpness, Look::kExact, 1, 1, choose);
+    if (rises.empty()) return false;
+    std::ranges::sort(rises, std::greater());
+    enough = rises[std::min(swaps, rises.size()) - 1];
+    Sweep(sharpness, Look::kExact, 1, 1, choose);
+    return true;
   }
 
   // With `added` as one more seed.
@@ -291,6 +340,13 @@ Start MakeStart(const SamplePool& pool, std::vector<NodeId> seeds) {
 void Search(Coverage& coverage, const Judge& judge, const SearchOptions& options, Random& random,
             const Control& control) {
   Searcher(coverage, judge, options, control).Run(random);
+}
+
+std::vector<std::vector<NodeId>> Departures(Coverage& coverage, const Judge& judge,
+                                            std::span<const NodeId> previous,
+                                            const Control& control) {
+  const SearchOptions options;
+  return Searcher(coverage, judge, options, control).Depart(previous);
 }
 
 }  // namespace fairseed

@@ -42,6 +42,13 @@ struct SearchOptions {
 void Search(Coverage& coverage, const Judge& judge, const SearchOptions& options, Random& random,
             const Control& control);
 
+// Plans that depart more and more from `previous`, who are all candidates. The first keeps as many
+// of them as fit, and fills the other places. Each of the rest makes twice as many swaps as the
+// last did.
+std::vector<std::vector<NodeId>> Departures(Coverage& coverage, const Judge& judge,
+                                            std::span<const NodeId> previous,
+                                            const Control& control);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_SELECTION_SEARCH_SEARCH_H_

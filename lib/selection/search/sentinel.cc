@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "lib/selection/objective/room.h"
+
 namespace fairseed {
 namespace {
 
@@ -78,7 +80,8 @@ std::optional<NodeId> FindSentinel(const SamplePool& pool, const Judge& judge,
   const int64_t spent = rules.Cost(sentinels);
   const int64_t money = rules.budget - rules.Cost(rules.required) + spent;
   const bool affordable = sentinels.size() < Places(rules, sentinels) / share &&
-                          spent + rules.Cost(*hub) <= money / share;
+                          spent + rules.Cost(*hub) <= money / share &&
+                          Room(rules, rules.required).Fits(*hub);
   return served > 0 && affordable ? hub : std::nullopt;
 }
 

@@ -49,6 +49,7 @@ class Scorer {
         ForEachTerm(node, [&](NodeId, double term) { sum += term; });
         next[node] = static_cast<float>(sum);
       });
+      for (const NodeId node : probabilities.options.reached) next[node] = 0;
       onward_ = std::move(next);
     }
   }

@@ -62,13 +62,19 @@ Validation Validate(const SamplePool& pool, const Judge& judge, std::vector<doub
     const bool matters = goal.kind != Goal::Kind::kReach || !goal.bands.empty() ||
                          (!goal.floors.empty() && goal.floors[g] > 0);
     if (!matters) continue;
-    if (promised[g] == 0 && kept[g] == 0) {
+    const double before = pool.reached_before()[g];
+    if (std::max(promised[g], kept[g]) <= (before > 0 ? before + 1.0 / fresh[g].samples : 0)) {
       promised[g] = kept[g] = 1;  // Out of reach, and so no test of the others.
     } else {
       result.hits = std::min(result.hits, Worth(fresh[g].share(), independent(g)));
     }
   }
-  result.shortfall = shortfall(judge.Value(kept), judge.Value(promised));
+  // In a second wave, only what the seeds add can tell them apart.
+  const double added =
+      std::max(shortfall(judge.Total(pool.reached_before()), judge.Total(result.reach)), 1.0 / 16);
+  const double scale = pool.rules().reached.empty() ? 1 : added;
+  result.hits *= scale;
+  result.shortfall = shortfall(judge.Value(kept), judge.Value(promised)) / scale;
   return result;
 }
 

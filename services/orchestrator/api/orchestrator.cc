@@ -291,6 +291,15 @@ grpc::Status Orchestrator::StreamedDeleteGraph(Context* context,
                });
 }
 
+grpc::Status Orchestrator::StreamedErasePeople(
+    Context* context, Unary<v1::ErasePeopleRequest, v1::ErasePeopleResponse>* call) {
+  return Serve(context, Needs::kAdmin, long_calls_, call, [&](auto& caller, auto& request, auto&) {
+    absl::StatusOr<v1::ErasePeopleResponse> response = catalog_.ErasePeople(caller, request);
+    if (response.ok()) runner_.Heartbeat();
+    return response;
+  });
+}
+
 grpc::Status Orchestrator::StreamedSubmitJob(Context* context,
                                              Unary<v1::SubmitJobRequest, v1::Job>* call) {
   return Serve(

@@ -12,8 +12,13 @@
 #include "lib/campaign/enum_names.h"
 #include "lib/campaign/learning.h"
 #include "lib/campaign/selection_options.h"
+#include "lib/estimation/chances.h"
+#include "lib/io/export.h"
+#include "services/common/sample_messages.h"
 #include "services/orchestrator/calls/embedding_run.h"
 #include "services/orchestrator/calls/verdicts.h"
+#include "services/orchestrator/catalog/stored.h"
+#include "services/orchestrator/steps/reach_messages.h"
 
 namespace fairseed {
 namespace {
@@ -43,6 +48,7 @@ StepList StepsOf(const Campaign& campaign, std::span<const Contender> contenders
 
 absl::StatusOr<CampaignRun> CampaignRun::Begin(const Campaign& campaign, const CallContext& call) {
   CampaignRun run(campaign, call);
+  std::ranges::copy(campaign.warnings, std::back_inserter(call.extras.warnings));
   if (campaign.topic_training) {
     FS_ASSIGN_OR_RETURN(const Trained trained,
                         call.steps.Train(*campaign.topic_training, "blank topics"));
@@ -181,7 +187,10 @@ absl::StatusOr<v1::MethodResult> CampaignRun::Measure(const std::vector<NodeId>&
     v1::Seed& seed = *result.add_seeds();
     seed.set_id(call_.graph.ids()[node]);
     seed.set_engaged(std::ranges::binary_search(scenario_.engaged(), node));
-    if (!campaign_.costs.empty()) cost += campaign_.costs[node];
+    seed.set_followers(call_.graph.out().degree(node));
+    if (campaign_.costs.empty()) continue;
+    seed.set_cost(campaign_.costs[node] / kCostUnits);
+    cost += campaign_.costs[node];
   }
   if (!campaign_.costs.empty()) result.set_cost(cost / kCostUnits);
   return result;
@@ -202,6 +211,33 @@ absl::StatusOr<v1::Reach> CampaignRun::ReachAtHalf(const std::vector<NodeId>& se
                                            "half the probabilities", {}, /*rough=*/true));
   NoteTimeLimit(reach.time_limited());
   return reach;
+}
+
+absl::Status CampaignRun::AddChances(const std::vector<NodeId>& seeds, v1::Reach& reach,
+                                     std::string& file) {
+  // People outside the audience pass the word on too.
+  const double people =
+      (reach.total().fraction() - campaign_.ReachedBefore()) * call_.graph.num_nodes();
+  const int64_t cascades =
+      CascadesForChances(std::max<double>(people, seeds.size()), campaign_.people_reach);
+  const Steps steps = call_.steps.Within(0.4);
+  if (cascades == 0 || (!campaign_.people_reach && Steps::Clock::now() > steps.time_limit))
+    return absl::OkStatus();
+  internal::SimulateRequest simulate = Simulation(seeds);
+  simulate.clear_grouping();
+  FS_ASSIGN_OR_RETURN(const internal::Chances counted,
+                      steps.Chances(simulate, cascades, campaign_.random_seed));
+  NoteTimeLimit(counted.time_limited());
+  const std::vector<float> chances =
+      ChancesOf(TallyOf(counted.tally()), call_.graph.num_nodes(), campaign_.reached);
+  if (!counted.time_limited()) AddLeftOut(chances, *campaign_.groups, reach);
+  if (!campaign_.people_reach) return absl::OkStatus();
+  std::string csv = "id,reach\n";
+  for (NodeId node = 0; node < chances.size(); ++node)
+    absl::StrAppend(&csv, CsvField(call_.graph.ids()[node]), ",", chances[node], "\n");
+  FS_ASSIGN_OR_RETURN(const std::string digest, steps.workspace.artifacts().Put(steps.scope, csv));
+  file = ArtifactName(steps.scope, digest);
+  return absl::OkStatus();
 }
 
 absl::Status CampaignRun::AddContributions(const std::vector<NodeId>& nodes, const v1::Reach& reach,

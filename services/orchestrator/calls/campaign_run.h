@@ -51,10 +51,14 @@ class CampaignRun {
   absl::StatusOr<v1::MethodResult> Score(const std::vector<NodeId>& seeds, double share,
                                          std::string_view subject);
 
-  // Fills in the seeds' contributions, and what shows the range of probabilities that were assumed.
+  // Fills in the seeds' contributions, who is left out, and what shows the range of probabilities
+  // that were assumed.
   template <typename Response>
   absl::Status AddSideFigures(const std::vector<NodeId>& seeds, Response& response) {
     FS_RETURN_IF_ERROR(AddContributions(seeds, response.reach(), *response.mutable_seeds()));
+    FS_RETURN_IF_ERROR(
+        AddChances(seeds, *response.mutable_reach(), *response.mutable_people_reach()));
+    if (!campaign_.reached.empty()) response.set_reached_before(campaign_.ReachedBefore());
     if (assumptions_.probabilities_measured()) return absl::OkStatus();
     FS_ASSIGN_OR_RETURN(const double alone, campaign_.ReachOfSeedsAlone(call_.graph, seeds));
     response.set_reach_of_seeds_alone(alone);
@@ -84,6 +88,7 @@ class CampaignRun {
                            double share);
   internal::SimulateRequest Simulation(std::vector<NodeId> seeds) const;
   absl::StatusOr<v1::Reach> ReachAtHalf(const std::vector<NodeId>& seeds);
+  absl::Status AddChances(const std::vector<NodeId>& seeds, v1::Reach& reach, std::string& file);
   absl::Status AddContributions(const std::vector<NodeId>& nodes, const v1::Reach& reach,
                                 google::protobuf::RepeatedPtrField<v1::Seed>& seeds);
 

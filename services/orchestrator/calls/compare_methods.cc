@@ -69,10 +69,11 @@ absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequ
   v1::FindFairSeedsRequest& options = *request.mutable_campaign();
   if (options.k() != 0 || options.method() != 0 || options.objective() != 0 ||
       !options.compare_with().empty() || options.frontier() != 0 || options.has_time_limit() ||
-      options.group_contributions()) {
+      options.group_contributions() || options.has_previous() || !options.compare_seeds().empty() ||
+      options.people_reach()) {
     return InvalidArgument(
-        "a comparison takes no k, method, objective, compare_with, frontier, time_limit or "
-        "group_contributions in its campaign");
+        "a comparison takes no k, method, objective, compare_with, frontier, time_limit, "
+        "group_contributions, previous, compare_seeds or people_reach in its campaign");
   }
   const std::set<int> ks(request.k().begin(), request.k().end());
   if (ks.empty() || ks.size() > 64 || *ks.begin() < 1 || request.contenders_size() > 16) {

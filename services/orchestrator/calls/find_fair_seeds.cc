@@ -7,6 +7,8 @@
 #include "lib/base/status_macros.h"
 #include "lib/campaign/enum_names.h"
 #include "services/orchestrator/calls/campaign_run.h"
+#include "services/orchestrator/calls/middle_course.h"
+#include "services/orchestrator/calls/replanning.h"
 #include "services/orchestrator/calls/verdicts.h"
 
 namespace fairseed {
@@ -48,6 +50,7 @@ absl::Status AddFrontier(const CampaignRun::Pair& pair, CampaignRun& run, TimePa
     if (selection.floors().empty()) *response.add_frontier() = pair.greedy.result;
     KeepUndominated(*response.mutable_frontier(), selection.frontier_size());
   }
+  MergeAlike(*response.mutable_frontier());
   return absl::OkStatus();
 }
 
@@ -84,13 +87,19 @@ absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsReque
                                        std::chrono::nanoseconds(request.time_limit().nanos()));
   }
   const auto others = std::span(contenders).subspan(2);
-  TimeParts time(others.size(), request.frontier());
-  FS_ASSIGN_OR_RETURN(const CampaignRun::Pair pair,
+  TimeParts time(others.size() + request.has_previous(),
+                 request.frontier() + !campaign.given_seeds.empty());
+  FS_ASSIGN_OR_RETURN(CampaignRun::Pair pair,
                       run.RunWithGreedy(contenders[0], contenders[1], time.Take(TimeParts::kMain)));
+  v1::FindFairSeedsResponse response;
+  if (request.has_previous()) {
+    FS_ASSIGN_OR_RETURN(
+        *response.mutable_changes(),
+        StayClose(campaign, call.graph, contenders[0], request.previous().tolerance(), run,
+                  time.Take(TimeParts::kComparison), pair.main));
+  }
   const SelectionResult& selection = pair.main.selection;
   const v1::MethodResult& main = pair.main.result;
-
-  v1::FindFairSeedsResponse response;
   *response.mutable_assumptions() = run.assumptions();
   *response.mutable_seeds() = main.seeds();
   *response.mutable_reach() = main.reach();
@@ -110,7 +119,15 @@ absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsReque
                         run.Run(other, pair.greedy, time.Take(TimeParts::kComparison)));
     *response.add_comparisons() = outcome.result;
   }
+  if (!campaign.given_seeds.empty()) {
+    FS_ASSIGN_OR_RETURN(
+        *response.mutable_own_seeds(),
+        run.Score(campaign.given_seeds, time.Take(TimeParts::kFigure), "your seeds"));
+  }
   FS_RETURN_IF_ERROR(AddFrontier(pair, run, time, response));
+  FS_ASSIGN_OR_RETURN(const auto middle,
+                      FindMiddleCourse(request, campaign, call.graph, pair, run, 0.5));
+  if (middle) *response.mutable_middle_course() = *middle;
   FS_RETURN_IF_ERROR(run.AddSideFigures(pair.main.seeds(), response));
   response.set_time_limited(run.time_limited());
   AddFindWarnings(request, response, call.extras.warnings);
@@ -128,6 +145,19 @@ absl::Status CheckTimeLimit(const google::protobuf::Duration& limit, const Campa
       campaign.topic_training
           ? "blank topics take training, which cannot keep to a time limit"
           : "an embedding method has no best so far, and so cannot keep to a time limit");
+}
+
+absl::Status AddPrevious(v1::PreviousPlan& previous, const Campaign& campaign, Contender& main) {
+  if (!main.method->optimizes)
+    return InvalidArgument(EnumName(main.method->id),
+                           " cannot stay close to previous seeds; optimize can");
+  if (!previous.has_tolerance()) previous.set_tolerance(0.01);
+  if (!(previous.tolerance() >= 0 && previous.tolerance() <= 1))
+    return InvalidArgument("the tolerance, as a fraction, is ", previous.tolerance(),
+                           "; it must be 0 to 1");
+  main.selection.mutable_previous()->mutable_nodes()->Add(campaign.previous_allowed.begin(),
+                                                          campaign.previous_allowed.end());
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -153,10 +183,13 @@ absl::StatusOr<Plan<v1::FindFairSeedsResponse>> PlanCall(v1::FindFairSeedsReques
   request.set_objective(main.selection.objective());
   main.selection.set_certify(main.method->optimizes);
   if (!main.method->samples && campaign.NeedsSamples()) {
-    return InvalidArgument(EnumName(request.method()),
-                           " cannot heed a target audience, values, a deadline or acceptance; "
-                           "use optimize, greedy or fair-embedding-greedy, and compare with it");
+    return InvalidArgument(
+        EnumName(request.method()),
+        " cannot heed a target audience, values, a deadline or acceptance, nor a second wave; "
+        "use optimize, greedy or fair-embedding-greedy, and compare with it");
   }
+  if (request.has_previous())
+    FS_RETURN_IF_ERROR(AddPrevious(*request.mutable_previous(), campaign, main));
   FS_RETURN_IF_ERROR(CheckEmbeddingOptionsUsed(request, contenders));
   StepList steps = StepsOf(campaign, contenders);
   if (request.has_time_limit())

@@ -1,6 +1,7 @@
 #include "services/orchestrator/calls/verdicts.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/selection/objective/standing.h"
 #include "services/orchestrator/steps/reach_messages.h"
@@ -26,6 +27,24 @@ std::vector<double> ByGroup(const Groups& groups, const v1::Reach& reach, const 
 constexpr auto kFraction = [](const auto& estimate) { return estimate.fraction(); };
 constexpr auto kLowEnd = [](const auto& estimate) { return estimate.interval().low(); };
 constexpr auto kHighEnd = [](const auto& estimate) { return estimate.interval().high(); };
+
+// With the floors that applied.
+Judge JudgeOf(Goal goal, const Groups& groups, const internal::SelectResponse::Result& selection) {
+  if (!selection.floors().empty()) {
+    goal.floors.resize(groups.size());
+    auto floor = selection.floors().begin();
+    for (const size_t g : groups.Steering()) goal.floors[g] = *floor++;
+  }
+  return {groups, std::move(goal)};
+}
+
+template <typename Estimate>
+bool Alike(const Estimate& a, const Estimate& b) {
+  const auto within = [](const Estimate& one, const Estimate& other) {
+    return kLowEnd(other) <= one.fraction() && one.fraction() <= kHighEnd(other);
+  };
+  return within(a, b) || within(b, a);
+}
 
 }  // namespace
 
@@ -70,12 +89,7 @@ google::protobuf::RepeatedPtrField<v1::TargetResult> JudgeTargets(
 bool ClearlyBetter(Goal goal, const Groups& groups,
                    const internal::SelectResponse::Result& selection, const v1::Reach& rival,
                    const v1::Reach& reach) {
-  if (!selection.floors().empty()) {
-    goal.floors.resize(groups.size());
-    auto floor = selection.floors().begin();
-    for (const size_t g : groups.Steering()) goal.floors[g] = *floor++;
-  }
-  const Judge judge(groups, goal);
+  const Judge judge = JudgeOf(std::move(goal), groups, selection);
   // An interval's lower side is about 3.7 standard errors long. Its upper side also allows for
   // cascades that were never seen, and so is no measure of noise.
   const std::vector<double> values = ByGroup(groups, reach, kFraction);
@@ -91,6 +105,35 @@ bool ClearlyBetter(Goal goal, const Groups& groups,
   // A rival that ties on the worst group must not trail it, and win by the next worst alone.
   return other.Beats(own, tolerance, tolerance) &&
          (other.missed < own.missed || other.ranks[0] >= own.ranks[0]);
+}
+
+double ObjectiveOf(const Goal& goal, const Groups& groups, const v1::Reach& reach) {
+  return Judge(groups, goal).Value(ByGroup(groups, reach, kFraction));
+}
+
+bool WithinTolerance(Goal goal, const Groups& groups,
+                     const internal::SelectResponse::Result& selection, const v1::Reach& reach,
+                     const v1::Reach& fresh, double tolerance) {
+  const Judge judge = JudgeOf(std::move(goal), groups, selection);
+  const std::vector<double> own = ByGroup(groups, reach, kFraction);
+  const std::vector<double> best = ByGroup(groups, fresh, kFraction);
+  // The total guards the other groups where the worst one is beyond help.
+  return judge.Missed(own).largest <= (1 + tolerance) * judge.Missed(best).largest &&
+         judge.Value(own) >= (1 - tolerance) * judge.Value(best) &&
+         judge.Total(own) >= (1 - 5 * tolerance) * judge.Total(best);
+}
+
+void MergeAlike(google::protobuf::RepeatedPtrField<v1::MethodResult>& points) {
+  const std::vector<v1::MethodResult> all(points.begin(), points.end());
+  points.Clear();
+  for (const v1::MethodResult& point : all) {
+    if (!points.empty() && Alike(points.rbegin()->reach().total(), point.reach().total()) &&
+        Alike(points.rbegin()->reach().worst_group(), point.reach().worst_group())) {
+      if (&point != &all.back() || points.size() == 1) continue;
+      points.RemoveLast();
+    }
+    *points.Add() = point;
+  }
 }
 
 void KeepUndominated(google::protobuf::RepeatedPtrField<v1::MethodResult>& points, int most) {

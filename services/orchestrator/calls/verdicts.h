@@ -30,6 +30,17 @@ v1::Certificate CompleteCertificate(const Goal& goal, const Groups& groups,
                                     const internal::SelectResponse::Result& selection,
                                     const v1::Reach& reach);
 
+double ObjectiveOf(const Goal& goal, const Groups& groups, const v1::Reach& reach);
+
+// Whether `reach` is as near `fresh` as PreviousPlan.tolerance asks, and misses no target by more.
+bool WithinTolerance(Goal goal, const Groups& groups,
+                     const internal::SelectResponse::Result& selection, const v1::Reach& reach,
+                     const v1::Reach& fresh, double tolerance);
+
+// Of neighbors whose total and worst group lie within each other's intervals, keeps one. Both ends
+// stay unless they are such neighbors.
+void MergeAlike(google::protobuf::RepeatedPtrField<v1::MethodResult>& points);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_SERVICES_ORCHESTRATOR_CALLS_VERDICTS_H_

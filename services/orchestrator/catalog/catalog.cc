@@ -125,10 +125,14 @@ absl::StatusOr<v1::ListGraphsResponse> Catalog::List(const std::string& tenant,
 }
 
 absl::Status Catalog::Delete(const std::string& tenant, const v1::DeleteGraphRequest& request) {
-  FS_ASSIGN_OR_RETURN(const std::string id, GraphId(request.name()));
-  FS_RETURN_IF_ERROR(Get(tenant, request.name()).status());
-  FS_ASSIGN_OR_RETURN(const auto scopes, table_.Delete(tenant, id, request.force()));
-  Log("graph deleted", {{"tenant", tenant}, {"graph", id}});
+  FS_ASSIGN_OR_RETURN(const v1::Graph graph, Get(tenant, request.name()));
+  FS_ASSIGN_OR_RETURN(const std::string id, GraphId(graph.name()));
+  const bool whole = graph.name() == request.name();
+  FS_ASSIGN_OR_RETURN(const auto scopes,
+                      whole ? table_.Delete(tenant, id, request.force())
+                            : table_.DeleteVersion(tenant, id, graph.version(), request.force()));
+  Log(whole ? "graph deleted" : "version deleted",
+      {{"tenant", tenant}, {"graph", id}, {"version", 1.0 * graph.version()}});
   for (const Scope& scope : scopes) Erase(scope).IgnoreError();
   return absl::OkStatus();
 }

@@ -34,6 +34,9 @@ class Catalog {
                                               const v1::ListGraphsRequest& request);
   // Once it succeeds the files will be erased: at once, or else by a later Erase.
   absl::Status Delete(const std::string& tenant, const v1::DeleteGraphRequest& request);
+  // Likewise. It is in erase_people.cc.
+  absl::StatusOr<v1::ErasePeopleResponse> ErasePeople(Caller caller,
+                                                      const v1::ErasePeopleRequest& request);
 
   // Stores a graph, and lets `refer` add what keeps it. If that fails, nothing stays.
   absl::Status Store(const Caller& caller, Graph graph,

@@ -78,14 +78,30 @@ v1::ImportSummary SummaryOf(const ImportSummary& from) {
   return to;
 }
 
-v1::Log DescribeLog(const EventLog& log, const LogSummary& summary) {
+void CountEvents(const EventLog& log, v1::Log& to) {
   using google::protobuf::util::TimeUtil;
-  v1::Log to;
   to.set_event_count(log.size());
   to.set_item_count(log.num_items());
   const auto [start, end] = std::ranges::minmax(log.times);
   *to.mutable_start_time() = TimeUtil::MicrosecondsToTimestamp(start);
   *to.mutable_end_time() = TimeUtil::MicrosecondsToTimestamp(end);
+}
+
+void CountPeople(const Graph& graph, v1::Graph& description) {
+  description.set_node_count(graph.num_nodes());
+  description.set_edge_count(graph.num_edges());
+  description.clear_attributes();
+  for (const auto& [name, values, codes] : graph.attributes()) {
+    v1::Graph::Attribute& attribute = *description.add_attributes();
+    attribute.set_name(name);
+    attribute.set_value_count(values.size());
+    attribute.set_blank_count(std::ranges::count(codes, Attribute::kBlank));
+  }
+}
+
+v1::Log DescribeLog(const EventLog& log, const LogSummary& summary) {
+  v1::Log to;
+  CountEvents(log, to);
   to.set_rows(summary.rows);
   to.set_incomplete(summary.incomplete);
   to.set_outside_graph(summary.outside);
@@ -102,14 +118,7 @@ NewGraph WithDescription(ImportedGraph imported, v1::Direction direction) {
     direction = graph.directed() ? v1::DIRECTION_INFLUENCES : v1::DIRECTION_UNDIRECTED;
   }
   description.set_direction(direction);
-  description.set_node_count(graph.num_nodes());
-  description.set_edge_count(graph.num_edges());
-  for (const auto& [name, values, codes] : graph.attributes()) {
-    v1::Graph::Attribute& attribute = *description.add_attributes();
-    attribute.set_name(name);
-    attribute.set_value_count(values.size());
-    attribute.set_blank_count(std::ranges::count(codes, Attribute::kBlank));
-  }
+  CountPeople(graph, description);
   for (const EdgeColumn& column : graph.edge_columns()) description.add_edge_columns(column.name);
   *description.mutable_import_summary() = SummaryOf(imported.summary);
   if (!graph.log().empty())
@@ -287,6 +296,18 @@ absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory
   FS_ASSIGN_OR_RETURN(ImportedGraph imported,
                       ImportTables(EdgeTable(graph), nodes, settings, {}, EventTable(graph)));
   return WithDescription(std::move(imported), graph.direction());
+}
+
+NewGraph WithDescriptionOfPart(Graph graph, v1::Graph whole) {
+  CountPeople(graph, whole);
+  graph.log().empty() ? whole.clear_log() : CountEvents(graph.log(), *whole.mutable_log());
+  graph.backtest_log().empty() ? whole.clear_backtest_log()
+                               : CountEvents(graph.backtest_log(), *whole.mutable_backtest_log());
+  v1::ImportSummary& summary = *whole.mutable_import_summary();
+  summary.clear_only_in_nodes();
+  summary.clear_only_in_edges();
+  summary.clear_notes();
+  return {std::move(graph), std::move(whole)};
 }
 
 }  // namespace fairseed

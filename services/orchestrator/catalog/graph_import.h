@@ -30,6 +30,10 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory);
 
+// For a `graph` that is a part of the one described. What an import said of single people is left
+// out.
+NewGraph WithDescriptionOfPart(Graph graph, v1::Graph whole);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_SERVICES_ORCHESTRATOR_CATALOG_GRAPH_IMPORT_H_

@@ -21,6 +21,7 @@ using google::protobuf::Message;
 constexpr std::pair<std::string_view, FieldRole> kFieldRoles[] = {
     {"AudienceOptions.audit_attributes", FieldRole::kAttribute},
     {"AudienceOptions.value_attribute", FieldRole::kAttribute},
+    {"Constraints.Quota.attribute", FieldRole::kAttribute},
     {"Constraints.cost_attribute", FieldRole::kAttribute},
     {"DiffusionOptions.acceptance_attribute", FieldRole::kAttribute},
     {"EmbeddingOptions.Beta.attribute", FieldRole::kAttribute},
@@ -37,6 +38,7 @@ constexpr std::pair<std::string_view, FieldRole> kFieldRoles[] = {
     {"EmbeddingOptions.edge_columns", FieldRole::kEdgeColumn},
     {"LearningOptions.edge_columns", FieldRole::kEdgeColumn},
 
+    {"AudienceOptions.reached", FieldRole::kNoColumn},
     {"Constraints.declined", FieldRole::kNoColumn},
     {"Constraints.engaged", FieldRole::kNoColumn},
     {"Constraints.exclude", FieldRole::kNoColumn},
@@ -46,9 +48,12 @@ constexpr std::pair<std::string_view, FieldRole> kFieldRoles[] = {
     {"EvaluateEmbeddingRequest.graph", FieldRole::kNoColumn},
     {"EvaluateEmbeddingRequest.label_separator", FieldRole::kNoColumn},
     {"EvaluateSeedsRequest.graph", FieldRole::kNoColumn},
+    {"FindFairSeedsRequest.compare_seeds", FieldRole::kNoColumn},
     {"FindFairSeedsRequest.graph", FieldRole::kNoColumn},
     {"LearnInfluenceRequest.graph", FieldRole::kNoColumn},
     {"PeopleFilter.values", FieldRole::kNoColumn},
+    {"PreviousPlan.seeds", FieldRole::kNoColumn},
+    {"ReportOptions.title", FieldRole::kNoColumn},
     {"Seed.id", FieldRole::kNoColumn},
     // It picks one of the request's own groups, such as "age & language", and reads no column.
     {"Targets.Floor.attribute", FieldRole::kNoColumn},
@@ -89,9 +94,11 @@ void ForEachMessage(Message& message, const std::function<void(Message&)>& visit
 std::vector<NamedColumn> NamedColumns(v1::JobRequest request) {
   std::vector<NamedColumn> columns;
   ForEachMessage(request, [&](const Message& message) {
-    // An empty field is not set, but a filter looks its attribute up even so.
+    // An empty field is not set, but a filter or a quota looks its attribute up even so.
     const auto* filter = DynamicCastMessage<v1::PeopleFilter>(&message);
-    if (filter != nullptr && filter->attribute().empty())
+    const auto* quota = DynamicCastMessage<v1::Constraints::Quota>(&message);
+    if ((filter != nullptr && filter->attribute().empty()) ||
+        (quota != nullptr && quota->attribute().empty()))
       columns.push_back({"", FieldRole::kAttribute});
     const auto& reflection = *message.GetReflection();
     for (const auto* field : SetFieldsOfType(message, FieldDescriptor::CPPTYPE_STRING)) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "lib/estimation/chances.h"
 #include "services/common/sample_messages.h"
 
 namespace fairseed {
@@ -70,6 +71,19 @@ v1::Reach ToProto(const Reach& reach, const Groups& groups, const Reach* credibl
     message.mutable_cascade_gap()->set_high(reach.cascade_gaps[2]);
   }
   return message;
+}
+
+void AddLeftOut(std::span<const float> chances, const Groups& groups, v1::Reach& reach) {
+  auto steering = reach.mutable_groups()->begin();
+  auto other = reach.mutable_other_groups()->begin();
+  double all = 0;
+  for (const Group& group : groups.list) {
+    const double people = CountLeftOut(group, chances);
+    all += people;
+    if (group.kind != Group::Kind::kEveryone)
+      (group.steers ? steering : other)++->set_left_out(people / group.members.size());
+  }
+  reach.set_left_out(all / groups.partitions.size() / groups.people);
 }
 
 }  // namespace fairseed

@@ -11,6 +11,9 @@ v1::Estimate ToProto(const Estimate& estimate);
 // If set, `credible` has the same figures with their credible intervals.
 v1::Reach ToProto(const Reach& reach, const Groups& groups, const Reach* credible = nullptr);
 
+// `reach` is of these groups, and `chances` are by node.
+void AddLeftOut(std::span<const float> chances, const Groups& groups, v1::Reach& reach);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_REACH_MESSAGES_H_

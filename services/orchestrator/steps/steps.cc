@@ -13,9 +13,11 @@
 #include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
 #include "lib/estimation/contributions.h"
+#include "lib/estimation/timed_counter.h"
 #include "lib/estimation/uncertainty.h"
 #include "lib/rpc/metrics.h"
 #include "services/common/progress_stream.h"
+#include "services/common/sample_messages.h"
 #include "services/common/versions.h"
 #include "services/orchestrator/catalog/stored.h"
 #include "services/orchestrator/steps/reach_messages.h"
@@ -345,6 +347,28 @@ absl::StatusOr<internal::Contributions> Steps::Contributions(internal::SimulateR
   const std::string key =
       KeyOf(request, absl::StrCat(random_seed, ":", std::bit_cast<uint64_t>(reach)));
   return Memoized<internal::Contributions>(*this, "simulate", key, estimate);
+}
+
+absl::StatusOr<internal::Chances> Steps::Chances(internal::SimulateRequest request,
+                                                 int64_t cascades, uint64_t random_seed) const {
+  *request.mutable_step() = MakeStep(scope, kSimulatorVersion);
+  request.set_by_person(true);
+  const SampleRange range{
+      .stream = StreamKey(random_seed, Purpose::kChances), .end = cascades, .by_person = true};
+  const auto count = [request, range](const Steps& steps) -> absl::StatusOr<internal::Chances> {
+    Report(steps, ToProto(Progress{"simulating"}), "each person");
+    FS_ASSIGN_OR_RETURN(const ReplicaSource source, SourceFor(steps, request));
+    const Control control{.stop = steps.stop, .time_limit = steps.time_limit};
+    TimedCounter timed(source, ToVector(request.seeds()), control);
+    FS_ASSIGN_OR_RETURN(const Tally tally, timed.Run(range));
+    internal::Chances result;
+    *result.mutable_tally() =
+        ToProto(Tally{.samples = tally.samples, .person_hits = tally.person_hits});
+    result.set_time_limited(timed.cut_short());
+    return result;
+  };
+  return Memoized<internal::Chances>(
+      *this, "simulate", KeyOf(request, absl::StrCat(random_seed, ":", cascades)), count);
 }
 
 }  // namespace fairseed

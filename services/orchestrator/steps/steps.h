@@ -48,6 +48,9 @@ struct Steps {
   // As EstimateContributions. `reach` is the seeds' total.
   absl::StatusOr<internal::Contributions> Contributions(internal::SimulateRequest request,
                                                         double reach, uint64_t random_seed) const;
+  // How often this many cascades reach each person.
+  absl::StatusOr<internal::Chances> Chances(internal::SimulateRequest request, int64_t cascades,
+                                            uint64_t random_seed) const;
 
   // The same steps, each of which may take this share of the time that is left now.
   Steps Within(double share) const;

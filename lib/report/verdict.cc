@@ -1,0 +1,125 @@
+#include "lib/report/verdict.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/report/head_counts.h"
+#include "lib/report/phrases.h"
+#include "lib/report/text.h"
+
+namespace fairseed {
+namespace {
+
+using absl::StrCat;
+
+// The first estimate minus the second, or 0 if their intervals overlap.
+template <typename Estimate>
+double ClearDifference(const Estimate& first, const Estimate& second) {
+  const bool overlap = first.interval().low() <= second.interval().high() &&
+                       second.interval().low() <= first.interval().high();
+  return overlap ? 0 : first.fraction() - second.fraction();
+}
+
+// Of the replies' reaches, all have the same groups.
+const v1::GroupReach& SameGroup(const v1::GroupReach& group, const v1::Reach& reach) {
+  const auto found =
+      std::ranges::find(reach.groups(), NameOf(group), [](auto& other) { return NameOf(other); });
+  return found == reach.groups().end() ? group : *found;
+}
+
+// Only a loss of total reach that buys a gain is a cost.
+std::string GainAndCost(const v1::Reach& reach, const v1::Reach& greedy, const HeadCounts& counts) {
+  const auto against = [&](const v1::GroupReach& group) {
+    const v1::GroupReach& own = SameGroup(group, reach);
+    const v1::GroupReach& theirs = SameGroup(group, greedy);
+    const double gain = ClearDifference(own, theirs);
+    return StrCat(Share(theirs.fraction()), " of ", InProse(group),
+                  gain == 0 ? ", which is the same within the margins"
+                            : StrCat(gain > 0 ? ", so fairness gains that group "
+                                              : ", so this plan loses that group ",
+                                     counts.Change(gain, group.size())),
+                  ". ");
+  };
+  std::string text = "A plan that ignores groups, and only seeks the most people, would reach " +
+                     against(reach.worst_group());
+  const double worst = ClearDifference(reach.worst_group(), greedy.worst_group());
+  if (worst > 0 && NameOf(greedy.worst_group()) != NameOf(reach.worst_group()))
+    text += "It would reach only " + against(greedy.worst_group());
+  const double total = ClearDifference(reach.total(), greedy.total());
+  const std::string change = counts.Change(total, reach.audience_size());
+  if (total == 0)
+    return text + (worst > 0 ? "Fairness has no measurable cost in total reach."
+                             : "The total reach is the same, within the margins.");
+  if (total > 0) return StrCat(text, "This plan also reaches more in all, by ", change, ".");
+  return worst > 0 ? StrCat(text, "Fairness costs ", change, " of total reach.")
+                   : StrCat(text, "That plan reaches more in all, by ", change, ".");
+}
+
+std::string AboutPlan(const v1::Reach& reach, const HeadCounts& counts) {
+  return StrCat(counts.Level(reach.total().fraction(), reach.audience_size()),
+                reach.groups_size() < 2
+                    ? ""
+                    : StrCat(", and at least ", Share(reach.worst_group().fraction()), " of every ",
+                             GroupNoun(reach)));
+}
+
+std::string AboutMiddleCourse(const v1::MiddleCourse& middle, const HeadCounts& counts) {
+  return StrCat("One group, ", InProse(middle.attribute(), middle.value()),
+                ", is so hard to reach that it takes most of the seeds, at a large cost to "
+                "everyone else. A middle course, shown beside this plan, aims for half as much "
+                "gain in the worst group. It reaches ",
+                AboutPlan(middle.result().reach(), counts), ".");
+}
+
+template <typename Reply>
+std::string Trust(const Reply& reply) {
+  const HeadCounts counts(reply.request());
+  const v1::Reach& reach = reply.reach();
+  const v1::Interval& interval = WidestInterval(reach.total());
+  const std::string range =
+      StrCat("the expected total is ",
+             counts.Range(interval.low(), interval.high(), reach.audience_size()));
+  std::string text =
+      "The figures rest on the chance that word passes from one person to the next, which ";
+  if (reach.total().has_credible_interval()) {
+    absl::StrAppend(
+        &text,
+        "was learned from a log of earlier sharing. Allowing for what the log leaves uncertain, ",
+        range, ", with about 95% probability.");
+  } else if (reply.assumptions().probabilities_measured()) {
+    absl::StrAppend(&text, "came with the data. If it is right, ", range, ", with 95% confidence.");
+  } else {
+    absl::StrAppend(&text, "is assumed and not measured. If it is right, ", range, ".");
+    if (reply.has_reach_at_half()) {
+      absl::StrAppend(&text, " At half that chance, the seeds reach ",
+                      counts.Level(reply.reach_at_half().total().fraction(), reach.audience_size()),
+                      ".");
+    }
+  }
+  return text + " One real campaign can fall well above or below what is expected.";
+}
+
+}  // namespace
+
+Document Verdict(const v1::FindFairSeedsResponse& reply) {
+  const HeadCounts counts(reply.request());
+  Document document;
+  const auto greedy =
+      std::ranges::find(reply.comparisons(), v1::METHOD_GREEDY, &v1::MethodResult::method);
+  if (greedy != reply.comparisons().end() && reply.reach().groups_size() > 1)
+    document.emplace_back(Paragraph{GainAndCost(reply.reach(), greedy->reach(), counts)});
+  if (reply.has_middle_course())
+    document.emplace_back(Paragraph{AboutMiddleCourse(reply.middle_course(), counts)});
+  if (reply.has_own_seeds()) {
+    const int seeds = reply.own_seeds().seeds_size();
+    document.emplace_back(Paragraph{StrCat(
+        seeds == 1 ? "Your own seed reaches " : "Your own " + Thousands(seeds) + " seeds reach ",
+        AboutPlan(reply.own_seeds().reach(), counts), ".")});
+  }
+  document.emplace_back(Paragraph{Trust(reply)});
+  return document;
+}
+
+Document Verdict(const v1::EvaluateSeedsResponse& reply) { return {Paragraph{Trust(reply)}}; }
+
+}  // namespace fairseed

@@ -1,0 +1,60 @@
+#include "services/orchestrator/calls/middle_course.h"
+
+#include <algorithm>
+
+namespace fairseed {
+namespace {
+
+// The smallest group that has most of the seeds, and at least twice as many as greedy gives it.
+const Group* CostlyGroup(const Groups& groups, const CampaignRun::Pair& pair) {
+  const auto seeds_in = [](const Group& group, const CampaignRun::Outcome& outcome) {
+    return std::ranges::count_if(outcome.selection.seeds().nodes(), [&](NodeId seed) {
+      return std::ranges::binary_search(group.members, seed);
+    });
+  };
+  const Group* found = nullptr;
+  for (const size_t g : groups.Steering()) {
+    const auto seeds = seeds_in(groups[g], pair.main);
+    if (2 * seeds > pair.main.result.seeds_size() &&
+        seeds >= 2 * seeds_in(groups[g], pair.greedy) &&
+        (found == nullptr || groups[g].members.size() < found->members.size()))
+      found = &groups[g];
+  }
+  return found;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<v1::MiddleCourse>> FindMiddleCourse(
+    const v1::FindFairSeedsRequest& request, const Campaign& campaign, const Graph& graph,
+    const CampaignRun::Pair& pair, CampaignRun& run, double share) {
+  const v1::Reach& fair = pair.main.result.reach();
+  const v1::Reach& greedy = pair.greedy.result.reach();
+  const double before = campaign.ReachedBefore();
+  if (request.objective() != v1::OBJECTIVE_MAXIMIN || fair.groups_size() < 2 ||
+      fair.total().fraction() - before >= 0.75 * (greedy.total().fraction() - before) ||
+      fair.worst_group().fraction() <= greedy.worst_group().fraction()) {
+    return std::nullopt;
+  }
+  const Group* group = CostlyGroup(*campaign.groups, pair);
+  if (group == nullptr) return std::nullopt;
+  v1::MiddleCourse middle;
+  middle.set_attribute(group->attribute);
+  middle.set_value(group->value);
+  middle.set_floor((fair.worst_group().fraction() + greedy.worst_group().fraction()) / 2);
+  v1::Targets targets = request.targets();
+  for (const v1::GroupReach& each : fair.groups()) {
+    v1::Targets::Floor& floor = *targets.add_floors();
+    floor.set_attribute(each.attribute());
+    floor.set_value(each.value());
+    floor.set_fraction(middle.floor());
+  }
+  FS_ASSIGN_OR_RETURN(const Contender contender, Contender::Resolve({request.method(), request.k(),
+                                                                     v1::OBJECTIVE_REACH, targets},
+                                                                    request, campaign, graph));
+  FS_ASSIGN_OR_RETURN(const CampaignRun::Outcome outcome, run.Run(contender, pair.greedy, share));
+  *middle.mutable_result() = outcome.result;
+  return middle;
+}
+
+}  // namespace fairseed
