@@ -106,11 +106,9 @@ absl::Status Campaign::GiveSeeds(const Graph& graph, const std::vector<std::stri
   if (std::cmp_greater(ids.size(), kMaxSeeds))
     return InvalidArgument("there are ", ids.size(), " seeds; the limit is ", kMaxSeeds);
   FS_ASSIGN_OR_RETURN(given_seeds, FindPeople(graph, ids, "seed"));
-  for (const NodeId seed : given_seeds) {
-    if (std::ranges::binary_search(reached, seed))
-      return InvalidArgument(Quoted(graph.ids()[seed]),
-                             " has been reached already, and so cannot be a seed");
-  }
+  const int64_t heard = std::erase_if(
+      given_seeds, [&](NodeId seed) { return std::ranges::binary_search(reached, seed); });
+  if (heard > 0) warnings.push_back({.kind = Warning::Kind::kSeedsReachedBefore, .count = heard});
   return absl::OkStatus();
 }
 
@@ -160,6 +158,8 @@ absl::StatusOr<Campaign> Campaign::Resolve(v1::EvaluateSeedsRequest& request, co
   Campaign campaign;
   FS_RETURN_IF_ERROR(campaign.ResolveShared(request, engaged, on));
   FS_RETURN_IF_ERROR(campaign.GiveSeeds(on.graph, ids));
+  if (campaign.given_seeds.empty())
+    return InvalidArgument("all the seeds have been reached already");
   FS_RETURN_IF_ERROR(campaign.CheckContributions(ids.size()));
   return campaign;
 }

@@ -15,23 +15,23 @@
 namespace fairseed {
 namespace {
 
-// What is left of an id once a spreadsheet or a data frame has had it.
-std::string LooseId(std::string_view id) {
-  id = WithoutZeroDecimals(Trim(id));
-  id.remove_prefix(std::min(id.find_first_not_of('0'), id.size()));
-  return FoldCase(id);
-}
-
 std::string LooseValue(std::string_view value) {
   constexpr auto kYes = std::to_array<std::string_view>({"yes", "y", "true", "t"});
   constexpr auto kNo = std::to_array<std::string_view>({"no", "n", "false", "f"});
-  const std::string loose = LooseId(value);
+  std::string loose = LooseId(value);
+  std::erase_if(loose, [](char c) { return c == ' ' || c == '_' || c == '-'; });
   return std::ranges::count(kYes, loose) > 0  ? LooseId("1")
          : std::ranges::count(kNo, loose) > 0 ? LooseId("0")
                                               : loose;
 }
 
 }  // namespace
+
+std::string LooseId(std::string_view id) {
+  id = WithoutZeroDecimals(Trim(id));
+  id.remove_prefix(std::min(id.find_first_not_of('0'), id.size()));
+  return FoldCase(id);
+}
 
 absl::StatusOr<Listed> FindListed(const Graph& graph, std::span<const std::string> ids,
                                   std::string_view list) {
@@ -70,6 +70,15 @@ absl::StatusOr<size_t> DropUnknownValues(const Graph& graph, PeopleFilter& filte
     return true;
   });
   for (const std::string& value : filter.values) missing.erase(LooseValue(value));
+  for (const std::string_view blank : kBlankValues) {
+    const auto match = missing.find(LooseValue(blank));
+    if (match == missing.end() || std::ranges::count(attribute->codes, Attribute::kBlank) == 0 ||
+        std::ranges::count(filter.values, "") > 0)
+      continue;
+    return InvalidArgument("an import takes ", Quoted(match->second),
+                           " for a blank; to exclude those whose ", Quoted(attribute->name),
+                           " is blank, give an empty value");
+  }
   for (const std::string& value : attribute->values) {
     const auto match = missing.find(LooseValue(value));
     if (match == missing.end()) continue;

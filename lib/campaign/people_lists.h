@@ -14,6 +14,9 @@
 
 namespace fairseed {
 
+// What is left of an id once a spreadsheet or a data frame has had it.
+std::string LooseId(std::string_view id);
+
 struct Listed {
   std::vector<NodeId> people;        // Ascending and distinct.
   std::vector<std::string> unknown;  // The distinct ids that the graph lacks.
@@ -25,7 +28,8 @@ absl::StatusOr<Listed> FindListed(const Graph& graph, std::span<const std::strin
                                   std::string_view list);
 
 // Takes the values that no one has out of `filter`, and returns their number. INVALID_ARGUMENT for
-// one that nearly matches as above, or is another word for yes or for no.
+// one that nearly matches as above, or but for spaces and dashes, or is another word for yes, for
+// no or for blank.
 absl::StatusOr<size_t> DropUnknownValues(const Graph& graph, PeopleFilter& filter);
 
 }  // namespace fairseed

@@ -30,9 +30,9 @@ absl::Status FindCheapest(const Attribute& attribute, SeedRules& rules) {
   for (size_t value = 0; value < quotas.values; ++value) {
     std::vector<NodeId>& people = allowed[value];
     if (people.size() < quotas.min) {
-      return InvalidArgument("the quota needs ", quotas.min, " seeds with ",
-                             NameValue(attribute, value), ", and only ", people.size(),
-                             " such people may be seeds");
+      return InvalidArgument("the quota's least number of seeds is ", quotas.min,
+                             ", and of the people with ", NameValue(attribute, value), " only ",
+                             people.size(), " may be seeds");
     }
     const auto end = people.begin() + quotas.min;
     std::ranges::partial_sort(people, end, {},

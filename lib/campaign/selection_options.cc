@@ -131,7 +131,8 @@ absl::StatusOr<SeedRules> RulesFor(const Graph& graph, const v1::Constraints& co
   } else if (const size_t allowed =
                  graph.num_nodes() - std::count(rules.excluded.begin(), rules.excluded.end(), true);
              allowed < rules.k) {
-    return InvalidArgument("k is ", k, ", and only ", allowed, " people are not excluded");
+    return InvalidArgument("k is ", k, ", and only ", allowed, " people are not excluded",
+                           rules.reached.empty() ? "" : " or reached already");
   }
   if (constraints.has_quota()) FS_RETURN_IF_ERROR(AddQuotas(graph, constraints.quota(), rules));
   if (constraints.has_budget()) FS_RETURN_IF_ERROR(LowerKToTheBudget(graph, constraints, rules));

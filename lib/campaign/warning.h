@@ -33,6 +33,7 @@ struct Warning {
     kLogAgainstDirection,  // count, total: the pairs of adoptions against one-way edges, and along.
     kBacktestMissed,       // count, total: the predicted adoptions, and the actual ones.
     kRepeatedSeeds,        // count: the distinct seeds; total: those listed.
+    kSeedsReachedBefore,   // count: those of the caller's seeds who have heard already.
     kUnknownIds,           // text: the list; count: its ids that the graph lacks.
     kUnknownValues,        // text: a filter's attribute; count: its values that no one has.
   };

@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_LIB_GRAPH_PEOPLE_H_
 #define FAIRSEED_LIB_GRAPH_PEOPLE_H_
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@
 #include "lib/graph/graph.h"
 
 namespace fairseed {
+
+// What an import takes for a blank by default, in lower case.
+inline constexpr auto kBlankValues =
+    std::to_array<std::string_view>({"null", "n/a", "#n/a", "nan", "unknown", "\\n"});
 
 // The people who have one of `values`. "" stands for blank.
 struct PeopleFilter {

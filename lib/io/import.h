@@ -49,7 +49,7 @@ struct ImportOptions {
   // Only the people who match all of these, after `ranges`, stay in the graph.
   std::vector<PeopleFilter> keep;
   std::string encoding;  // Of files without a byte-order mark. Empty: UTF-8.
-  std::vector<std::string> blank_values = {"null", "n/a", "#n/a", "nan", "unknown", "\\n"};
+  std::vector<std::string> blank_values{kBlankValues.begin(), kBlankValues.end()};
   OnUnpacked on_unpacked;
   LogOptions log;
 };

@@ -104,6 +104,7 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kBacktestMissed:
     case kCoarseTimes:
     case kRepeatedSeeds:
+    case kSeedsReachedBefore:
     case kUnknownIds:
     case kUnknownValues:
       break;

@@ -83,26 +83,25 @@ void AddReach(const std::vector<PlanColumn>& columns, Document& document) {
 
 void AddChanges(const v1::FindFairSeedsResponse& reply, Document& document) {
   const v1::PlanChanges& changes = reply.changes();
-  std::string text = absl::StrCat("Of the previous plan's seeds, ",
-                                  Thousands(reply.seeds_size() - changes.came_size()), " stay and ",
-                                  Thousands(changes.went_size()), " went; ",
-                                  Thousands(changes.came_size()), " came. ");
+  std::string text =
+      absl::StrCat("Seeds who stay: ", Thousands(reply.seeds_size() - changes.came_size()),
+                   ". Who went: ", Thousands(changes.went_size()),
+                   ". Who came: ", Thousands(changes.came_size()), ". ");
   const v1::Objective objective = reply.request().objective();
   const std::string measure = reply.reach().groups().empty() ? "the total reach"
                               : objective == v1::OBJECTIVE_MAXIMIN
                                   ? "the worst " + GroupNoun(reply.reach()) + "'s reach"
                               : objective == v1::OBJECTIVE_WELFARE ? "welfare"
                                                                    : "the total reach";
-  if (changes.has_gain()) {
-    if (changes.gain() != 0)
-      absl::StrAppend(&text, "That changes ", measure, " by ", SignedPercent(changes.gain()),
-                      " points. ");
-    if (changes.forgone() != 0)
-      absl::StrAppend(&text, "Starting afresh would change ", measure, " by a further ",
-                      SignedPercent(changes.forgone()), " points. ");
+  if (changes.gain() != 0) {
+    absl::StrAppend(&text, "Against keeping just those previous seeds who are still allowed, ",
+                    measure, " changes by ", SignedPercent(changes.gain()), " points. ");
   }
-  absl::StrAppend(&text, "Seeds are replaced only to come within ", 100 * changes.tolerance(),
-                  "% of a fresh plan.");
+  if (changes.forgone() > 0)
+    absl::StrAppend(&text, "Starting afresh would add ", Percent(changes.forgone()), " points to ",
+                    measure, ". ");
+  absl::StrAppend(&text, "Seeds change only where the request demands it, or to come within ",
+                  100 * changes.tolerance(), "% of a fresh plan.");
   document.emplace_back(Heading{"Changes since the previous plan"});
   document.emplace_back(Paragraph{text});
   for (const auto& [title, ids] : {std::pair{"Came", &changes.came()}, {"Went", &changes.went()}}) {

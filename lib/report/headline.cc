@@ -53,22 +53,27 @@ std::string HowMany(const Reply& reply) {
   std::string text =
       one ? "This seed (the person who is told first)"
           : "These " + Thousands(reply.seeds_size()) + " seeds (the people who are told first)";
+  const double before = reply.reached_before();
+  const auto more = [&](double reach) {
+    return counts.Level(std::max(reach - before, 0.0), audience);
+  };
+  const std::string reached = reply.has_reached_before() ? more(total) + " who have not heard yet"
+                                                         : counts.OutOf(total, audience);
   if (IsGuessed(reply.assumptions())) {
     text =
         absl::StrCat("How far word spreads here has not been measured, so there is no forecast. ",
-                     text, one ? " reaches " : " reach ", counts.OutOf(total, audience),
+                     text, one ? " reaches " : " reach ", reached,
                      " if each person who hears brings in about one more");
     if (reply.has_reach_of_seeds_alone())
-      absl::StrAppend(&text, ", and ", counts.Level(reply.reach_of_seeds_alone(), audience),
+      absl::StrAppend(&text, ", and ", more(reply.reach_of_seeds_alone()),
                       " if no one passes the word on");
   } else {
-    absl::StrAppend(&text, one ? " is" : " are", " expected to reach ",
-                    counts.OutOf(total, audience));
+    absl::StrAppend(&text, one ? " is" : " are", " expected to reach ", reached);
   }
-  if (reply.has_reached_before())
-    absl::StrAppend(&text, ". That includes ", counts.Level(reply.reached_before(), audience),
-                    " who had heard already");
-  return text + ".";
+  if (!reply.has_reached_before()) return text + ".";
+  return absl::StrCat(text, ". Before them, ", counts.Level(before, audience),
+                      " had heard, which makes ", counts.OutOf(total, audience),
+                      " in all. The figures that follow include both.");
 }
 
 // Begins with a space, unless it is empty.

@@ -27,16 +27,24 @@ const v1::GroupReach& SameGroup(const v1::GroupReach& group, const v1::Reach& re
   return found == reach.groups().end() ? group : *found;
 }
 
+bool SeeksFairness(const v1::FindFairSeedsRequest& request) {
+  if (request.method() == v1::METHOD_OPTIMIZE)
+    return request.objective() != v1::OBJECTIVE_REACH || !request.targets().floors().empty();
+  return request.method() == v1::METHOD_FAIR_EMBEDDING ||
+         request.method() == v1::METHOD_FAIR_EMBEDDING_GREEDY;
+}
+
 // Only a loss of total reach that buys a gain is a cost.
-std::string GainAndCost(const v1::Reach& reach, const v1::Reach& greedy, const HeadCounts& counts) {
+std::string GainAndCost(const v1::Reach& reach, const v1::Reach& greedy, const HeadCounts& counts,
+                        bool fair) {
   const auto against = [&](const v1::GroupReach& group) {
     const v1::GroupReach& own = SameGroup(group, reach);
     const v1::GroupReach& theirs = SameGroup(group, greedy);
     const double gain = ClearDifference(own, theirs);
     return StrCat(Share(theirs.fraction()), " of ", InProse(group),
                   gain == 0 ? ", which is the same within the margins"
-                            : StrCat(gain > 0 ? ", so fairness gains that group "
-                                              : ", so this plan loses that group ",
+                            : StrCat(", so ", gain > 0 && fair ? "fairness" : "this plan",
+                                     gain > 0 ? " gains" : " loses", " that group ",
                                      counts.Change(gain, group.size())),
                   ". ");
   };
@@ -45,22 +53,24 @@ std::string GainAndCost(const v1::Reach& reach, const v1::Reach& greedy, const H
   const double worst = ClearDifference(reach.worst_group(), greedy.worst_group());
   if (worst > 0 && NameOf(greedy.worst_group()) != NameOf(reach.worst_group()))
     text += "It would reach only " + against(greedy.worst_group());
+  const bool bought = fair && worst > 0;
   const double total = ClearDifference(reach.total(), greedy.total());
   const std::string change = counts.Change(total, reach.audience_size());
   if (total == 0)
-    return text + (worst > 0 ? "Fairness has no measurable cost in total reach."
-                             : "The total reach is the same, within the margins.");
+    return text + (bought ? "Fairness has no measurable cost in total reach."
+                          : "The total reach is the same, within the margins.");
   if (total > 0) return StrCat(text, "This plan also reaches more in all, by ", change, ".");
-  return worst > 0 ? StrCat(text, "Fairness costs ", change, " of total reach.")
-                   : StrCat(text, "That plan reaches more in all, by ", change, ".");
+  return bought ? StrCat(text, "Fairness costs ", change, " of total reach.")
+                : StrCat(text, "That plan reaches more in all, by ", change, ".");
 }
 
 std::string AboutPlan(const v1::Reach& reach, const HeadCounts& counts) {
-  return StrCat(counts.Level(reach.total().fraction(), reach.audience_size()),
-                reach.groups_size() < 2
-                    ? ""
-                    : StrCat(", and at least ", Share(reach.worst_group().fraction()), " of every ",
-                             GroupNoun(reach)));
+  std::string total = counts.Level(reach.total().fraction(), reach.audience_size());
+  if (reach.groups_size() < 2) return total;
+  if (reach.worst_group().fraction() == 0)
+    return StrCat(total, ", and no one of ", InProse(reach.worst_group()));
+  return StrCat(total, ", and at least ", Share(reach.worst_group().fraction()), " of every ",
+                GroupNoun(reach), " in the table");
 }
 
 std::string AboutMiddleCourse(const v1::MiddleCourse& middle, const HeadCounts& counts) {
@@ -106,8 +116,14 @@ Document Verdict(const v1::FindFairSeedsResponse& reply) {
   Document document;
   const auto greedy =
       std::ranges::find(reply.comparisons(), v1::METHOD_GREEDY, &v1::MethodResult::method);
-  if (greedy != reply.comparisons().end() && reply.reach().groups_size() > 1)
-    document.emplace_back(Paragraph{GainAndCost(reply.reach(), greedy->reach(), counts)});
+  if (reply.time_limited()) {
+    document.emplace_back(
+        Paragraph{"A time limit cut this run short. Better plans may exist, and the comparisons "
+                  "between plans may mislead."});
+  } else if (greedy != reply.comparisons().end() && reply.reach().groups_size() > 1) {
+    document.emplace_back(Paragraph{
+        GainAndCost(reply.reach(), greedy->reach(), counts, SeeksFairness(reply.request()))});
+  }
   if (reply.has_middle_course())
     document.emplace_back(Paragraph{AboutMiddleCourse(reply.middle_course(), counts)});
   if (reply.has_own_seeds()) {

@@ -73,6 +73,9 @@ std::string SentenceOf(const Warning& warning) {
                     ", so it fits this log poorly and its intervals may be too narrow.");
     case kRepeatedSeeds:
       return StrCat("Of the ", total, " seeds listed, ", count, " are distinct.");
+    case kSeedsReachedBefore:
+      return StrCat("Your seeds are scored without those who have heard already: ", People(count),
+                    ".");
     case kUnknownIds:
       return StrCat("The list of ", text, " has ", Thousands(count),
                     count == 1 ? " id that is" : " ids that are", " not in the graph.");

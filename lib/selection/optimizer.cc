@@ -167,10 +167,13 @@ std::vector<std::vector<NodeId>> Frontier(const SamplePool& pool, const Tightene
 // all hold its sentinels.
 std::vector<std::vector<NodeId>> FromPrevious(const SamplePool& pool, const Judge& judge,
                                               const OptimizerOptions& options,
-                                              const std::vector<NodeId>& keep,
+                                              std::vector<NodeId> keep,
+                                              const std::vector<NodeId>& fresh,
                                               const Control& control) {
+  keep.insert(keep.end(), fresh.begin(), fresh.end());
   Coverage coverage(pool, ChooseCandidates(pool, keep));
-  std::vector<std::vector<NodeId>> plans = Departures(coverage, judge, options.previous, control);
+  std::vector<std::vector<NodeId>> plans =
+      Departures(coverage, judge, options.previous, fresh, control);
   const SeedRules& rules = options.rules;
   std::vector<NodeId> free;
   std::ranges::set_difference(options.previous, rules.required, std::back_inserter(free));
@@ -231,8 +234,8 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
     selection.runners_up.push_back(HighestDegree(source.graph().out(), options.rules));
 
   if (!options.previous.empty())
-    selection.departures =
-        FromPrevious(pool, Judge(groups, tightened.goal), options, solver.keep(), control);
+    selection.departures = FromPrevious(pool, Judge(groups, tightened.goal), options, solver.keep(),
+                                        selection.seeds, control);
   if (options.frontier > 0) {
     tightened.goal.bands.clear();
     selection.frontier = Frontier(pool, tightened, selection.seeds, options.frontier,

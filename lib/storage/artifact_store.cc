@@ -128,6 +128,11 @@ absl::Status ArtifactStore::Erase(const Scope& scope) const {
   return objects_->RemoveFolder(folder);
 }
 
+absl::Status ArtifactStore::EraseArtifact(const Scope& scope, std::string_view digest) const {
+  FS_ASSIGN_OR_RETURN(const std::string path, ArtifactKey(scope, digest));
+  return objects_->RemoveFile(path);
+}
+
 absl::Status ArtifactStore::Expire(const Scope& scope, absl::Time cutoff,
                                    const std::set<std::string>& keep) const {
   FS_ASSIGN_OR_RETURN(const std::string folder, ScopeFolder(scope));

@@ -64,6 +64,7 @@ class ArtifactStore {
   void EraseCheckpoint(const Scope& scope, std::string_view key) const;
 
   absl::Status Erase(const Scope& scope) const;
+  absl::Status EraseArtifact(const Scope& scope, std::string_view digest) const;  // If it is there.
   // Erases what was written before `cutoff`, but for the graph and the digests in `keep`.
   absl::Status Expire(const Scope& scope, absl::Time cutoff,
                       const std::set<std::string>& keep) const;

@@ -264,30 +264,42 @@ absl::StatusOr<std::vector<Scope>> GraphTable::ScopesOfJobs(const std::string& t
   return ToScopes(rows);
 }
 
-absl::StatusOr<std::vector<std::string>> GraphTable::JobRecords(const Scope& scope,
-                                                                const std::string& name) {
-  FS_ASSIGN_OR_RETURN(
-      auto rows, database_.Query(
-                     "SELECT record FROM jobs WHERE tenant = $1 AND graph = $2 AND graph_name = $3",
-                     {scope.tenant, scope.graph, name}));
-  std::vector<std::string> records(rows.size());
-  std::ranges::transform(rows, records.begin(), [](Row& row) { return std::move(row.cells[0]); });
+absl::StatusOr<std::vector<GraphTable::JobRecord>> GraphTable::JobRecords(const Scope& scope,
+                                                                          const std::string& name) {
+  FS_ASSIGN_OR_RETURN(const auto rows,
+                      database_.Query("SELECT id, record, result FROM jobs WHERE tenant = $1 AND "
+                                      "graph = $2 AND graph_name = $3",
+                                      {scope.tenant, scope.graph, name}));
+  std::vector<JobRecord> records(rows.size());
+  std::ranges::transform(rows, records.begin(),
+                         [](const Row& row) { return JobRecord{row[0], row[1], row[2]}; });
   return records;
 }
 
 absl::StatusOr<GraphTable::Purged> GraphTable::Purge(const std::string& tenant,
                                                      const GraphRow& current,
-                                                     const std::set<std::string>& digests,
-                                                     const std::optional<GraphRow>& next,
-                                                     int64_t epoch) {
+                                                     const Purging& purging) {
   return database_.Get<Purged>([&](Sql& sql) -> absl::StatusOr<Purged> {
     sql.Lock(tenant);
     const std::string& name = current.name;
-    if (next) FS_RETURN_IF_ERROR(CheckHeld(sql, {tenant, next->digest}, epoch));
+    const std::optional<GraphRow>& next = purging.next;
+    if (next) FS_RETURN_IF_ERROR(CheckHeld(sql, {tenant, next->digest}, purging.epoch));
     if (SelectGraph(sql, tenant, name, 0).value_or(GraphRow()).version != current.version)
       return absl::AbortedError("the graph changed meanwhile; try again");
     Purged purged;
-    for (const std::string& digest : digests) {
+    for (const std::string& job : purging.jobs) {
+      for (const Row& row :
+           sql.Run("DELETE FROM jobs WHERE tenant = $1 AND id = $2 RETURNING graph, result",
+                   {tenant, job})) {
+        ++purged.jobs;
+        if (!row[1].empty()) purged.results.emplace_back(Scope{tenant, row[0]}, row[1]);
+      }
+    }
+    for (const auto& [version, description] : purging.descriptions) {
+      sql.Run("UPDATE graphs SET description = $4 WHERE tenant = $1 AND name = $2 AND version = $3",
+              {tenant, name, version, Blob{description}});
+    }
+    for (const std::string& digest : purging.digests) {
       purged.jobs += DeleteJobs(sql, {tenant, digest}, name);
       purged.versions += sql.Run(
                                 "DELETE FROM graphs WHERE tenant = $1 AND name = $2 AND digest = "

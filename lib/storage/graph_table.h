@@ -12,10 +12,12 @@
 #define FAIRSEED_LIB_STORAGE_GRAPH_TABLE_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -76,18 +78,29 @@ class GraphTable {
   // The graphs of the name's jobs, and the records of those on one graph.
   absl::StatusOr<std::vector<Scope>> ScopesOfJobs(const std::string& tenant,
                                                   const std::string& name);
-  absl::StatusOr<std::vector<std::string>> JobRecords(const Scope& scope, const std::string& name);
+  struct JobRecord {
+    std::string id;
+    std::string record;
+    std::string result;  // An artifact's digest, or empty.
+  };
+  absl::StatusOr<std::vector<JobRecord>> JobRecords(const Scope& scope, const std::string& name);
 
+  struct Purging {
+    std::set<std::string> digests;            // The versions and jobs of these graphs go,
+    std::vector<std::string> jobs;            // and so do these jobs.
+    std::map<int, std::string> descriptions;  // New ones, by version.
+    std::optional<GraphRow> next;             // A version to add, with the epoch of its hold.
+    int64_t epoch = 0;
+  };
   struct Purged {
     int versions = 0;
     int jobs = 0;
-    std::set<std::string> other_names;  // That still have one of the digests.
+    std::set<std::string> other_names;                   // That still have one of the digests.
+    std::vector<std::pair<Scope, std::string>> results;  // Of those single jobs.
   };
-  // At once: removes the name's versions and jobs that have these digests, and adds `next`, if that
-  // is set, as in AddVersion. ABORTED unless the current version is still `current`.
+  // In one transaction. ABORTED unless the name's current version is still `current`.
   absl::StatusOr<Purged> Purge(const std::string& tenant, const GraphRow& current,
-                               const std::set<std::string>& digests,
-                               const std::optional<GraphRow>& next, int64_t epoch);
+                               const Purging& purging);
 
   // Removes the versions that a newer one replaced before `cutoff`.
   absl::Status ExpireVersions(absl::Time cutoff);

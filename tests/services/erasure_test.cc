@@ -64,11 +64,21 @@ TEST_F(Erasure, APersonIsInNoFileAndTheNameKeepsWorking) {
             std::tuple(1, 0, 4));
 }
 
-TEST_F(Erasure, SomeoneWhomOnlyARequestNamesIsErasedToo) {
-  ASSERT_THAT(Find("constraints { exclude: 'outsider-42' }"), IsOk());
-  EXPECT_EQ(Must(Erase("outsider-42")).deleted_versions(), 1);
-  EXPECT_FALSE(AnyFileHolds("outsider-42"));
-  EXPECT_THAT(Find(""), IsOk());
+TEST_F(Erasure, OfSomeoneWhomOnlyARequestNamesTakesThatJobAndNothingElse) {
+  const std::string report = Must(Find("")).report();
+  ASSERT_THAT(Find("constraints { exclude: 'Outsider-42' }"), IsOk());
+  const auto reply = Must(Erase("outsider-42"));
+  EXPECT_EQ(std::tuple(reply.erased(), reply.deleted_versions(), reply.deleted_jobs()),
+            std::tuple(1, 0, 1));
+  EXPECT_FALSE(AnyFileHolds("Outsider-42"));
+  EXPECT_THAT(Fetch(&Stub::DownloadArtifact, Named(report)), IsOk());
+}
+
+TEST_F(Erasure, LooksInOldVersionsToo) {
+  ASSERT_THAT(Upload("graphs/g"), IsOk());
+  EXPECT_THAT(Erase("ZED-4711"), IsInvalid("spell it"));
+  EXPECT_EQ(Must(Erase(kSecret)).graph().version(), 4);
+  EXPECT_FALSE(AnyFileHolds(kSecret));
 }
 
 TEST_F(Erasure, AnotherNameForTheSameContentIsPointedOut) {
@@ -85,10 +95,9 @@ TEST_F(Erasure, TheJanitorFinishesOneThatWasCutShort) {
     const auto database = Must(Database::OpenSqlite(dir / "jobs.sqlite"));
     GraphTable table(*database);
     const std::vector<GraphRow> versions = Must(table.Versions("default", "g"));
-    EXPECT_THAT(table.Purge("default", versions[1], {}, std::nullopt, 0),
+    EXPECT_THAT(table.Purge("default", versions[1], {}),
                 Fails(absl::StatusCode::kAborted, "changed"));
-    ASSERT_THAT(table.Purge("default", versions[2], {versions[1].digest, versions[2].digest},
-                            std::nullopt, 0),
+    ASSERT_THAT(table.Purge("default", versions[2], {{versions[1].digest, versions[2].digest}}),
                 IsOk());
   }
   ASSERT_TRUE(AnyFileHolds(kSecret));

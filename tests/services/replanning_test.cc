@@ -72,6 +72,9 @@ TEST_F(Replanning, ASecondWaveGoesToThoseWhoWereMissed) {
   EXPECT_THAT(Certain(wave + "k: 2 constraints { must_include: 'big' }"),
               IsInvalid("been reached"));
   EXPECT_THAT(Evaluate(wave + "seeds { id: 'big' }"), IsInvalid("reached already"));
+  const auto beside = Must(Certain(wave + "k: 2 compare_seeds: ['big', 'small']"));
+  EXPECT_THAT(Ids(beside.own_seeds()), ElementsAre("small"));
+  EXPECT_THAT(beside.warnings(), Contains(HasSubstr("heard already: 1 person")));
 }
 
 TEST_F(Replanning, QuotasHoldOrAreRefusedWithTheValueAtFault) {
@@ -80,7 +83,7 @@ TEST_F(Replanning, QuotasHoldOrAreRefusedWithTheValueAtFault) {
                                 more, " }"));
   };
   EXPECT_THAT(Ids(Must(with(2, "max: 1"))), UnorderedElementsAre("big", "small"));
-  EXPECT_THAT(with(6, "min: 3"), IsInvalid(R"("team" "y", and only 2)"));
+  EXPECT_THAT(with(6, "min: 3"), IsInvalid(R"("team" "y" only 2)"));
   EXPECT_THAT(with(2, "max: 1", "must_include: ['x1', 'x2']"), IsInvalid(R"("team" "x")"));
   EXPECT_THAT(with(3, "min: 2"), IsInvalid("makes 4 in all"));
   EXPECT_THAT(with(3, "max: 1"), IsInvalid("allow only 2"));
@@ -112,6 +115,35 @@ TEST_F(Replanning, OptOutsWhoAreNotThereArePassedOverAndNearMissesRefused) {
   EXPECT_THAT(find("exclude_where { attribute: 'opted_out' values: 'yes' }"), IsInvalid("TRUE"));
   EXPECT_THAT(find("exclude_where { attribute: 'optout' values: 'yes' }"),
               IsInvalid("unknown column"));
+}
+
+TEST_F(Replanning, AFilterForOptOutsIsNotPassedOverForItsSpelling) {
+  ASSERT_THAT(Upload("graphs/g", "source,target\na,b\nb,c\n",
+                     "id,consent\na,unknown\nb,Opted out\nc,given\n"),
+              IsOk());
+  const auto without = [&](const std::string& values) {
+    return Call(
+        &Stub::FindFairSeeds,
+        "graph: 'graphs/g' k: 1 constraints { exclude_where { attribute: 'consent' values: " +
+            values + " } }");
+  };
+  EXPECT_THAT(without("'unknown'"), IsInvalid("give an empty value"));
+  EXPECT_THAT(without("'opted_out'"), IsInvalid("Opted out"));
+  EXPECT_THAT(Ids(Must(without("['', 'unknown', 'opted out']"))), ElementsAre("c"));
+}
+
+TEST_F(Replanning, AComparisonUnderAQuotaLeavesOutTheMethodsThatCannotKeepIt) {
+  EXPECT_EQ(Must(Call(&Stub::CompareMethods,
+                      "k: 2 campaign { graph: 'graphs/stars' group_attributes: 'team' constraints "
+                      "{ quota { attribute: 'team' max: 1 } } }"))
+                .curves_size(),
+            3);
+}
+
+TEST_F(Replanning, EachPersonsChanceIsForAdmins) {
+  SetAccess("tenants { name: 'default' tokens { name: 'app' scope: SCOPE_QUERY } }");
+  EXPECT_THAT(As("app").Call(&Stub::FindFairSeeds, "graph: 'graphs/stars' k: 1 people_reach: true"),
+              HasReason(kAdminRequired));
 }
 
 TEST_F(Replanning, TheReplyHasOwnSeedsEachSeedsFiguresAndEachPersonsChance) {

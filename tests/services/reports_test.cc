@@ -253,6 +253,24 @@ TEST_F(Figures, TheComparisonWithGreedyClaimsOnlyWhatTheMarginsShow) {
               HasSubstr("It would reach only 10.0% of faith “a”, so fairness gains"));
 }
 
+TEST_F(Figures, TheOpeningClaimsNoMoreThanTheRunShows) {
+  const auto text = [](const std::string& fields, double own_worst = 2) {
+    auto reply = Found({{"a", 50, 15}, {"b", 50, 15}}, {{"a", 50, 10}, {"b", 50, 30}});
+    reply.MergeFrom(FromText<v1::FindFairSeedsResponse>(fields));
+    *reply.mutable_own_seeds()->mutable_reach() = ReachOf({{"a", 50, own_worst}, {"b", 50, 15}});
+    return RenderReport(reply, {});
+  };
+  EXPECT_THAT(text("time_limited: true"),
+              AllOf(HasSubstr("may mislead"), Not(HasSubstr("Fairness costs"))));
+  EXPECT_THAT(text("request { objective: OBJECTIVE_REACH }"),
+              AllOf(HasSubstr("this plan gains that group"), Not(HasSubstr("airness"))));
+  EXPECT_THAT(text("reached_before: 0.11"),
+              HasSubstr("reach about 4 people (4.0%) who have not heard yet."));
+  EXPECT_THAT(text(""), HasSubstr("at least 2.0% of every group in the table"));
+  EXPECT_THAT(text("", 0), HasSubstr("and no one of faith “a”"));
+  EXPECT_THAT(text("changes { forgone: -0.01 }"), Not(HasSubstr("afresh")));
+}
+
 TEST_F(Figures, GroupsAreSortedUnderTheGivenTitleAndTermsOfArtWaitForTheMethod) {
   const std::vector<Row> rows = {{"a", 600, 5}, {"b", 400, 4}, {"c", 400, 4.5}};
   auto reply = Found(rows, rows);

@@ -35,7 +35,8 @@ TEST(Cli, RunsANightlyPlanASecondWaveAndAnErasure) {
   EXPECT_THAT(
       Succeed(find + Arguments{"--previous", plan, "--tolerance", "50", "--output", plan,
                                "--exclude-file", dir.Write("none.csv", "id\n")}),
-      testing::AllOf(HasSubstr("5 stay and 1 went; 1 came"), HasSubstr("Went:\n  " + gone)));
+      testing::AllOf(HasSubstr("stay: 5. Who went: 1. Who came: 1. Against keeping just those"),
+                     HasSubstr("Went:\n  " + gone)));
   EXPECT_THAT(Contents(plan), testing::Not(HasSubstr(gone)));
 }
 

@@ -30,6 +30,12 @@ struct Open {
   std::span<const Candidate> candidates;
 };
 
+struct Departure {
+  std::vector<NodeId> seeds;
+  size_t came = 0;
+  std::pair<double, double> merit;  // Minus the miss of the targets, and the objective.
+};
+
 class Searcher {
  public:
   Searcher(Coverage& coverage, const Judge& judge, const SearchOptions& options,
@@ -55,18 +61,42 @@ class Searcher {
     Polish();
   }
 
-  std::vector<std::vector<NodeId>> Depart(std::span<const NodeId> previous) {
+  std::vector<Departure> Depart(std::span<const NodeId> previous, std::span<const NodeId> fresh) {
+    std::vector<Candidate> old;
     std::vector<bool> was_seed(coverage_.num_candidates());
-    for (const NodeId node : previous) was_seed[coverage_.candidate(node)] = true;
+    for (const NodeId node : previous) was_seed[old.emplace_back(coverage_.candidate(node))] = true;
+    std::vector<Departure> plans;
+    const auto note = [&] {
+      const std::vector<double> reach = coverage_.Reach();
+      const size_t came =
+          std::ranges::count_if(coverage_.chosen(), [&](Candidate c) { return !was_seed[c]; });
+      plans.push_back(
+          {coverage_.SeedNodes(), came, {-judge_.Missed(reach).largest, judge_.Value(reach)}});
+      return came;
+    };
     const int sharpness = std::min(4, sharpest_);
     Fill(judge_, 0, 1, was_seed);
     Fill(judge_, std::min(2, sharpest_), 0.5);
-    std::vector<std::vector<NodeId>> plans = {coverage_.SeedNodes()};
+    note();
+    const auto improve = [&](Candidate removed, Counts covered, const Open& open) {
+      return BestInPlaceOf(removed, covered, open, sharpness, /*may_stay=*/true);
+    };
     const size_t count = coverage_.chosen().size();
-    for (size_t swaps = 1 + count / 64; 2 * swaps <= count + 1 && !Interrupted(); swaps *= 2) {
-      if (!MakeBestSwaps(sharpness, swaps)) break;
-      plans.push_back(coverage_.SeedNodes());
-    }
+    for (size_t swaps = 1 + count / 64;
+         2 * swaps <= count + 1 && MakeBestSwaps(sharpness, swaps, improve); swaps *= 2)
+      note();
+
+    // Single swaps can miss what the fresh plan gains, so it also goes back from there (path
+    // relinking).
+    coverage_.Assign(coverage_.WithRequired(fresh));
+    const auto revert = [&](Candidate removed, Counts covered, const Open&) {
+      return was_seed[removed]
+                 ? removed
+                 : BestInPlaceOf(removed, covered, {coverage_, old}, sharpness, /*may_stay=*/false);
+    };
+    for (size_t came = note(), round = 0;
+         round < 8 && came > 1 && MakeBestSwaps(sharpness, 1 + came / 6, revert); ++round)
+      came = note();
     return plans;
   }
 
@@ -257,11 +287,12 @@ class Searcher {
     }
   }
 
-  Candidate BestInPlaceOf(Candidate removed, Counts covered, const Open& open, int sharpness) {
+  Candidate BestInPlaceOf(Candidate removed, Counts covered, const Open& open, int sharpness,
+                          bool may_stay) {
     const SoftScore score(coverage_, judge_, covered, sharpness);
     const std::vector<double> slopes = score.Slopes();
     Candidate best = removed;
-    double best_rise = score.Rise(coverage_.gains(removed));
+    double best_rise = may_stay ? score.Rise(coverage_.gains(removed)) : -INFINITY;
     size_t rises = slopes.size();
     for (const Candidate c : open.candidates) {
       if (Weighted(slopes, coverage_.gains(c)) <= best_rise || !open(c)) continue;
@@ -278,20 +309,21 @@ class Searcher {
   void SwapSoftly(int sharpness, Look look, double sure_passes) {
     Sweep(sharpness, look, sure_passes, 16,
           [&](Candidate removed, Counts covered, const Open& open) {
-            return BestInPlaceOf(removed, covered, open, sharpness);
+            return BestInPlaceOf(removed, covered, open, sharpness, /*may_stay=*/true);
           });
     if (coverage_.rules().has_budget()) Fill(judge_, sharpness, 0.5);  // Swaps may free money.
   }
 
   // Makes up to `swaps`, of about the most gain, and says whether there was any. One pass finds
   // what a swap must gain, and the next makes them.
-  bool MakeBestSwaps(int sharpness, size_t swaps) {
+  template <typename Choose>
+  bool MakeBestSwaps(int sharpness, size_t swaps, const Choose& pick) {
     const SoftScore score(coverage_, judge_, coverage_.covered(), sharpness);
     std::vector<int32_t> change(coverage_.num_groups());
     std::vector<double> rises;
     double enough = INFINITY;
     const auto choose = [&](Candidate removed, Counts covered, const Open& open) {
-      const Candidate best = BestInPlaceOf(removed, covered, open, sharpness);
+      const Candidate best = pick(removed, covered, open);
       if (best == removed || swaps == 0) return removed;
       std::ranges::transform(coverage_.gains(best), coverage_.gains(removed), change.begin(),
                              std::minus());
@@ -344,9 +376,19 @@ void Search(Coverage& coverage, const Judge& judge, const SearchOptions& options
 
 std::vector<std::vector<NodeId>> Departures(Coverage& coverage, const Judge& judge,
                                             std::span<const NodeId> previous,
-                                            const Control& control) {
+                                            std::span<const NodeId> fresh, const Control& control) {
   const SearchOptions options;
-  return Searcher(coverage, judge, options, control).Depart(previous);
+  std::vector<Departure> all = Searcher(coverage, judge, options, control).Depart(previous, fresh);
+  std::ranges::stable_sort(all, {}, &Departure::came);
+  std::vector<std::vector<NodeId>> plans;
+  const Departure* last = nullptr;
+  for (const Departure& plan : all) {
+    if (last != nullptr && plan.merit <= last->merit) continue;
+    if (last != nullptr && plan.came == last->came) plans.pop_back();
+    plans.push_back(plan.seeds);
+    last = &plan;
+  }
+  return plans;
 }
 
 }  // namespace fairseed

@@ -42,12 +42,12 @@ struct SearchOptions {
 void Search(Coverage& coverage, const Judge& judge, const SearchOptions& options, Random& random,
             const Control& control);
 
-// Plans that depart more and more from `previous`, who are all candidates. The first keeps as many
-// of them as fit, and fills the other places. Each of the rest makes twice as many swaps as the
-// last did.
+// Plans between `previous` and `fresh`, who are all candidates. The first keeps as many previous
+// seeds as fit. Each of the rest has more newcomers than the one before, and does better on the
+// sample.
 std::vector<std::vector<NodeId>> Departures(Coverage& coverage, const Judge& judge,
                                             std::span<const NodeId> previous,
-                                            const Control& control);
+                                            std::span<const NodeId> fresh, const Control& control);
 
 }  // namespace fairseed
 

@@ -16,6 +16,7 @@ void AddDefaultContenders(v1::CompareMethodsRequest& request, const Groups& grou
   request.add_contenders()->set_method(v1::METHOD_GREEDY);
   if (groups.Steering().size() < 2) return;
   request.add_contenders()->set_objective(v1::OBJECTIVE_DIVERSITY);
+  if (request.campaign().constraints().has_quota()) return;  // These two would refuse it.
   request.add_contenders()->set_method(v1::METHOD_FAIR_EMBEDDING);
   request.add_contenders()->set_method(v1::METHOD_NORMAL_EMBEDDING);
 }

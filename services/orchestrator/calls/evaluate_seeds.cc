@@ -18,7 +18,7 @@ absl::StatusOr<v1::EvaluateSeedsResponse> Evaluate(const Campaign& campaign, int
   *response.mutable_reach() = scored.reach();
   FS_RETURN_IF_ERROR(run.AddSideFigures(seeds, response));
   AddReachWarnings(scored.reach(), call.extras.warnings);
-  if (std::ssize(seeds) < listed) {
+  if (campaign.reached.empty() && std::ssize(seeds) < listed) {
     call.extras.warnings.push_back(
         {.kind = Warning::Kind::kRepeatedSeeds, .count = std::ssize(seeds), .total = listed});
   }

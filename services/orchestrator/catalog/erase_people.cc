@@ -5,11 +5,11 @@
 // So after a crash either nothing has changed, or the janitor erases what is left.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <set>
 
 #include "absl/strings/match.h"
-#include "absl/time/clock.h"
 #include "fairseed/internal/step.pb.h"
 #include "lib/base/errors.h"
 #include "lib/base/reason.h"
@@ -26,81 +26,111 @@ namespace fairseed {
 namespace {
 
 constexpr int kMaxIdsToErase = 100'000;
+constexpr char kListToErase[] = "people to erase";
 
-// Whether a request's lists of people, or what an import said, name one of the ids.
-bool NamesAnyOf(const google::protobuf::Message& message, const std::set<std::string>& ids) {
-  static const std::set<std::string_view> kLists = {"compare_seeds", "declined", "engaged",
-                                                    "examples",      "exclude",  "id",
-                                                    "must_include",  "reached",  "seeds"};
-  const google::protobuf::Reflection& reflection = *message.GetReflection();
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  reflection.ListFields(message, &fields);
-  const auto names = [&](const google::protobuf::FieldDescriptor* field, int i) {
-    const bool repeated = field->is_repeated();
-    if (field->message_type() != nullptr)
-      return NamesAnyOf(repeated ? reflection.GetRepeatedMessage(message, field, i)
-                                 : reflection.GetMessage(message, field),
-                        ids);
-    if (field->type() != google::protobuf::FieldDescriptor::TYPE_STRING) return false;
-    const std::string text = repeated ? reflection.GetRepeatedString(message, field, i)
-                                      : reflection.GetString(message, field);
-    if (field->name() != "notes")
-      return kLists.contains(field->name()) && ids.contains(ToNfc(Trim(text)));
-    return std::ranges::any_of(
-        ids, [&](const std::string& id) { return absl::StrContains(text, Quoted(id)); });
-  };
-  return std::ranges::any_of(fields, [&](const auto* field) {
-    for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(message, field) : 1); ++i) {
-      if (names(field, i)) return true;
-    }
-    return false;
-  });
-}
-
-// A record that cannot be read may name anyone.
-template <typename Message>
-bool RecordNames(const std::string& bytes, const std::set<std::string>& ids) {
-  Message message;
-  return !message.ParseFromString(bytes) || NamesAnyOf(message, ids);
-}
-
-struct Traces {
-  std::set<std::string> digests;  // Of the name's graphs that hold the people, or whose records do.
-  std::set<std::string> found;    // The ids that one of those graphs holds.
-};
-
-absl::StatusOr<Traces> FindTraces(Workspace& workspace, GraphTable& table,
-                                  const std::string& tenant, const std::vector<GraphRow>& versions,
-                                  const std::set<std::string>& ids) {
-  const std::string& name = versions[0].name;
-  FS_ASSIGN_OR_RETURN(const std::vector<Scope> of_jobs, table.ScopesOfJobs(tenant, name));
-  std::set<Scope> scopes(of_jobs.begin(), of_jobs.end());
-  Traces traces;
-  for (const GraphRow& version : versions) {
-    scopes.insert({tenant, version.digest});
-    if (RecordNames<v1::Graph>(version.description, ids)) traces.digests.insert(version.digest);
+// Finds what holds some ids, among one name's versions and jobs.
+class Tracer {
+ public:
+  Tracer(Workspace& workspace, GraphTable& table, std::vector<std::string> ids)
+      : workspace_(workspace), table_(table), ids_(std::move(ids)) {
+    for (const std::string& id : ids_) missing_.insert(LooseId(id));
+    wanted_ = missing_;
   }
-  const std::vector<std::string> list(ids.begin(), ids.end());
-  for (const Scope& scope : scopes) {
-    const absl::StatusOr<Graph> graph = workspace.LoadGraph(scope, scope.graph);
-    bool holds = IsLost(graph.status());
-    if (!holds) {
-      FS_RETURN_IF_ERROR(graph.status());
-      const std::vector<std::optional<NodeId>> nodes = FindIds(graph->ids(), list);
-      for (size_t i = 0; i < list.size(); ++i) {
-        if (nodes[i]) traces.found.insert(list[i]);
+
+  absl::Status Trace(const std::string& tenant, const std::vector<GraphRow>& versions) {
+    const std::string& name = versions[0].name;
+    FS_ASSIGN_OR_RETURN(const std::vector<Scope> of_jobs, table_.ScopesOfJobs(tenant, name));
+    std::set<Scope> scopes(of_jobs.begin(), of_jobs.end());
+    for (const GraphRow& version : versions) scopes.insert({tenant, version.digest});
+    for (const Scope& scope : scopes) FS_RETURN_IF_ERROR(TraceGraph(scope));
+    if (!missing_.empty()) FS_RETURN_IF_ERROR(near_miss_);
+    for (const Scope& scope : scopes) FS_RETURN_IF_ERROR(TraceJobs(scope, name));
+    for (const GraphRow& version : versions) {
+      v1::Graph description;
+      if (!description.ParseFromString(version.description) || !Names(description)) continue;
+      ForgetPeople(description);
+      purging.descriptions[version.version] = description.SerializeAsString();
+    }
+    return absl::OkStatus();
+  }
+
+  size_t found() const { return wanted_.size() - missing_.size(); }
+  size_t not_found() const { return missing_.size(); }
+
+  GraphTable::Purging purging;
+  std::vector<std::pair<Scope, std::string>> results;  // Of purging.jobs.
+
+ private:
+  // A graph that is lost may have held anyone.
+  absl::Status TraceGraph(const Scope& scope) {
+    const absl::StatusOr<Graph> graph = workspace_.LoadGraph(scope, scope.graph);
+    if (IsLost(graph.status())) {
+      purging.digests.insert(scope.graph);
+      return absl::OkStatus();
+    }
+    FS_RETURN_IF_ERROR(graph.status());
+    near_miss_.Update(FindListed(*graph, ids_, kListToErase).status());
+    for (const std::optional<NodeId>& node : FindIds(graph->ids(), ids_)) {
+      if (!node) continue;
+      missing_.erase(LooseId(graph->ids()[*node]));
+      purging.digests.insert(scope.graph);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status TraceJobs(const Scope& scope, const std::string& name) {
+    FS_ASSIGN_OR_RETURN(const auto jobs, table_.JobRecords(scope, name));
+    for (const GraphTable::JobRecord& job : jobs) {
+      internal::JobRecord record;
+      if ((record.ParseFromString(job.record) && !Names(record)) ||
+          purging.digests.contains(scope.graph))
+        continue;
+      purging.jobs.push_back(job.id);
+      if (!job.result.empty()) results.emplace_back(scope, job.result);
+    }
+    return absl::OkStatus();
+  }
+
+  // Whether a request's lists of people, or what an import said, name one of the ids.
+  bool Names(const google::protobuf::Message& message) {
+    const google::protobuf::Reflection& reflection = *message.GetReflection();
+    std::vector<const google::protobuf::FieldDescriptor*> fields;
+    reflection.ListFields(message, &fields);
+    bool names = false;
+    for (const auto* field : fields) {
+      const bool repeated = field->is_repeated();
+      for (int i = 0; i < (repeated ? reflection.FieldSize(message, field) : 1); ++i) {
+        if (field->message_type() != nullptr) {
+          names |= Names(repeated ? reflection.GetRepeatedMessage(message, field, i)
+                                  : reflection.GetMessage(message, field));
+        } else if (field->type() == google::protobuf::FieldDescriptor::TYPE_STRING) {
+          names |= Names(field->name(), repeated ? reflection.GetRepeatedString(message, field, i)
+                                                 : reflection.GetString(message, field));
+        }
       }
-      holds = std::ranges::any_of(nodes, &std::optional<NodeId>::has_value);
     }
-    if (!holds) {
-      FS_ASSIGN_OR_RETURN(const auto records, table.JobRecords(scope, name));
-      holds = std::ranges::any_of(
-          records, [&](auto& record) { return RecordNames<internal::JobRecord>(record, ids); });
-    }
-    if (holds) traces.digests.insert(scope.graph);
+    return names;
   }
-  return traces;
-}
+
+  bool Names(std::string_view field, const std::string& text) {
+    constexpr auto kLists =
+        std::to_array<std::string_view>({"compare_seeds", "declined", "engaged", "examples",
+                                         "exclude", "id", "must_include", "reached", "seeds"});
+    if (field == "notes")
+      return std::ranges::any_of(
+          ids_, [&](const std::string& id) { return absl::StrContains(text, Quoted(id)); });
+    if (std::ranges::count(kLists, field) == 0 || !wanted_.contains(LooseId(text))) return false;
+    missing_.erase(LooseId(text));
+    return true;
+  }
+
+  Workspace& workspace_;
+  GraphTable& table_;
+  const std::vector<std::string> ids_;
+  std::set<std::string> wanted_;  // These two by LooseId.
+  std::set<std::string> missing_;
+  absl::Status near_miss_;
+};
 
 absl::StatusOr<NewGraph> Without(const Graph& graph, const std::vector<NodeId>& people,
                                  const GraphRow& row) {
@@ -128,43 +158,51 @@ absl::StatusOr<v1::ErasePeopleResponse> Catalog::ErasePeople(
   const GraphRow& current = versions.back();
   FS_ASSIGN_OR_RETURN(const auto graph, workspace_.GetGraph({tenant, current.digest}));
   FS_ASSIGN_OR_RETURN(const Listed listed,
-                      FindListed(*graph, ToVector(request.ids()), "people to erase"));
+                      FindListed(*graph, ToVector(request.ids()), kListToErase));
   // For one other graph at a time, and its bytes.
   const Gate::Ticket memory =
       workspace_.memory().Take(std::min(2 * graph->MemoryBytes(), workspace_.memory().capacity()));
   if (!memory) return kOverloaded("the server's memory is in use; try again later");
-  std::set<std::string> ids;
-  for (const std::string& id : request.ids()) ids.insert(ToNfc(Trim(id)));
-  FS_ASSIGN_OR_RETURN(const Traces traces, FindTraces(workspace_, table_, tenant, versions, ids));
+  Tracer tracer(workspace_, table_, ToVector(request.ids()));
+  FS_RETURN_IF_ERROR(tracer.Trace(tenant, versions));
 
+  // Single results go while their rows can still lead a retry to them, and again for a job that has
+  // just ended.
+  const auto erase_results = [&](const auto& results) {
+    for (const auto& [scope, digest] : results)
+      FS_RETURN_IF_ERROR(workspace_.artifacts().EraseArtifact(scope, digest));
+    return absl::OkStatus();
+  };
+  FS_RETURN_IF_ERROR(erase_results(tracer.results));
+  GraphTable::Purging& purging = tracer.purging;
   GraphTable::Purged purged;
-  if (traces.digests.contains(current.digest)) {
-    FS_ASSIGN_OR_RETURN(NewGraph next, Without(*graph, listed.people, current));
-    const auto replace = [&](const Scope& scope, int64_t epoch) {
-      // If only jobs name the people, the graph stays as it is, and all that was computed from it
-      // goes.
-      if (traces.digests.contains(scope.graph))
-        FS_RETURN_IF_ERROR(workspace_.artifacts().Expire(scope, absl::Now() + absl::Hours(24), {}));
-      const GraphRow row{
-          .name = name, .digest = scope.graph, .description = next.description.SerializeAsString()};
-      FS_ASSIGN_OR_RETURN(purged, table_.Purge(tenant, current, traces.digests, row, epoch));
-      return absl::OkStatus();
-    };
-    caller.max_graph_bytes = std::numeric_limits<int64_t>::max();  // No quota stands in the way.
-    FS_RETURN_IF_ERROR(Store(caller, std::move(next.graph), replace));
+  const auto purge = [&] {
+    FS_ASSIGN_OR_RETURN(purged, table_.Purge(tenant, current, purging));
+    return absl::OkStatus();
+  };
+  if (listed.people.empty()) {
+    purging.digests.erase(
+        current.digest);  // If only a cache has it, it is known to hold none of them.
+    FS_RETURN_IF_ERROR(purge());
   } else {
-    FS_ASSIGN_OR_RETURN(purged, table_.Purge(tenant, current, traces.digests, std::nullopt, 0));
+    FS_ASSIGN_OR_RETURN(NewGraph next, Without(*graph, listed.people, current));
+    caller.max_graph_bytes = std::numeric_limits<int64_t>::max();  // No quota stands in the way.
+    FS_RETURN_IF_ERROR(Store(caller, std::move(next.graph), [&](const Scope& scope, int64_t epoch) {
+      purging.next = {
+          .name = name, .digest = scope.graph, .description = next.description.SerializeAsString()};
+      purging.epoch = epoch;
+      return purge();
+    }));
   }
-  Log("people erased", {{"tenant", tenant},
-                        {"by", caller.name},
-                        {"graph", name},
-                        {"people", 1.0 * traces.found.size()}});
-  for (const std::string& digest : traces.digests) Erase({tenant, digest}).IgnoreError();
+  Log("people erased",
+      {{"tenant", tenant}, {"by", caller.name}, {"graph", name}, {"people", 1.0 * tracer.found()}});
+  for (const std::string& digest : purging.digests) Erase({tenant, digest}).IgnoreError();
+  FS_RETURN_IF_ERROR(erase_results(purged.results));
 
   v1::ErasePeopleResponse response;
   FS_ASSIGN_OR_RETURN(*response.mutable_graph(), Get(tenant, request.name()));
-  response.set_erased(traces.found.size());
-  response.set_not_found(ids.size() - traces.found.size());
+  response.set_erased(tracer.found());
+  response.set_not_found(tracer.not_found());
   response.set_deleted_versions(purged.versions);
   response.set_deleted_jobs(purged.jobs);
   for (const std::string& other : purged.other_names) response.add_also_in("graphs/" + other);

@@ -298,15 +298,19 @@ absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory
   return WithDescription(std::move(imported), graph.direction());
 }
 
+void ForgetPeople(v1::Graph& description) {
+  v1::ImportSummary& summary = *description.mutable_import_summary();
+  summary.clear_only_in_nodes();
+  summary.clear_only_in_edges();
+  summary.clear_notes();
+}
+
 NewGraph WithDescriptionOfPart(Graph graph, v1::Graph whole) {
   CountPeople(graph, whole);
   graph.log().empty() ? whole.clear_log() : CountEvents(graph.log(), *whole.mutable_log());
   graph.backtest_log().empty() ? whole.clear_backtest_log()
                                : CountEvents(graph.backtest_log(), *whole.mutable_backtest_log());
-  v1::ImportSummary& summary = *whole.mutable_import_summary();
-  summary.clear_only_in_nodes();
-  summary.clear_only_in_edges();
-  summary.clear_notes();
+  ForgetPeople(whole);
   return {std::move(graph), std::move(whole)};
 }
 

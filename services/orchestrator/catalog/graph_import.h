@@ -30,6 +30,9 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory);
 
+// Takes out what an import said of single people.
+void ForgetPeople(v1::Graph& description);
+
 // For a `graph` that is a part of the one described. What an import said of single people is left
 // out.
 NewGraph WithDescriptionOfPart(Graph graph, v1::Graph whole);

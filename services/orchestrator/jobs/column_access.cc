@@ -125,6 +125,10 @@ absl::Status RestrictToAllowedColumns(const Caller& caller, v1::JobRequest& requ
   }
   absl::Status status = VisitCall(request, [&](auto& call, auto) {
     auto& subject = SubjectOf(call);
+    if constexpr (requires { subject.people_reach(); }) {
+      if (subject.people_reach())
+        return kAdminRequired("each person's reach needs a token of the admin scope");
+    }
     if constexpr (requires { subject.diffusion(); }) {
       if (UsesLog(graph, subject.diffusion()))
         NameLearningColumns(caller, graph, *subject.mutable_diffusion());
