@@ -9,10 +9,10 @@
 namespace fairseed {
 namespace {
 
-// To three significant digits, and below ten to a tenth.
+// To three significant digits, in whole people, and below one to a tenth.
 std::string Rounded(
     double people, double (*round)(double) = [](double x) { return std::round(x); }) {
-  if (people < 10) return absl::StrCat(round(10 * people) / 10);
+  if (people < 1) return absl::StrCat(round(10 * people) / 10);
   const double unit = std::pow(10, std::max(std::floor(std::log10(people)) - 2, 0.0));
   return Thousands(std::llround(unit * round(people / unit)));
 }

@@ -238,11 +238,11 @@ TEST_F(Figures, TheComparisonWithGreedyClaimsOnlyWhatTheMarginsShow) {
     const auto reply = Found({{"a", 50, a}, {"b", 50, b}}, {{"a", 50, 10}, {"b", 50, 30}});
     return absl::StrReplaceAll(ToText(Describe(reply)), {{"\n", " "}});
   };
-  EXPECT_THAT(against_greedy(15, 15),
-              HasSubstr("would reach 10.0% of faith “a”, so fairness gains that group about 2.5 "
-                        "people (5.0 percentage points). Fairness costs about 5 people (5.0 "
+  EXPECT_THAT(against_greedy(14, 14),
+              HasSubstr("would reach 10.0% of faith “a”, so fairness gains that group about 2 "
+                        "people (4.0 percentage points). Fairness costs about 6 people (6.0 "
                         "percentage points) of total reach."));
-  EXPECT_THAT(against_greedy(15, 30), HasSubstr("also reaches more in all, by about 2.5 people"));
+  EXPECT_THAT(against_greedy(14, 30), HasSubstr("also reaches more in all, by about 2 people"));
   EXPECT_THAT(against_greedy(15, 24.999), HasSubstr("Fairness has no measurable cost"));
   EXPECT_THAT(against_greedy(9.999, 30),
               HasSubstr("the same within the margins. The total reach is the same"));
