@@ -140,7 +140,7 @@ TEST(Cli, GeneratedGraphsCanBeStoredAndUsedByName) {
                             "--group",  "group", "--method", "degree", "--data-dir", dir / "data"};
     const Arguments files = {"--edges", dir / "g/edges.csv", "--nodes", dir / "g/nodes.csv"};
     const Outcome first = RunProgram(find + files);
-    EXPECT_THAT(first.out, testing::ContainsRegex("group: A +150 "));
+    EXPECT_THAT(first.out, testing::ContainsRegex("group: A( .worst.)? +150 "));
     // Stored afresh, so that the command cannot just read the first one's steps.
     std::filesystem::remove_all(dir / "data");
     Succeed(Arguments{"fairseed", "graphs", "upload", "g", "--data-dir", dir / "data"} + files);

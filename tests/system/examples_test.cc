@@ -27,7 +27,8 @@ TEST(PythonClient, GetsTheSeedsThatTheCliGets) {
                                                "--output", "/dev/stdout"} +
                                      TownFiles())
                               .out;
-  EXPECT_THAT(client.out, HasSubstr("Seeds: " + csv.substr(3, csv.find('\n', 3) - 2)));
+  const std::string row = csv.substr(csv.find('\n') + 1);
+  EXPECT_THAT(client.out, HasSubstr("Seeds: " + row.substr(0, row.find(',')) + "\n"));
   EXPECT_THAT(client.out, HasSubstr("of 54 people"));
 }
 
