@@ -10,6 +10,7 @@
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
 #include "cli/job_command.h"
+#include "cli/result_files.h"
 #include "google/protobuf/util/time_util.h"
 #include "lib/base/errors.h"
 #include "lib/base/text.h"
@@ -186,6 +187,9 @@ class Compare final : public JobCommand {
         [this](auto& name) { return AddContender(name); },
         "Methods of find, or objectives for optimize (default: optimize, greedy, diversity, "
         "fair-embedding, normal-embedding)");
+    flags.Field("--repeats", request_, "repeats",
+                "Runs of each, with consecutive random seeds (default: 1)");
+    flags.Text("--output", "FILE", output_, "Write each run's reach as CSV");
     DeclareBasics(flags, campaign_);
     session_.Declare(flags);
     DeclareModelFlags(flags, campaign_, *campaign_.mutable_diffusion());
@@ -195,8 +199,10 @@ class Compare final : public JobCommand {
 
   absl::Status Run(const std::stop_token& stop) override {
     FS_ASSIGN_OR_RETURN(const auto lists, lists_.Read(session_.files.import.encoding(), stop));
-    return RunJob({}, lists, stop, [&](Session& session, const v1::JobResult& result) {
-      return Finish(session, result.compare_methods());
+    return RunJob({output_}, lists, stop, [&](Session& session, const v1::JobResult& result) {
+      Files files;
+      if (!output_.empty()) files.emplace_back(output_, RunsCsv(result.compare_methods()));
+      return Finish(session, result.compare_methods(), std::move(files));
     });
   }
 
@@ -230,6 +236,7 @@ class Compare final : public JobCommand {
   v1::CompareMethodsRequest& request_ = *job_.mutable_compare_methods();
   v1::FindFairSeedsRequest& campaign_ = *request_.mutable_campaign();
   IdFiles lists_;
+  std::string output_;
 };
 
 }  // namespace

@@ -38,6 +38,10 @@ void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles& lists) {
   flags.Switch(
       "--unknown-is-group", [&request] { request.mutable_audience()->set_unknown_is_group(true); },
       "Make people with a blank value a group like any other");
+  flags.Switch(
+      "--infer-groups", [&request] { request.mutable_audience()->set_infer_groups(true); },
+      "Count people with a blank value toward the groups, by probabilities inferred from the "
+      "graph");
   flags.Field("--min-group-size", request, "audience.min_group_size",
               "Smaller groups are pooled if also under --min-group-share (default: 10)");
   flags.Field("--min-group-share", request, "audience.min_group_share",

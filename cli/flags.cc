@@ -76,14 +76,10 @@ bool Store(Message& message, const FieldDescriptor* field, const std::string& te
       return absl::SimpleAtob(text, &value) &&
              store(value, &Reflection::SetBool, &Reflection::AddBool);
     }
-    case FieldDescriptor::CPPTYPE_ENUM:
-      for (int i = 1; i < field->enum_type()->value_count(); ++i) {
-        const auto* value = field->enum_type()->value(i);
-        if (absl::EqualsIgnoreCase(text, EnumName(*value))) {
-          return store(value, &Reflection::SetEnum, &Reflection::AddEnum);
-        }
-      }
-      return false;
+    case FieldDescriptor::CPPTYPE_ENUM: {
+      const auto* value = EnumValueNamed(*field->enum_type(), text);
+      return value != nullptr && store(value, &Reflection::SetEnum, &Reflection::AddEnum);
+    }
     default:
       field->is_repeated() ? message.GetReflection()->AddString(&message, field, text)
                            : message.GetReflection()->SetString(&message, field, text);

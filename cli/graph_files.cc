@@ -1,14 +1,13 @@
 #include "cli/graph_files.h"
 
+#include <array>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "cli/progress_display.h"
 #include "cli/shared_flags.h"
+#include "cli/upload.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text.h"
-#include "lib/io/limits.h"
-#include "lib/storage/location.h"
 #include "lib/storage/table_files.h"
 
 namespace fairseed {
@@ -74,59 +73,19 @@ v1::ImportOptions GraphFiles::Options() const {
 absl::StatusOr<v1::Graph> GraphFiles::Upload(const Connection& connection,
                                              const v1::UploadGraphRequest::Header& header,
                                              bool& may_be_stored) const {
-  std::vector<std::vector<std::string>> files;
-  for (const std::string& table : Tables()) {
-    FS_ASSIGN_OR_RETURN(files.emplace_back(), TableFiles(table));
+  using Request = v1::UploadGraphRequest;
+  constexpr std::array kPieces = {&Request::mutable_edges, &Request::mutable_nodes,
+                                  &Request::mutable_events, &Request::mutable_backtest_events};
+  std::vector<UploadedFile<Request>> files;
+  for (size_t i = 0; const std::string& table : Tables()) {
+    FS_ASSIGN_OR_RETURN(const auto parts, TableFiles(table));
+    for (const std::string& part : parts) files.push_back({part, kPieces[i]});
+    ++i;
   }
-  v1::UploadGraphRequest message;
+  Request message;
   *message.mutable_header() = header;
   *message.mutable_header()->mutable_options() = Options();
-  ClientCall call = connection.Begin();
-  v1::Graph graph;
-  ProgressDisplay display;
-  const auto writer = connection.stub().UploadGraph(call.context(), &graph);
-  bool open = writer->Write(message);
-
-  const auto send = [&](const std::string& path, v1::UploadGraphRequest::Piece* piece) {
-    FS_ASSIGN_OR_RETURN(const Entry file, Inspect(path));
-    const size_t size = file.kind == Entry::Kind::kFile ? file.bytes : 0;
-    if (size > kMaxImportBytes) {
-      return InvalidArgument(Printable(path), " is larger than the limit of ",
-                             kMaxImportBytes >> 30, " GiB");
-    }
-    piece->clear_data();
-    piece->set_file(Printable(path));
-    open = open && writer->Write(message);  // So that an empty file arrives too.
-    int64_t sent = 0;
-    return ReadInPieces(
-        path,
-        [&](std::string_view data) {
-          display.Show("reading " + piece->file(), sent += std::ssize(data), size);
-          piece->set_data(data);
-          return open = open && writer->Write(message);
-        },
-        connection.stop());
-  };
-  absl::Status status;
-  using Upload = v1::UploadGraphRequest;
-  for (size_t table = 0;
-       const auto piece : {&Upload::mutable_edges, &Upload::mutable_nodes, &Upload::mutable_events,
-                           &Upload::mutable_backtest_events}) {
-    for (const std::string& file : files[table++]) {
-      if (status.ok()) status = send(file, (message.*piece)());
-    }
-  }
-  if (status.ok()) {
-    may_be_stored = open;
-    display.Show("importing", 0, 0);
-    writer->WritesDone();
-  } else {
-    call.context()->TryCancel();
-  }
-  status.Update(FromGrpc(writer->Finish(), Connection::kPeer));
-  FS_RETURN_IF_ERROR(connection.stop().stop_requested() ? absl::CancelledError("interrupted")
-                                                        : status);
-  return graph;
+  return UploadFiles(connection, &Stub::UploadGraph, message, files, may_be_stored);
 }
 
 }  // namespace fairseed

@@ -1,9 +1,12 @@
 #include "cli/session.h"
 
+#include <filesystem>
 #include <iostream>
 #include <random>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "cli/upload.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/requests.h"
 #include "lib/storage/graph_table.h"
@@ -19,6 +22,10 @@ absl::StatusOr<std::string> Receive(grpc::ClientReader<v1::Chunk>& reader) {
 }
 
 }  // namespace
+
+std::string IdsFileOf(const std::string& matrix) {
+  return std::filesystem::path(matrix).replace_extension(".ids.csv");
+}
 
 void SessionOptions::Declare(Flags& flags) {
   files.Declare(flags);
@@ -54,6 +61,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const SessionOptions& opt
   std::unique_ptr<Session> session(new Session(options, std::move(request)));
   FS_ASSIGN_OR_RETURN(session->connection_, Connection::Open(options.connection, stop));
   FS_RETURN_IF_ERROR(session->FindGraph());
+  if (!options.vectors.empty()) FS_RETURN_IF_ERROR(session->UploadVectors());
   return session;
 }
 
@@ -89,6 +97,22 @@ absl::Status Session::FindGraph() {
     SubjectOf(call).set_graph(graph);
     return absl::OkStatus();
   });
+}
+
+absl::Status Session::UploadVectors() {
+  using Request = v1::UploadEmbeddingRequest;
+  v1::EvaluateEmbeddingRequest& call = *request_.mutable_evaluate_embedding();
+  Request header;
+  header.mutable_header()->set_graph(call.graph());
+  header.mutable_header()->set_encoding(options_.files.import.encoding());
+  std::vector<UploadedFile<Request>> files = {{options_.vectors, &Request::mutable_vectors}};
+  if (absl::EndsWithIgnoreCase(options_.vectors, ".npy"))
+    files.push_back({IdsFileOf(options_.vectors), &Request::mutable_ids});
+  bool sent = false;
+  FS_ASSIGN_OR_RETURN(const v1::Embedding embedding,
+                      UploadFiles(*connection_, &Stub::UploadEmbedding, header, files, sent));
+  call.mutable_embedding()->set_stored(embedding.name());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Job> Session::Submit() {

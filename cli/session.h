@@ -17,6 +17,7 @@ struct SessionOptions {
   GraphFiles files;
   ConnectionOptions connection;
   std::string graph;
+  std::string vectors;  // A file to upload as the stored embedding of a request to score.
   std::string request_id;
   bool detach = false;
 
@@ -26,6 +27,9 @@ struct SessionOptions {
   // Whether the graph stays after the command.
   bool keeps_graph() const { return !graph.empty() || !connection.data_dir.empty(); }
 };
+
+// The file with the ids of the rows of a NumPy matrix.
+std::string IdsFileOf(const std::string& matrix);
 
 class Session {
  public:
@@ -53,6 +57,7 @@ class Session {
       : options_(options), request_(std::move(request)) {}
 
   absl::Status FindGraph();
+  absl::Status UploadVectors();
 
   const SessionOptions& options_;
   v1::JobRequest request_;

@@ -27,8 +27,10 @@ void DeclareFilter(
 }
 
 void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
-                           const std::function<v1::EmbeddingOptions*()>& options) {
+                           const std::function<v1::EmbeddingOptions*()>& options,
+                           bool with_preset) {
   flags.Heading("Embedding (defaults follow from the preset and the graph's size)");
+  if (with_preset) flags.Field("--preset", request, "embedding.preset", "The model");
   const auto beta = [options](const std::string& text) {
     v1::EmbeddingOptions::Beta& entry = *options()->add_betas();
     std::string weight;
@@ -43,9 +45,8 @@ void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
   flags.Field("--embedding", request, "embedding.stored",
               "The name of a stored embedding, to train none");
   flags.Field("--training-threads", request, "embedding.threads",
-              "Default: 1; another count may round differently");
+              "The most threads (default: all); the result is the same for any");
   for (const auto& [field, help] : std::initializer_list<std::pair<std::string, const char*>>{
-           {"preset", "The model's terms"},
            {"ablation", "A row of the ELAINE paper's Table III"},
            {"device", "auto, cpu, cuda or cuda:N"},
            {"dimensions", "The length of a person's vector"},
@@ -58,8 +59,10 @@ void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
            {"batch_size", "Nodes or edges in a step"},
            {"learning_rate", "Adam's, at the start"},
            {"input", "What describes a person to the encoder"},
-           {"walks_per_node", "For walk input"},
-           {"walk_length", "For walk input"},
+           {"walks_per_node", "For walk input and node2vec"},
+           {"walk_length", "In steps, for walk input and node2vec"},
+           {"row_entries", "The most visited people that a row of walks keeps"},
+           {"sampled_zeros", "The columns that stand for a row's zeros in a step"},
            {"roles", "Add the six role features"},
            {"variational", "Train a variational autoencoder"},
            {"edge_attributes", "How numeric edge columns are used"},
@@ -69,7 +72,12 @@ void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
            {"edge_weight", "Of the edge attributes' loss"},
            {"kl_weight", "Of the KL divergence"},
            {"l1_weight", "Of the L1 norm"},
-           {"l2_weight", "Of the squared L2 norm"}}) {
+           {"l2_weight", "Of the squared L2 norm"},
+           {"first_order_weight", "Of sdne's first-order term"},
+           {"p", "node2vec's return parameter"},
+           {"q", "node2vec's in-out parameter"},
+           {"window", "node2vec's most steps between a person and their context"},
+           {"katz_decay", "hope's Katz beta, times the graph's largest singular value"}}) {
     flags.Field(FlagFor(field), request, "embedding." + field, help);
   }
 }

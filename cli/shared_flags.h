@@ -19,9 +19,11 @@ void DeclareFilter(
     const std::function<google::protobuf::RepeatedPtrField<v1::PeopleFilter>*()>& filters,
     const std::string& help);
 
-// For the field `embedding` of `request`.
+// For the field `embedding` of `request`. A command that takes several presets declares that flag
+// itself.
 void DeclareEmbeddingFlags(Flags& flags, google::protobuf::Message& request,
-                           const std::function<v1::EmbeddingOptions*()>& options);
+                           const std::function<v1::EmbeddingOptions*()>& options,
+                           bool with_preset = true);
 
 }  // namespace fairseed
 

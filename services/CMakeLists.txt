@@ -18,8 +18,8 @@ fairseed_service(service_main
 fairseed_service(simulator SOURCES simulator/simulator.cc PUBLIC fairseed::common)
 fairseed_service(selector SOURCES selector/relayed_source.cc selector/selector.cc PUBLIC fairseed::common)
 fairseed_service(trainer
-  SOURCES trainer/learning.cc trainer/run_metrics.cc trainer/scoring.cc trainer/trainer.cc
-          trainer/training.cc
+  SOURCES trainer/inferring.cc trainer/learning.cc trainer/run_metrics.cc trainer/scoring.cc
+          trainer/trainer.cc trainer/training.cc
   PUBLIC fairseed::common
   PRIVATE fairseed::embedding_on_demand)
 add_subdirectory(orchestrator)

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "lib/embedding/options.h"
@@ -15,7 +16,9 @@ namespace fairseed {
 
 struct Bench {
   std::string device = "cpu";
-  int threads = 1;
+  int threads = 0;
+  std::vector<Preset> presets;      // For `presets`; empty for all that have no critics.
+  std::string graph;                // For `presets`; empty for its own list.
   std::optional<uint64_t> repeats;  // Random seeds 1, 2, ...; each benchmark has a default.
   bool missed = false;
 
@@ -34,11 +37,14 @@ absl::Status HepTh(Bench& bench);
 absl::Status LastFm(Bench& bench);
 absl::Status Enron(Bench& bench);
 absl::Status Validation(Bench& bench);
+absl::Status Presets(Bench& bench);
 
 absl::Status RiceTime(Bench& bench);
 absl::Status Deezer(Bench& bench);
 absl::Status DeezerAdversarial(Bench& bench);
+absl::Status HundredThousand(Bench& bench);
 absl::Status Million(Bench& bench);
+absl::Status MillionSpectral(Bench& bench);
 
 }  // namespace fairseed
 

@@ -26,20 +26,31 @@ constexpr Entry kBenchmarks[] = {
     {"lastfm", LastFm, "node classification"},
     {"enron", Enron, "ELAINE's Table III, and predicted edge attributes"},
     {"validation", Validation, "ELAINE's loss weights, on validation edges of enron"},
+    {"presets", Presets, "link prediction, classification and time of each preset"},
     {"rice-time", RiceTime, "time and memory of adversarial"},
     {"deezer", Deezer, "time and memory of elaine"},
     {"deezer-adversarial", DeezerAdversarial, "time and memory of adversarial"},
     {"million", Million, "one adversarial epoch on a generated graph of ten million edges"},
+    {"million-spectral", MillionSpectral, "spectral on the same graph"},
+    {"hundred-thousand", HundredThousand, "adversarial on a generated graph of 500,000 edges"},
 };
 
 int Usage() {
-  std::cerr << "Usage: embedding_bench NAME [--device D] [--threads N] [--repeats N]\n\n";
+  std::cerr << "Usage: embedding_bench NAME [--device D] [--threads N] [--repeats N]\n"
+               "                            [--preset NAME]... [--graph NAME]\n\n";
   for (const Entry& entry : kBenchmarks) {
     std::cerr << absl::StrFormat("  %-19s %s\n", entry.name, entry.summary);
   }
   std::cerr << "\nFAIRSEED_DATA names the folder of public graphs; a benchmark without its graph\n"
                "is skipped. The exit status is 1 for a missed target and 2 for an error.\n";
   return 2;
+}
+
+std::optional<Preset> PresetNamed(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(Preset::kSpectral); ++i) {
+    if (PresetName(static_cast<Preset>(i)) == name) return static_cast<Preset>(i);
+  }
+  return std::nullopt;
 }
 
 int Main(int argc, char** argv) {
@@ -57,6 +68,11 @@ int Main(int argc, char** argv) {
       bench.threads = number;
     } else if (flag == "--repeats" && positive) {
       bench.repeats = number;
+    } else if (flag == "--graph") {
+      bench.graph = argv[i + 1];
+    } else if (const std::optional<Preset> preset = PresetNamed(argv[i + 1]);
+               flag == "--preset" && preset) {
+      bench.presets.push_back(*preset);
     } else {
       return Usage();
     }
@@ -64,7 +80,9 @@ int Main(int argc, char** argv) {
   const absl::StatusOr<std::string> device = ResolveDevice(bench.device);
   absl::Status status = device.status();
   if (status.ok()) {
-    std::cout << "## " << entry->name << " (" << *device << ", threads: " << bench.threads << ")\n";
+    std::cout << "## " << entry->name << " (" << *device
+              << ", threads: " << (bench.threads > 0 ? std::to_string(bench.threads) : "all")
+              << ")\n";
     status = entry->run(bench);
   }
   if (status.ok()) return bench.missed ? 1 : 0;

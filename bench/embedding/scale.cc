@@ -62,6 +62,22 @@ absl::Status Deezer(Bench& bench) { return TimeDeezer(bench, Preset::kElaine); }
 
 absl::Status DeezerAdversarial(Bench& bench) { return TimeDeezer(bench, Preset::kAdversarial); }
 
+absl::Status HundredThousand(Bench& bench) {
+  FS_ASSIGN_OR_RETURN(const Graph graph,
+                      Generate({.nodes = 100'000}, PowerLawModel{.edges_per_node = 5}));
+  const Preset preset = bench.presets.empty() ? Preset::kAdversarial : bench.presets.front();
+  return Time(graph, bench.Options(preset, 1, {"group"})).status();
+}
+
+absl::Status MillionSpectral(Bench& bench) {
+  FS_ASSIGN_OR_RETURN(const Graph graph,
+                      Generate({.nodes = 1'000'000}, PowerLawModel{.edges_per_node = 10}));
+  FS_ASSIGN_OR_RETURN(const double seconds, Time(graph, bench.Options(Preset::kSpectral, 1)));
+  bench.Target("the time in seconds", seconds, 0, 90);
+  bench.Target("the peak memory in GB", PeakGigabytes(), 0, 4);
+  return absl::OkStatus();
+}
+
 absl::Status Million(Bench& bench) {
   FS_ASSIGN_OR_RETURN(const Graph graph,
                       Generate({.nodes = 1'000'000}, PowerLawModel{.edges_per_node = 10}));

@@ -1,8 +1,10 @@
 file(GLOB methods CONFIGURE_DEPENDS methods/*.cc)
 fairseed_library(campaign
-  SOURCES assumptions.cc campaign.cc contender.cc convert.cc embedding_options.cc learning.cc
+  SOURCES assumptions.cc campaign.cc contender.cc convert.cc embedding_options.cc inference.cc
+          learning.cc
           method_table.cc people_lists.cc quotas.cc scenario.cc selection_options.cc training.cc
           warning.cc ${methods}
-  PUBLIC fairseed::embedding_options fairseed::learning fairseed::proto fairseed::selection
+  PUBLIC fairseed::embedding_options fairseed::inference fairseed::learning
+         fairseed::proto fairseed::selection
   PRIVATE absl::flat_hash_map)
 fairseed_glue(fairseed_campaign)

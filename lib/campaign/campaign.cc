@@ -8,6 +8,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/convert.h"
+#include "lib/campaign/inference.h"
 #include "lib/campaign/learning.h"
 #include "lib/campaign/selection_options.h"
 #include "lib/graph/names.h"
@@ -99,6 +100,11 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   grouping.mutable_audience()->clear_reached();
   if (grouping.audience().ByteSizeLong() == 0) grouping.clear_audience();
   FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
+  FS_ASSIGN_OR_RETURN(inference, InferenceFor(on.graph, grouping, *groups));
+  if (inference && group_contributions) {
+    return InvalidArgument("with ", OptionName("audience.infer_groups"),
+                           ", contributions by group would show each seed's inferred group");
+  }
   return absl::OkStatus();
 }
 
@@ -170,8 +176,8 @@ absl::StatusOr<double> Campaign::ReachOfSeedsAlone(const Graph& graph,
   double weight = 0;
   for (const NodeId seed : seeds) {
     if (groups->partitions[0][seed] == Groups::kOutside) continue;
-    weight += (groups->weights.empty() ? 1.0 : groups->weights[seed]) *
-              (probabilities.accepts.empty() ? 1 : probabilities.accepts[seed]);
+    weight += groups->WeightOf(seed) *
+              (probabilities.accepts.empty() ? 1.0 : probabilities.accepts[seed]);
   }
   return weight / groups->weight + ReachedBefore();
 }

@@ -45,8 +45,10 @@ class Campaign {
   // already, which only sampling heeds.
   bool NeedsSamples() const;
 
+  // Until an inference has run, these two lack its guesses, and only the list of groups holds.
   internal::Grouping grouping;
   std::shared_ptr<const Groups> groups;
+  std::optional<internal::InferRequest> inference;       // If groups are inferred.
   internal::Scenario scenario;                           // Without what the next two give.
   std::optional<internal::LearnRequest> learning;        // If the graph's log is used.
   std::optional<internal::TrainRequest> topic_training;  // If some edges' topics are blank.

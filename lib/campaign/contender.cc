@@ -118,13 +118,10 @@ absl::Status CheckEmbeddingOptionsUsed(const v1::FindFairSeedsRequest& options,
   }
   if (options.clustering().centroids() && plain == nullptr)
     return InvalidArgument("only normal-embedding takes centroids");
-  if (!embedding.betas().empty() && fair == nullptr) return InvalidArgument(kBetaWithoutCritic);
-  if (fair != nullptr && plain != nullptr) {  // Then one of them trains the preset itself.
-    if (embedding.stored().empty()) return absl::OkStatus();
-    return InvalidArgument(
-        "a fair method and normal-embedding cannot share one stored embedding; give a preset, so "
-        "that each trains its own");
-  }
+  if (!embedding.betas().empty() && (fair == nullptr || !HasCounterpart(embedding.preset())))
+    return InvalidArgument(kBetaWithoutCritic);
+  // Then one of them trains the preset itself. A stored embedding is checked once it has been read.
+  if (fair != nullptr && plain != nullptr) return absl::OkStatus();
   const v1::Preset preset = CounterpartPreset(embedding, fair != nullptr);
   if (embedding.preset() == v1::PRESET_UNSPECIFIED || embedding.preset() == preset)
     return absl::OkStatus();

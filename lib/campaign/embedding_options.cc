@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/convert.h"
@@ -36,13 +37,36 @@ void CopyNumbers(const v1::EmbeddingOptions& from, TrainOptions& to) {
 
 }  // namespace
 
+Preset FromProto(v1::Preset preset) {
+  using enum Preset;
+  return Nth(preset, {kAutoencoder, kAdversarial, kElaine, kFairElaine, kGf, kSdne, kHope,
+                      kNode2Vec, kSpectral})
+      .value_or(kAutoencoder);
+}
+
+std::vector<const google::protobuf::FieldDescriptor*> UnheededFields(
+    const v1::EmbeddingOptions& options) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::EmbeddingOptions::GetReflection()->ListFields(options, &fields);
+  std::erase_if(
+      fields, [&](const auto* field) { return Heeds(FromProto(options.preset()), field->name()); });
+  return fields;
+}
+
 absl::StatusOr<TrainOptions> TrainOptionsFor(const Graph& graph,
                                              const internal::TrainRequest& request) {
   const v1::EmbeddingOptions& from = request.options();
+  const Preset preset = FromProto(from.preset());
+  if (const auto unheeded = UnheededFields(from); !unheeded.empty()) {
+    return InvalidArgument("the preset ", PresetName(preset), " has no use for ",
+                           OptionName(absl::StrCat("embedding.", unheeded[0]->name())));
+  }
+  if (!IsNeural(preset) && from.device().starts_with("cuda"))
+    return InvalidArgument("the preset ", PresetName(preset), " trains on the CPU only");
+  if (from.has_threads() && from.threads() < 1)
+    return InvalidArgument("threads is ", from.threads(), "; it must be from 1 to 1024");
   TrainOptions to{
-      .preset = Nth(from.preset(), {Preset::kAutoencoder, Preset::kAdversarial, Preset::kElaine,
-                                    Preset::kFairElaine})
-                    .value_or(Preset::kAutoencoder),
+      .preset = preset,
       .random_seed = request.random_seed(),
       .input = Nth(from.input(), {InputRows::kAdjacency, InputRows::kWalks}),
       .edge_attributes = Nth(

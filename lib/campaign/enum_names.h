@@ -18,6 +18,15 @@ inline std::string EnumName(const google::protobuf::EnumValueDescriptor& value) 
   return name;
 }
 
+// The value of this name in any letter case, or null. UNSPECIFIED has no name.
+inline const google::protobuf::EnumValueDescriptor* EnumValueNamed(
+    const google::protobuf::EnumDescriptor& type, std::string_view name) {
+  for (int i = 1; i < type.value_count(); ++i) {
+    if (absl::AsciiStrToLower(name) == EnumName(*type.value(i))) return type.value(i);
+  }
+  return nullptr;
+}
+
 template <typename Enum>
 std::string EnumName(Enum value) {
   const auto* known = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);

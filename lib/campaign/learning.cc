@@ -41,8 +41,7 @@ v1::GroupInfluence DescribeGroup(const LearnedInfluence& learned, const Graph& g
                                  const Groups& groups, size_t g,
                                  const std::vector<uint32_t>& adoptions) {
   const Group& group = groups[g];
-  const std::vector<GroupId>& group_of = *std::ranges::find(
-      groups.partitions, g, [&](const auto& partition) { return partition[group.members[0]]; });
+  const std::vector<GroupId>& group_of = groups.partitions[group.partition];
   v1::GroupInfluence message;
   message.set_attribute(group.attribute);
   message.set_value(group.value);

@@ -26,8 +26,9 @@ struct Method {
   // campaign has a target audience, values, a hop limit or acceptance, or as a comparison only
   // scored under them.
   bool samples = false;
-  // It gets an objective, targets, a frontier and the groups, and is held against greedy.
-  bool optimizes = false;
+  bool optimizes = false;  // It gets an objective, targets, a frontier and the groups.
+  // Its seeds give way to greedy's, or to a runner-up, if those clearly meet its goal better.
+  bool held_to_greedy = false;
   bool random = true;  // Whether the random seed changes its choice.
   Embedding embedding = Embedding::kNone;
 

@@ -70,6 +70,19 @@ absl::Status CheckRoom(const Attribute& attribute, const SeedRules& rules) {
                          " alone cost ", cost_of(dearest) / kCostUnits);
 }
 
+absl::Status SetQuotas(const Attribute& attribute, size_t min, size_t max, SeedRules& rules) {
+  ValueQuotas& quotas = rules.quotas = {attribute.codes, attribute.values.size(), min, max};
+  FS_RETURN_IF_ERROR(FindCheapest(attribute, rules));
+  FS_RETURN_IF_ERROR(CheckRoom(attribute, rules));
+  quotas.spares = quotas.cheapest;
+  if (rules.has_budget()) return absl::OkStatus();
+  quotas.spares = TakeInOrder(FreeChoices(attribute.codes.size(), rules), rules);
+  if (quotas.spares.size() == rules.k) return absl::OkStatus();
+  return InvalidArgument("k is ", rules.k, ", and at most ", quotas.max, " seeds for each of the ",
+                         quotas.values, " values of ", Quoted(attribute.name), " allow only ",
+                         quotas.spares.size());
+}
+
 }  // namespace
 
 absl::Status AddQuotas(const Graph& graph, const v1::Constraints::Quota& quota, SeedRules& rules) {
@@ -78,19 +91,19 @@ absl::Status AddQuotas(const Graph& graph, const v1::Constraints::Quota& quota, 
       (quota.min() == 0 && !quota.has_max()))
     return InvalidArgument(
         "a quota needs a least or a most number of seeds, from 0, and in that order");
-  ValueQuotas& quotas = rules.quotas = {.value_of = attribute->codes,
-                                        .values = attribute->values.size(),
-                                        .min = static_cast<size_t>(quota.min())};
-  if (quota.has_max()) quotas.max = quota.max();
-  FS_RETURN_IF_ERROR(FindCheapest(*attribute, rules));
-  FS_RETURN_IF_ERROR(CheckRoom(*attribute, rules));
-  quotas.spares = quotas.cheapest;
-  if (rules.has_budget()) return absl::OkStatus();
-  quotas.spares = TakeInOrder(FreeChoices(graph.num_nodes(), rules), rules);
-  if (quotas.spares.size() == rules.k) return absl::OkStatus();
-  return InvalidArgument("k is ", rules.k, ", and at most ", quotas.max, " seeds for each of the ",
-                         quotas.values, " values of ", Quoted(attribute->name), " allow only ",
-                         quotas.spares.size());
+  return SetQuotas(*attribute, quota.min(), quota.has_max() ? quota.max() : SIZE_MAX, rules);
+}
+
+void AddClusterQuotas(std::vector<int32_t> clusters, SeedRules& rules) {
+  const size_t count = std::ranges::max(clusters) + 1;
+  const Attribute attribute{.values = std::vector<std::string>(count),
+                            .codes = std::move(clusters)};
+  const size_t even = count == 0 ? 0 : (rules.k - rules.required.size()) / count;
+  for (size_t least = even * (std::getenv("EVEN") ? std::atof(std::getenv("EVEN")) : 1); least > 0;
+       least = least * 3 / 4) {
+    if (SetQuotas(attribute, least, SIZE_MAX, rules).ok()) return;
+  }
+  rules.quotas = {};
 }
 
 }  // namespace fairseed

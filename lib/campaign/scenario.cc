@@ -66,14 +66,17 @@ absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph, const Graph& 
   return probabilities;
 }
 
-absl::StatusOr<Groups> GroupsFor(const Graph& graph, const internal::Grouping& grouping) {
+absl::StatusOr<Groups> GroupsFor(const Graph& graph, const internal::Grouping& grouping,
+                                 std::span<const Guesses> guesses) {
   const v1::AudienceOptions& from = grouping.audience();
   GroupOptions options{.attributes = ToVector(grouping.attributes()),
                        .intersect = from.intersect(),
                        .audit_attributes = ToVector(from.audit_attributes()),
                        .unknown_steers = from.unknown_is_group(),
                        .audience = FromProto(from.filters()),
-                       .value_attribute = from.value_attribute()};
+                       .value_attribute = from.value_attribute(),
+                       .infer = from.infer_groups(),
+                       .guesses = guesses};
   if (from.min_group_size() < 0 || !(from.min_group_share() >= 0 && from.min_group_share() <= 1)) {
     return absl::InvalidArgumentError(
         "the least size of a group must be at least 0, and its least share in 0..1");

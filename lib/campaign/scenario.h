@@ -2,6 +2,9 @@
 #ifndef FAIRSEED_LIB_CAMPAIGN_SCENARIO_H_
 #define FAIRSEED_LIB_CAMPAIGN_SCENARIO_H_
 
+#include <span>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "fairseed/internal/step.pb.h"
 #include "lib/graph/groups.h"
@@ -22,7 +25,9 @@ absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph, const Graph& 
                                                const internal::Scenario& scenario,
                                                std::vector<float> learned = {});
 
-absl::StatusOr<Groups> GroupsFor(const Graph& graph, const internal::Grouping& grouping);
+// `guesses` are those that the grouping names, if it names any.
+absl::StatusOr<Groups> GroupsFor(const Graph& graph, const internal::Grouping& grouping,
+                                 std::span<const Guesses> guesses = {});
 
 }  // namespace fairseed
 

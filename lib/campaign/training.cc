@@ -13,6 +13,7 @@
 namespace fairseed {
 
 v1::Preset CounterpartPreset(const v1::EmbeddingOptions& options, bool critics) {
+  if (!HasCounterpart(options.preset())) return options.preset();
   const bool elaine =
       options.preset() == v1::PRESET_UNSPECIFIED
           ? options.ablation() != v1::EmbeddingOptions::ABLATION_UNSPECIFIED
@@ -55,6 +56,8 @@ absl::StatusOr<internal::TrainRequest> TopicTraining(const Graph& graph,
 
 absl::Status CheckEmbeddingFits(const internal::TrainRequest& training, const Method& method,
                                 const AttributeList& attributes) {
+  if (!training.has_options() || !HasCounterpart(training.options().preset()))
+    return absl::OkStatus();
   std::vector<std::string> hidden = ToVector(training.sensitive_attributes());
   std::erase_if(hidden, [&](const std::string& attribute) {
     return std::ranges::any_of(training.options().betas(), [&](const auto& beta) {

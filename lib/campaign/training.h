@@ -16,7 +16,10 @@ using AttributeList = google::protobuf::RepeatedPtrField<std::string>;
 
 inline constexpr char kBetaWithoutCritic[] = "there is a beta, and the preset has no critic";
 
-// The preset of the same model as `options`, with critics or without.
+// Whether the preset is one of a pair, with critics and without. The others serve every method.
+inline bool HasCounterpart(v1::Preset preset) { return preset <= v1::PRESET_FAIR_ELAINE; }
+
+// The preset of the same model as `options`, with critics or without; its own if it has no pair.
 v1::Preset CounterpartPreset(const v1::EmbeddingOptions& options, bool critics);
 
 // Checked against `graph`. `fair` says whether the default preset has critics.
@@ -31,6 +34,7 @@ absl::StatusOr<internal::TrainRequest> TopicTraining(const Graph& graph,
                                                      const v1::DiffusionOptions& diffusion);
 
 // Refuses an embedding that is not of the kind that `method` embeds, for these group attributes.
+// An uploaded one, whose `training` has no options, fits any.
 absl::Status CheckEmbeddingFits(const internal::TrainRequest& training, const Method& method,
                                 const AttributeList& attributes);
 

@@ -36,6 +36,9 @@ struct Warning {
     kSeedsReachedBefore,   // count: those of the caller's seeds who have heard already.
     kUnknownIds,           // text: the list; count: its ids that the graph lacks.
     kUnknownValues,        // text: a filter's attribute; count: its values that no one has.
+    kNoCritics,            // text: a fair method, whose embedding had no critic.
+    kLinksMayBeSeen,       // An uploaded embedding was scored on links.
+    kMissingVectors,       // count: the people whom an uploaded embedding lacks.
   };
 
   Kind kind;

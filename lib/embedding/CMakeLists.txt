@@ -1,4 +1,4 @@
-# Of these three libraries only fairseed::embedding links LibTorch.
+# Of these libraries only fairseed::embedding links LibTorch.
 fairseed_library(embedding_options
   SOURCES options.cc recipe.cc
   PUBLIC fairseed::graph)
@@ -7,6 +7,15 @@ fairseed_library(embedding_model
   SOURCES model.cc model_format.cc
   PUBLIC fairseed::evaluation
   PRIVATE Eigen3::Eigen)
+
+# The embedders without a neural network, and the kernels that all share.
+fairseed_library(embedding_shallow
+  SOURCES kernels.cc shallow.cc factorization/graph_factorization.cc factorization/hope.cc
+          factorization/spectral.cc factorization/svd.cc walks/node2vec.cc
+  PUBLIC fairseed::embedding_options fairseed::embedding_model Eigen3::Eigen TBB::tbb
+  PRIVATE hwy::hwy)
+# Highway includes the first again for each instruction set, and the second is slow to compile.
+set_source_files_properties(kernels.cc factorization/svd.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # For the library itself, and for tests of the headers that include LibTorch.
 # tools/standalone may declare it first.
@@ -21,14 +30,14 @@ if(NOT TARGET fairseed_torch)
 endif()
 
 set(torch_sources autoencoder.cc checkpoint.cc critic.cc device.cc layers.cc row_table.cc
-                  sparse_ends.cc tensors.cc train.cc)
-set(other_sources adam.cc batch.cc convergence.cc edge_table.cc features.cc roles.cc schedule.cc
+                  sparse_ends.cc step.cc tasks.cc tensors.cc train.cc)
+set(other_sources batch.cc convergence.cc edge_table.cc features.cc roles.cc schedule.cc
                   training_data.cc walks.cc)
 list(TRANSFORM torch_sources PREPEND autoencoder/)
 list(TRANSFORM other_sources PREPEND autoencoder/)
 fairseed_library(embedding
   SOURCES embedder.cc score.cc ${other_sources} ${torch_sources}
-  PUBLIC fairseed::embedding_options fairseed::embedding_model
-  PRIVATE fairseed_torch Eigen3::Eigen absl::cleanup absl::crc32c)
+  PUBLIC fairseed::embedding_shallow
+  PRIVATE fairseed_torch absl::cleanup absl::crc32c)
 # These spend their time inside LibTorch, and compile sooner this way.
 set_source_files_properties(${torch_sources} PROPERTIES COMPILE_OPTIONS -O1)

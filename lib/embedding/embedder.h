@@ -15,6 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/scheduler.h"
 #include "lib/embedding/model.h"
 #include "lib/embedding/options.h"
 #include "lib/embedding/recipe.h"
@@ -23,11 +24,20 @@
 
 namespace fairseed {
 
-// In order. Presets without critics end after kAutoencoder.
-enum class TrainPhase { kFeatures, kAutoencoder, kCritics, kAdversarial };
+// A neural preset takes the first four in order, or without critics the first two. The others have
+// one of the last two.
+enum class TrainPhase {
+  kFeatures,
+  kAutoencoder,
+  kCritics,
+  kAdversarial,
+  kFactorization,
+  kSkipGram
+};
 
 inline std::string_view TrainPhaseName(TrainPhase phase) {
-  constexpr std::string_view kNames[] = {"features", "autoencoder", "critics", "adversarial"};
+  constexpr std::string_view kNames[] = {"features",    "autoencoder",   "critics",
+                                         "adversarial", "factorization", "skip-gram"};
   return kNames[static_cast<int>(phase)];
 }
 
@@ -39,20 +49,22 @@ struct LossTerms {
   double kl = 0;
   double l1 = 0;
   double l2 = 0;
+  double first_order = 0;
 
   // The weighted sum without the critics' distances.
   double Weighted(const Recipe& recipe) const {
     return reconstruction + recipe.edge_weight * edge_attributes + recipe.kl_weight * kl +
-           recipe.l1_weight * l1 + recipe.l2_weight * l2;
+           recipe.l1_weight * l1 + recipe.l2_weight * l2 + recipe.first_order_weight * first_order;
   }
 
-  std::array<std::pair<const char*, double>, 6> Named() const {
+  std::array<std::pair<const char*, double>, 7> Named() const {
     return {{{"total", total},
              {"reconstruction", reconstruction},
              {"edge_attributes", edge_attributes},
              {"kl", kl},
              {"l1", l1},
-             {"l2", l2}}};
+             {"l2", l2},
+             {"first_order", first_order}}};
   }
 };
 
@@ -92,6 +104,9 @@ struct TrainControl {
   std::chrono::milliseconds checkpoint_interval = std::chrono::minutes(1);
   // A checkpoint to go on from, or empty. The result is that of an uninterrupted run.
   std::string_view resume_from;
+
+  // TrainEmbedding sets this to its thread's scheduler, which a module cannot see for itself.
+  Scheduler* scheduler = nullptr;
 };
 
 struct TrainedEmbedding {
@@ -114,7 +129,8 @@ class Embedder {
 // Checks `options`, and trains with their preset's Embedder.
 //
 // Time and memory grow with nodes plus edges. The result is a function of the graph, the options,
-// and the processor's instruction set or the GPU's model. Any number of calls may run at once.
+// and the kind of processor or GPU, and not of the number of threads. Any number of calls may run
+// at once.
 //
 //   INVALID_ARGUMENT     see ValidateTrainOptions
 //   FAILED_PRECONDITION  LibTorch does not load, the GPU asked for is absent or broken, or the

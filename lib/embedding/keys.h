@@ -17,6 +17,8 @@ enum class Stream : uint64_t {
   kEpochOrder = 4,
   kBatch = 5,
   kNoise = 6,
+  kNegativeDraws = 7,
+  kZeros = 8,
 };
 
 constexpr uint64_t Key(uint64_t random_seed, Stream stream, uint64_t index = 0) {

@@ -1,13 +1,13 @@
 #include "lib/embedding/options.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/graph/groups.h"
@@ -15,8 +15,9 @@
 namespace fairseed {
 namespace {
 
-constexpr std::array<std::string_view, 4> kPresetNames = {"autoencoder", "adversarial", "elaine",
-                                                          "fair-elaine"};
+constexpr std::string_view kPresetNames[] = {"autoencoder", "adversarial", "elaine",
+                                             "fair-elaine", "gf",          "sdne",
+                                             "hope",        "node2vec",    "spectral"};
 // The limits only keep out typing errors and sizes that no machine could train.
 constexpr int kMaxWidth = 4096;
 constexpr size_t kMaxHiddenLayers = 8;
@@ -26,6 +27,9 @@ constexpr int kMaxWeight = 1'000'000;
 constexpr NumericTrainOption kNumericOptions[] = {
     {"walks_per_node", &TrainOptions::walks_per_node, 1, 100'000},
     {"walk_length", &TrainOptions::walk_length, 1, 100},
+    {"row_entries", &TrainOptions::row_entries, 1, kMaxWidth},
+    {"sampled_zeros", &TrainOptions::sampled_zeros, 1, 65'536},
+    {"first_order_weight", &TrainOptions::first_order_weight, 0, kMaxWeight},
     {"dimensions", &TrainOptions::dimensions, 1, kMaxWidth},
     {"edge_hidden_units", &TrainOptions::edge_hidden_units, 0, kMaxWidth},
     {"observed_weight", &TrainOptions::observed_weight, 1, kMaxWeight},
@@ -39,12 +43,18 @@ constexpr NumericTrainOption kNumericOptions[] = {
     {"critic_epochs", &TrainOptions::critic_epochs, 0, kMaxEpochs},
     {"critic_steps", &TrainOptions::critic_steps, 1, 100},
     {"learning_rate", &TrainOptions::learning_rate, 0, kMaxWeight},
+    // A step of a walk takes up to a few times q or 1 / q tries.
+    {"p", &TrainOptions::p, 0.01, 100},
+    {"q", &TrainOptions::q, 0.01, 100},
+    {"window", &TrainOptions::window, 1, 100},
+    {"katz_decay", &TrainOptions::katz_decay, 0.001, 0.9},  // The series diverges at 1.
 };
 
-absl::Status InRange(std::string_view name, std::optional<double> value, int least, int most) {
+absl::Status InRange(std::string_view name, std::optional<double> value, double least,
+                     double most) {
   if (!value || (*value >= least && *value <= most)) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat(name, " is ", *value, "; it must be from ", least, " to ", most));
+      absl::StrFormat("%s is %g; it must be from %.10g to %.10g", name, *value, least, most));
 }
 
 absl::Status ValidateSensitive(const TrainOptions& options) {
@@ -75,12 +85,32 @@ bool IsReserved(std::string_view name) {
 
 std::string_view PresetName(Preset preset) { return kPresetNames[static_cast<size_t>(preset)]; }
 
+bool Heeds(Preset preset, std::string_view option) {
+  const auto among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, option) != names.end();
+  };
+  if (among({"preset", "device", "threads", "dimensions"})) return true;
+  switch (preset) {
+    case Preset::kGf:
+      return among({"epochs", "learning_rate", "l2_weight"});
+    case Preset::kHope:
+      return option == "katz_decay";
+    case Preset::kNode2Vec:
+      return among(
+          {"epochs", "learning_rate", "walks_per_node", "walk_length", "p", "q", "window"});
+    case Preset::kSpectral:
+      return false;
+    default:
+      return !among({"katz_decay", "p", "q", "window"});
+  }
+}
+
 std::span<const NumericTrainOption> NumericTrainOptions() { return kNumericOptions; }
 
 absl::Status ValidateTrainOptions(const TrainOptions& options, const Graph& graph) {
   FS_RETURN_IF_ERROR(ValidateSensitive(options));
   FS_RETURN_IF_ERROR(ParseDevice(options.device).status());
-  FS_RETURN_IF_ERROR(InRange("threads", options.threads, 1, 1024));
+  FS_RETURN_IF_ERROR(InRange("threads", options.threads, 0, 1024));
   for (const NumericTrainOption& option : kNumericOptions) {
     const auto value = [&](auto field) -> std::optional<double> { return options.*field; };
     FS_RETURN_IF_ERROR(
@@ -93,6 +123,11 @@ absl::Status ValidateTrainOptions(const TrainOptions& options, const Graph& grap
   }
   if (options.learning_rate == 0.0) {
     return absl::InvalidArgumentError("learning_rate is 0; it must be above 0");
+  }
+
+  if (options.preset == Preset::kHope && options.dimensions.value_or(2) % 2 != 0) {
+    return absl::InvalidArgumentError(
+        "hope joins a source and a target vector, so its dimensions must be even");
   }
 
   if (graph.num_arcs() == 0) {

@@ -18,17 +18,31 @@
 namespace fairseed {
 
 // Rises whenever the same graph and options would give other vectors.
-inline constexpr int kEmbeddingAlgorithmVersion = 1;
+inline constexpr int kEmbeddingAlgorithmVersion = 2;
 
 enum class Preset {
   kAutoencoder,  // Reconstructs rows of the adjacency matrix.
   kAdversarial,  // The same, against one critic for each sensitive attribute.
   kElaine,       // A variational autoencoder on walks and roles, with an edge-attribute decoder.
   kFairElaine,   // The same, against critics.
+  // ELAINE's baselines.
+  kGf,        // Graph Factorization.
+  kSdne,      // An autoencoder that also keeps the ends of an edge close.
+  kHope,      // A truncated SVD of the Katz index.
+  kNode2Vec,  // Skip-gram on biased random walks.
+  kSpectral,  // A sparse factorization with spectral propagation, as in ProNE.
 };
 
-// "autoencoder", "adversarial", "elaine", "fair-elaine".
+// As the CLI spells it, such as "fair-elaine".
 std::string_view PresetName(Preset preset);
+
+// Whether it is an autoencoder. The others need no LibTorch, and train on the CPU.
+inline bool IsNeural(Preset preset) {
+  return preset <= Preset::kFairElaine || preset == Preset::kSdne;
+}
+
+// Whether the preset has any use for the option with this name in the API.
+bool Heeds(Preset preset, std::string_view option);
 
 inline bool HasCritics(Preset preset) {
   return preset == Preset::kAdversarial || preset == Preset::kFairElaine;
@@ -58,12 +72,13 @@ struct BasicTrainOptions {
   std::vector<Sensitive> sensitive;
   uint64_t random_seed = kDefaultRandomSeed;
   std::string device = "cpu";  // "auto", "cpu", "cuda" or "cuda:N".
-  int threads = 1;             // Another count may round differently.
+  int threads = 0;             // At most this many; 0 for all. The result is the same for any.
 
   // The input rows.
   Field<InputRows> input{};
   Field<int> walks_per_node{};
   Field<int> walk_length{};                   // In steps.
+  Field<int> row_entries{};                   // The most visited nodes that a row of walks keeps.
   Field<bool> roles{};                        // Append the six role features.
   Field<EdgeAttributeUse> edge_attributes{};  // Must not be asked of a graph without any.
   // Empty: every edge column but probability, shares, exposures and weight.
@@ -78,18 +93,27 @@ struct BasicTrainOptions {
   // The loss.
   Field<ReconstructionLoss> loss{};
   Field<double> observed_weight{};  // Of a non-zero entry's loss, where a zero's is 1.
+  Field<int> sampled_zeros{};       // The columns that stand for a row's zeros in each step.
   Field<double> edge_weight{};
+  Field<double> first_order_weight{};
   Field<double> kl_weight{};
   Field<double> l1_weight{};
   Field<double> l2_weight{};
 
   // The schedule.
-  Field<int> batch_size{};       // Edges if there is an edge decoder, and otherwise nodes.
+  Field<int> batch_size{};       // Edges if the loss has a term on edges, and otherwise nodes.
   Field<int> epochs{};           // Of the last phase.
   Field<int> pretrain_epochs{};  // Of the autoencoder, before any critic.
   Field<int> critic_epochs{};    // Of the critics alone.
   Field<int> critic_steps{};     // For each step of the autoencoder.
   Field<double> learning_rate{};
+
+  // Of node2vec: a walk goes back with weight 1 / p, and away from where it was with weight 1 / q.
+  Field<double> p{};
+  Field<double> q{};
+  Field<int> window{};  // The most steps between a node and its context.
+  // Of HOPE: the Katz index's beta, times the largest singular value of the adjacency matrix.
+  Field<double> katz_decay{};
 };
 
 using TrainOptions = BasicTrainOptions<std::optional>;
@@ -99,8 +123,8 @@ using SensitiveAttribute = TrainOptions::Sensitive;
 struct NumericTrainOption {
   std::string_view name;  // In messages, and of its field in the API's EmbeddingOptions.
   std::variant<std::optional<int> TrainOptions::*, std::optional<double> TrainOptions::*> field;
-  int least;
-  int most;
+  double least;
+  double most;
 };
 
 std::span<const NumericTrainOption> NumericTrainOptions();

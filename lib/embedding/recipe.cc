@@ -11,6 +11,8 @@ namespace {
 
 size_t DivideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
+constexpr int kPaperDimensions = 128;  // Of ELAINE, its baselines, and ProNE.
+
 bool IsElaine(Preset preset) { return preset == Preset::kElaine || preset == Preset::kFairElaine; }
 
 // These defaults are those measured in docs/embedding-benchmarks.md.
@@ -19,15 +21,19 @@ void ChooseModel(const TrainOptions& options, const GraphSize& size, Recipe& rec
   recipe.input = options.input.value_or(elaine ? InputRows::kWalks : InputRows::kAdjacency);
   recipe.walks_per_node = options.walks_per_node.value_or(300);
   recipe.walk_length = options.walk_length.value_or(6);
+  // So that memory grows with the nodes and not with their square. The rest are near zero.
+  recipe.row_entries = options.row_entries.value_or(64);
   recipe.roles = options.roles.value_or(elaine);
   if (size.edge_attributes > 0) {
     recipe.edge_attributes = options.edge_attributes.value_or(elaine ? EdgeAttributeUse::kDecoder
                                                                      : EdgeAttributeUse::kNone);
   }
-  recipe.dimensions = options.dimensions.value_or(elaine ? 128 : 30);
+  // SDNE has ELAINE's layers, as in that paper's comparison.
+  const bool wide = elaine || options.preset == Preset::kSdne;
+  recipe.dimensions = options.dimensions.value_or(wide ? kPaperDimensions : 30);
   recipe.hidden_layers = options.hidden_layers;
   if (recipe.hidden_layers.empty()) {
-    recipe.hidden_layers = elaine ? std::vector{500, 300} : std::vector{120, 60};
+    recipe.hidden_layers = wide ? std::vector{500, 300} : std::vector{120, 60};
   }
   recipe.variational = options.variational.value_or(elaine);
   recipe.edge_hidden_units = options.edge_hidden_units.value_or(0);
@@ -35,15 +41,20 @@ void ChooseModel(const TrainOptions& options, const GraphSize& size, Recipe& rec
 
 // The weights are empirical. `embedding_bench validation` moves each of ELAINE's tenfold either
 // way, and `embedding_bench rice` measures what a beta hides and what it costs in link prediction.
-void ChooseLoss(const TrainOptions& options, Recipe& recipe) {
+void ChooseLoss(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
   const bool elaine = IsElaine(options.preset);
-  recipe.loss = options.loss.value_or(elaine ? ReconstructionLoss::kSquaredError
-                                             : ReconstructionLoss::kCrossEntropy);
-  recipe.observed_weight = options.observed_weight.value_or(elaine ? 10 : 1);
+  const bool sdne = options.preset == Preset::kSdne;
+  recipe.loss = options.loss.value_or(elaine || sdne ? ReconstructionLoss::kSquaredError
+                                                     : ReconstructionLoss::kCrossEntropy);
+  recipe.observed_weight = options.observed_weight.value_or(sdne ? 25 : elaine ? 10 : 1);
+  // A sparse row's zeros say the most, and a column must be sampled often enough to hear them.
+  recipe.sampled_zeros = options.sampled_zeros.value_or(
+      recipe.input == InputRows::kWalks ? 256 : std::clamp<size_t>(size.nodes / 8, 128, 512));
+  recipe.first_order_weight = options.first_order_weight.value_or(sdne ? 1 : 0);
   if (recipe.has_edge_decoder()) recipe.edge_weight = options.edge_weight.value_or(0.3);
   if (recipe.variational) recipe.kl_weight = options.kl_weight.value_or(1e-4);
   recipe.l1_weight = options.l1_weight.value_or(elaine ? 1e-5 : 0);
-  recipe.l2_weight = options.l2_weight.value_or(elaine ? 0.03 : 0.1);
+  recipe.l2_weight = options.l2_weight.value_or(elaine || sdne ? 0.03 : 0.1);
   if (!HasCritics(options.preset)) return;
   for (const SensitiveAttribute& attribute : options.sensitive) {
     recipe.sensitive.push_back({attribute.name, attribute.beta.value_or(elaine ? 0.02 : 0.08)});
@@ -54,14 +65,16 @@ void ChooseLoss(const TrainOptions& options, Recipe& recipe) {
 }
 
 // A small graph gets a fixed number of steps, and a large one a fixed number of passes over its
-// nodes. Rows of walks say more than rows of neighbors, and take half as many of either.
+// nodes. Rows of walks say more than rows of neighbors, and SDNE's batches of edges hold twice the
+// rows, so those take about half as many of either.
 void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& recipe) {
-  const size_t least_steps = recipe.input == InputRows::kWalks ? 200 : 400;
-  const size_t least_passes = recipe.input == InputRows::kWalks ? 10 : 20;
-  recipe.batch_size = options.batch_size.value_or(512);
+  const bool brief = recipe.input == InputRows::kWalks || recipe.preset == Preset::kSdne;
+  const size_t least_steps = brief ? 160 : 400;
+  const size_t least_passes = brief ? 5 : 10;
+  recipe.batch_size = options.batch_size.value_or(256);
   recipe.learning_rate = options.learning_rate.value_or(0.002);
 
-  const size_t items = recipe.has_edge_decoder() ? size.edges : size.nodes;
+  const size_t items = recipe.batches_edges() ? size.edges : size.nodes;
   const size_t steps_per_epoch = std::max<size_t>(1, DivideUp(items, recipe.batch_size));
   const size_t steps =
       std::max(least_steps, least_passes * DivideUp(size.nodes, recipe.batch_size));
@@ -77,6 +90,54 @@ void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& 
   recipe.critic_steps = options.critic_steps.value_or(3);
 }
 
+// For the presets that are not neural. Those of node2vec are its paper's; the others are empirical.
+void ChooseShallow(const TrainOptions& options, Recipe& recipe) {
+  recipe.dimensions = options.dimensions.value_or(kPaperDimensions);
+  if (options.preset == Preset::kHope) recipe.katz_decay = options.katz_decay.value_or(0.5);
+  if (options.preset == Preset::kGf) {
+    recipe.epochs = options.epochs.value_or(60);
+    recipe.learning_rate = options.learning_rate.value_or(0.5);
+    recipe.l2_weight = options.l2_weight.value_or(0.1);
+  }
+  if (options.preset != Preset::kNode2Vec) return;
+  recipe.walks_per_node = options.walks_per_node.value_or(10);
+  recipe.walk_length = options.walk_length.value_or(80);
+  recipe.window = options.window.value_or(10);
+  recipe.p = options.p.value_or(1);
+  recipe.q = options.q.value_or(1);
+  recipe.epochs = options.epochs.value_or(1);
+  recipe.learning_rate = options.learning_rate.value_or(0.025);
+}
+
+std::string DescribeShallow(const Recipe& recipe) {
+  std::string text =
+      absl::StrFormat("random_seed=%d preset=%s", recipe.random_seed, PresetName(recipe.preset));
+  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, double>>{
+           {"dimensions", recipe.dimensions},
+           {"walks_per_node", recipe.walks_per_node},
+           {"walk_length", recipe.walk_length},
+           {"window", recipe.window},
+           {"p", recipe.p},
+           {"q", recipe.q},
+           {"katz_decay", recipe.katz_decay},
+           {"l2_weight", recipe.l2_weight},
+           {"epochs", recipe.epochs},
+           {"learning_rate", recipe.learning_rate}}) {
+    if (Heeds(recipe.preset, name)) absl::StrAppendFormat(&text, " %s=%.9g", name, value);
+  }
+  return text;
+}
+
+// Up to four dense matrices at once, counting the stored forms, and a sparse one with its
+// transpose.
+double ShallowBytes(const Recipe& recipe, const GraphSize& size) {
+  const double matrices =
+      recipe.preset == Preset::kSpectral || recipe.preset == Preset::kNode2Vec ? 3.2 : 5.2;
+  const double width = recipe.dimensions + 16.0;
+  return (16 << 20) + 4 * (matrices * size.nodes * width + 32.0 * size.nodes + 10.0 * size.edges +
+                           160 * width * width);
+}
+
 }  // namespace
 
 Recipe MakeRecipe(const TrainOptions& options, const GraphSize& size) {
@@ -85,13 +146,18 @@ Recipe MakeRecipe(const TrainOptions& options, const GraphSize& size) {
                  .device = options.device,
                  .threads = options.threads,
                  .edge_columns = options.edge_columns}};
+  if (!IsNeural(options.preset)) {
+    ChooseShallow(options, recipe);
+    return recipe;
+  }
   ChooseModel(options, size, recipe);
-  ChooseLoss(options, recipe);
+  ChooseLoss(options, size, recipe);
   ChooseSchedule(options, size, recipe);
   return recipe;
 }
 
 std::string DescribeRecipe(const Recipe& recipe) {
+  if (!IsNeural(recipe.preset)) return DescribeShallow(recipe);
   constexpr const char* kEdgeUses[] = {"none", "node-aggregated", "decoder"};
   const auto write_critic = [](std::string* text, const Recipe::Sensitive& critic) {
     absl::StrAppendFormat(text, "%s:%.9g", critic.name, critic.beta);
@@ -101,21 +167,26 @@ std::string DescribeRecipe(const Recipe& recipe) {
       "roles=%v edge_attributes=%s dimensions=%d hidden_layers=%s variational=%v "
       "edge_hidden_units=%d link_score=decoder loss=%s observed_weight=%.9g edge_weight=%.9g "
       "kl_weight=%.9g l1_weight=%.9g l2_weight=%.9g batching=%s batch_size=%d sampled_zeros=%d "
-      "epochs=%d pretrain_epochs=%d critic_epochs=%d critic_steps=%d learning_rate=%.9g",
+      "epochs=%d pretrain_epochs=%d critic_epochs=%d critic_steps=%d learning_rate=%.9g%s",
       recipe.random_seed, absl::StrJoin(recipe.sensitive, ",", write_critic),
       recipe.input == InputRows::kWalks ? "walks" : "adjacency", recipe.walks_per_node,
-      recipe.walk_length, kMaxRowEntries, recipe.roles,
+      recipe.walk_length, recipe.row_entries, recipe.roles,
       kEdgeUses[static_cast<int>(recipe.edge_attributes)], recipe.dimensions,
       absl::StrJoin(recipe.hidden_layers, ","), recipe.variational, recipe.edge_hidden_units,
       recipe.loss == ReconstructionLoss::kCrossEntropy ? "cross-entropy" : "squared-error",
       recipe.observed_weight, recipe.edge_weight, recipe.kl_weight, recipe.l1_weight,
-      recipe.l2_weight, recipe.has_edge_decoder() ? "edges" : "nodes", recipe.batch_size,
+      recipe.l2_weight, recipe.batches_edges() ? "edges" : "nodes", recipe.batch_size,
       recipe.sampled_zeros, recipe.epochs, recipe.pretrain_epochs, recipe.critic_epochs,
-      recipe.critic_steps, recipe.learning_rate);
+      recipe.critic_steps, recipe.learning_rate,
+      recipe.first_order_weight > 0
+          ? absl::StrFormat(" first_order_weight=%.9g", recipe.first_order_weight)
+          : "");
 }
 
 size_t EstimateTrainingBytes(const TrainOptions& options, const GraphSize& size, bool checkpoints) {
   const Recipe recipe = MakeRecipe(options, size);
+  if (!IsNeural(recipe.preset))
+    return static_cast<size_t>(std::min(ShallowBytes(recipe, size), 0x1p62));
   // In doubles, which no graph can overflow, and in words of four bytes.
   const double nodes = size.nodes;
   const double edges = size.edges;
@@ -124,9 +195,10 @@ size_t EstimateTrainingBytes(const TrainOptions& options, const GraphSize& size,
   const double appended =
       (recipe.roles ? 6 : 0) +
       (recipe.edge_attributes == EdgeAttributeUse::kNodeAggregated ? attributes : 0);
-  const double entries = nodes * appended + (recipe.input == InputRows::kWalks
-                                                 ? nodes * std::min<double>(nodes, kMaxRowEntries)
-                                                 : 2 * edges);
+  const double entries =
+      nodes * appended + (recipe.input == InputRows::kWalks
+                              ? nodes * std::min<double>(nodes, recipe.row_entries)
+                              : 2 * edges);
   const double inputs = 5 * entries + edges * (8 + attributes) +
                         nodes * (24 + 4.0 * static_cast<double>(recipe.sensitive.size()));
 

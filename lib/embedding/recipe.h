@@ -17,19 +17,12 @@ struct GraphSize {
   size_t edge_attributes = 0;  // The size of EdgeAttributeColumns().
 };
 
-// A row of walks keeps this many of its most visited nodes, so that memory grows with the nodes and
-// not with their square. The entries that are dropped are near zero.
-inline constexpr int kMaxRowEntries = 64;
-
 // TrainOptions with a value in every field; 0 for a term or a phase that the model lacks.
 // `sensitive` has one entry for each critic, sorted by name.
 struct Recipe : BasicTrainOptions<std::type_identity_t> {
-  // The columns sampled in each step to stand for a row's zeros. As many as the default batch has
-  // rows, so that scoring them is one square matrix product. Only tests change it.
-  int sampled_zeros = 512;
-
-  // An edge decoder is trained on batches of edges. Without one, batches are of nodes.
   bool has_edge_decoder() const { return edge_attributes == EdgeAttributeUse::kDecoder; }
+  // A term on edges is trained on batches of edges. Without one, batches are of nodes.
+  bool batches_edges() const { return has_edge_decoder() || first_order_weight > 0; }
 };
 
 // `options` must be valid.

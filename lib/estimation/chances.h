@@ -20,8 +20,8 @@ int64_t CascadesForChances(double people, bool wanted);
 // By node, from a tally `by_person`. Those who were `reached` before have 1.
 std::vector<float> ChancesOf(const Tally& tally, size_t nodes, std::span<const NodeId> reached);
 
-// The people of the group whose chance is below kLeftOutBelow.
-size_t CountLeftOut(const Group& group, std::span<const float> chances);
+// By group, the people whose chance is below kLeftOutBelow.
+std::vector<double> CountLeftOut(const Groups& groups, std::span<const float> chances);
 
 }  // namespace fairseed
 

@@ -32,7 +32,7 @@ Precision::Limits Precision::LimitsFor(const Group& group, double reach, double 
                                        bool costly) const {
   Limits limits = LimitsFor(reach, total, costly);
   if (costly && !options_.half_width)
-    limits.half_width = std::max(limits.half_width, 0.25 / group.members.size());
+    limits.half_width = std::max(limits.half_width, 0.25 / group.size());
   return limits;
 }
 

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/evaluation/keys.h"
 #include "lib/evaluation/learners.h"
@@ -22,7 +23,6 @@ namespace {
 using evaluation::Gather;
 using evaluation::Matrix;
 
-constexpr double kTrainingShares[] = {0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9};
 // More labeled nodes are sampled down. The smallest test set, a tenth of these, still measures a
 // share to a standard error of 0.5 / sqrt(5,000), under 0.01.
 constexpr size_t kMaxLabeledNodes = 50'000;
@@ -143,25 +143,25 @@ absl::StatusOr<std::vector<ClassificationResult>> EvaluateClassification(
   const NodeVectors noise =
       RandomVectors(vectors.num_nodes(), vectors.dimensions, options.random_seed);
   std::vector<ClassificationResult> results;
-  for (const double share : kTrainingShares) {
-    std::vector<F1> scores;
-    std::vector<F1> controls;
-    for (int split = 0; split < options.splits; ++split) {
+  for (const double share : options.training_shares) {
+    // For each split, the vectors' score and then that of the noise.
+    std::vector<absl::StatusOr<F1>> all(2 * options.splits);
+    ParallelFor(all.size(), [&](size_t i) {
       std::vector<NodeId> nodes = labeled;
-      Random(evaluation::Key(options.random_seed, evaluation::Stream::kSplits, split))
+      Random(evaluation::Key(options.random_seed, evaluation::Stream::kSplits, i / 2))
           .Shuffle(std::span(nodes));
       nodes.resize(std::min(nodes.size(), kMaxLabeledNodes));
       const size_t cut =
           std::clamp<size_t>(std::llround(share * nodes.size()), 1, nodes.size() - 1);
-      const auto training = std::span(nodes).first(cut);
-      const auto test = std::span(nodes).subspan(cut);
-      FS_ASSIGN_OR_RETURN(scores.emplace_back(),
-                          ScoreSplit(vectors, labels, training, test, control));
-      FS_ASSIGN_OR_RETURN(controls.emplace_back(),
-                          ScoreSplit(noise, labels, training, test, control));
-      control.Report("classifying", std::ssize(results) * options.splits + split + 1,
-                     std::ssize(kTrainingShares) * options.splits);
+      all[i] = ScoreSplit(i % 2 == 0 ? vectors : noise, labels, std::span(nodes).first(cut),
+                          std::span(nodes).subspan(cut), {.stop = control.stop});
+    });
+    std::vector<F1> scores;
+    std::vector<F1> controls;
+    for (size_t i = 0; i < all.size(); ++i) {
+      FS_ASSIGN_OR_RETURN((i % 2 == 0 ? scores : controls).emplace_back(), all[i]);
     }
+    control.Report("classifying", std::ssize(results) + 1, std::ssize(options.training_shares));
     results.push_back({share, Mean(scores), Deviation(scores), Mean(controls)});
   }
   return results;

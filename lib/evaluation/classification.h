@@ -39,6 +39,7 @@ struct F1 {
 F1 ComputeF1(const NodeLabels& truth, const NodeLabels& predicted);
 
 struct ClassificationOptions {
+  std::vector<double> training_shares = {0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9};
   int splits = 5;  // For each training share.
   uint64_t random_seed = kDefaultRandomSeed;
 };
@@ -50,7 +51,7 @@ struct ClassificationResult {
   F1 random_vectors;  // The mean for noise of the same shape, on the same splits.
 };
 
-// One result for each training share, from 20% to 90%. A test node with k labels is given its k
+// One result for each training share. A test node with k labels is given its k
 // best-scored ones, as in the DeepWalk paper. INVALID_ARGUMENT unless there are 2 to kMaxLabels
 // labels and 2 labeled nodes.
 absl::StatusOr<std::vector<ClassificationResult>> EvaluateClassification(

@@ -17,6 +17,7 @@ enum class Stream : uint64_t {
   kSplits = 5,
   kProbes = 6,
   kHiddenAttributes = 7,
+  kInference = 8,
 };
 
 constexpr uint64_t Key(uint64_t random_seed, Stream stream, uint64_t index = 0) {

@@ -3,23 +3,16 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
+#include "lib/evaluation/lbfgs.h"
 
 namespace fairseed::evaluation {
 namespace {
-
-// All products go through one instance of Eigen's kernel, which is slow to compile.
-Matrix Times(const Matrix& left, const Matrix& right) { return left * right; }
-
-double Dot(const Matrix& a, const Matrix& b) {
-  return a.cast<double>().cwiseProduct(b.cast<double>()).sum();
-}
 
 Matrix Sigmoid(const Matrix& logits) { return logits.array().logistic(); }
 
@@ -29,48 +22,6 @@ Matrix WithOnes(const Matrix& examples) {
   result.topRows(examples.rows()) = examples;
   return result;
 }
-
-// Limited-memory BFGS (Nocedal and Wright, Algorithm 7.4), from a guess at the inverse Hessian.
-class Lbfgs {
- public:
-  explicit Lbfgs(Matrix inverse_hessian) : inverse_hessian_(std::move(inverse_hessian)) {}
-
-  void Remember(Matrix step, Matrix change) {
-    const double curvature = Dot(step, change);
-    if (curvature <= 0) return;
-    scale_ = curvature / Dot(change, Times(change, inverse_hessian_));
-    history_.push_back({std::move(step), std::move(change), curvature});
-    if (history_.size() > kMemory) history_.pop_front();
-  }
-
-  // To be subtracted from the weights.
-  Matrix Direction(Matrix gradient) const {
-    std::vector<double> parts(history_.size());
-    for (size_t i = history_.size(); i-- > 0;) {
-      parts[i] = Dot(history_[i].step, gradient) / history_[i].curvature;
-      gradient -= static_cast<float>(parts[i]) * history_[i].change;
-    }
-    Matrix direction = static_cast<float>(scale_) * Times(gradient, inverse_hessian_);
-    for (size_t i = 0; i < history_.size(); ++i) {
-      const double part = Dot(history_[i].change, direction) / history_[i].curvature;
-      direction += static_cast<float>(parts[i] - part) * history_[i].step;
-    }
-    return direction;
-  }
-
- private:
-  static constexpr size_t kMemory = 10;  // Nocedal and Wright advise 3 to 20 pairs.
-
-  struct Pair {
-    Matrix step;
-    Matrix change;  // Of the gradient.
-    double curvature;
-  };
-
-  Matrix inverse_hessian_;
-  double scale_ = 1;
-  std::deque<Pair> history_;
-};
 
 double LogisticObjective(const Matrix& weights, const Matrix& logits, const Matrix& labels) {
   const Matrix losses = logits.array().max(0) - logits.array() * labels.array() +
@@ -106,6 +57,8 @@ struct AdamWeights {
 
 }  // namespace
 
+Matrix Times(const Matrix& left, const Matrix& right) { return left * right; }
+
 absl::Status CheckVectors(const NodeVectors& vectors, size_t nodes) {
   if (vectors.dimensions == 0 || vectors.values.size() != nodes * vectors.dimensions) {
     return absl::InvalidArgumentError(
@@ -125,8 +78,8 @@ Matrix Gather(const NodeVectors& vectors, std::span<const NodeId> nodes) {
   return examples;
 }
 
-absl::StatusOr<Matrix> LogisticScores(const Matrix& examples, const Matrix& labels,
-                                      const Matrix& queries, const Control& control) {
+absl::StatusOr<Matrix> LogisticWeights(const Matrix& examples, const Matrix& labels,
+                                       const Control& control) {
   constexpr int kMaxIterations = 300;
   constexpr double kTolerance = 1e-6;  // Of the expected decrease, relative to the objective.
   const Matrix inputs = WithOnes(examples);
@@ -163,7 +116,17 @@ absl::StatusOr<Matrix> LogisticScores(const Matrix& examples, const Matrix& labe
     method.Remember(-length * direction, next_gradient - gradient);
     gradient = std::move(next_gradient);
   }
+  return weights;
+}
+
+Matrix Logits(const Matrix& weights, const Matrix& queries) {
   return Times(weights, WithOnes(queries));
+}
+
+absl::StatusOr<Matrix> LogisticScores(const Matrix& examples, const Matrix& labels,
+                                      const Matrix& queries, const Control& control) {
+  FS_ASSIGN_OR_RETURN(const Matrix weights, LogisticWeights(examples, labels, control));
+  return Logits(weights, queries);
 }
 
 absl::StatusOr<Matrix> MlpScores(const Matrix& examples, const Matrix& labels,

@@ -1,4 +1,4 @@
-// The classifiers behind node classification and the leakage probes. Private to the library.
+// The classifiers behind node classification, the leakage probes and inferred groups.
 #ifndef FAIRSEED_LIB_EVALUATION_LEARNERS_H_
 #define FAIRSEED_LIB_EVALUATION_LEARNERS_H_
 
@@ -15,6 +15,9 @@ namespace fairseed::evaluation {
 // One column for each example. A matrix of labels holds 0 or 1, in one row for each label.
 using Matrix = Eigen::MatrixXf;
 
+// All products go through this one instance of Eigen's kernel, which is slow to compile.
+Matrix Times(const Matrix& left, const Matrix& right);
+
 // INVALID_ARGUMENT unless there is one finite vector for each of `nodes` nodes.
 absl::Status CheckVectors(const NodeVectors& vectors, size_t nodes);
 
@@ -26,6 +29,10 @@ Matrix Gather(const NodeVectors& vectors, std::span<const NodeId> nodes);
 // the losses plus half the squared length of the weights and the bias. Scores are logits.
 absl::StatusOr<Matrix> LogisticScores(const Matrix& examples, const Matrix& labels,
                                       const Matrix& queries, const Control& control);
+// The same in its two steps.
+absl::StatusOr<Matrix> LogisticWeights(const Matrix& examples, const Matrix& labels,
+                                       const Control& control);
+Matrix Logits(const Matrix& weights, const Matrix& queries);
 
 // A multilayer perceptron with one hidden layer of 64 rectified units, trained by 600 steps of
 // Adam.

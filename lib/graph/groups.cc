@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/random.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/graph/division.h"
 
 namespace fairseed {
 namespace {
@@ -56,53 +57,68 @@ absl::StatusOr<std::vector<NodeId>> FindAudience(const Graph& graph, const Group
   return audience;
 }
 
-// Blank for anyone who lacks one of the values.
-Attribute Intersect(const std::set<const Attribute*>& attributes) {
-  Attribute result = **attributes.begin();
-  for (auto next = std::next(attributes.begin()); next != attributes.end(); ++next) {
-    const Attribute& other = **next;
-    std::map<std::pair<int32_t, int32_t>, int32_t> pairs;
-    for (NodeId node = 0; node < other.codes.size(); ++node) {
-      if (other.codes[node] == Attribute::kBlank) result.codes[node] = Attribute::kBlank;
-      if (result.codes[node] != Attribute::kBlank) pairs[{result.codes[node], other.codes[node]}];
-    }
-    std::vector<std::string> values;
-    for (auto& [pair, code] : pairs) {
-      code = static_cast<int32_t>(values.size());
-      values.push_back(absl::StrCat(result.values[pair.first], " & ", other.values[pair.second]));
-    }
-    for (NodeId node = 0; node < other.codes.size(); ++node) {
-      int32_t& code = result.codes[node];
-      if (code != Attribute::kBlank) code = pairs[{code, other.codes[node]}];
-    }
-    result.values = std::move(values);
-    absl::StrAppend(&result.name, " & ", other.name);
-  }
-  return result;
+// Gives everyone a weight that can be divided as finely as the guesses are.
+void MakeWeightsDivisible(std::span<const NodeId> audience, const Graph& graph,
+                          std::span<const Guesses> guesses, Groups& groups) {
+  if (!groups.weights.empty()) return;
+  uint64_t each = std::min<uint64_t>(UINT8_MAX, (uint64_t{1} << 31) / audience.size());
+  for (const Guesses& one : guesses) each = std::min<uint64_t>(each, one.denominator);
+  groups.weights.resize(graph.num_nodes());
+  for (const NodeId node : audience) groups.weights[node] = each;
+  groups.weight *= each;
 }
 
-// Adds a partition over groups that are already in the list.
+void Join(NodeId node, uint32_t weight, const Groups& groups, Group& group) {
+  if (!groups.weights.empty()) group.cumulative.push_back(group.weight() + weight);
+  group.members.push_back(node);
+  group.people += static_cast<double>(weight) / groups.WeightOf(node);
+}
+
+// Adds a partition over groups that are already in the list. Where group_of(node) is kInferred, it
+// has joined them itself.
 template <typename GroupOf>
 void Assign(std::span<const NodeId> audience, size_t nodes, const GroupOf& group_of,
             Groups& groups) {
   std::vector<GroupId>& partition = groups.partitions.emplace_back(nodes, Groups::kOutside);
   for (const NodeId node : audience) {
     partition[node] = static_cast<GroupId>(group_of(node));
-    Group& group = groups.list[partition[node]];
-    if (!groups.weights.empty()) group.cumulative.push_back(group.weight() + groups.weights[node]);
-    group.members.push_back(node);
+    if (partition[node] != Groups::kInferred)
+      Join(node, groups.WeightOf(node), groups, groups.list[partition[node]]);
   }
 }
 
-absl::Status AddPartition(const Attribute& attribute, std::span<const NodeId> audience,
+void IndexShares(Groups& groups) {
+  groups.share_offsets.assign(groups.num_nodes() + 1, 0);
+  for (const Group& group : groups.list) {
+    for (const NodeId node : group.members) ++groups.share_offsets[node + 1];
+  }
+  std::partial_sum(groups.share_offsets.begin(), groups.share_offsets.end(),
+                   groups.share_offsets.begin());
+  groups.shares.resize(groups.share_offsets.back());
+  std::vector<size_t> next = groups.share_offsets;
+  for (size_t g = 0; g < groups.size(); ++g) {
+    const Group& group = groups[g];
+    for (size_t i = 0; i < group.members.size(); ++i) {
+      const uint64_t weight = group.cumulative[i] - (i == 0 ? 0 : group.cumulative[i - 1]);
+      groups.shares[next[group.members[i]]++] = {static_cast<GroupId>(g),
+                                                 static_cast<uint32_t>(weight)};
+    }
+  }
+}
+
+absl::Status AddPartition(const Division& division, std::span<const NodeId> audience,
                           const GroupOptions& options, bool audit, Groups& groups) {
-  const auto is_tiny = [&](size_t count) {
-    return count > 0 && count < options.min_people &&
-           static_cast<double>(count) / audience.size() < options.min_share;
-  };
+  const Attribute& attribute = division.attribute();
   // Slot 0 stands for blank, and slot v + 1 for value v.
   std::vector<size_t> people(attribute.values.size() + 1);
   for (const NodeId node : audience) ++people[attribute.codes[node] + 1];
+  const bool infers = options.infer && !audit && people[0] > 0 && people[0] < audience.size();
+  // The people whom each labelled one stands for.
+  const double scale = infers ? 1.0 * audience.size() / (audience.size() - people[0]) : 1;
+  const auto is_tiny = [&](double count) {
+    return count > 0 && count * scale < options.min_people &&
+           count * scale / audience.size() < options.min_share;
+  };
   const bool pools = std::count_if(people.begin() + 1, people.end(), is_tiny) > 1;
 
   const size_t first = groups.size();
@@ -124,7 +140,7 @@ absl::Status AddPartition(const Attribute& attribute, std::span<const NodeId> au
     }
     groups.list.push_back({.kind = Group::Kind::kPooled, .value = "(small groups)"});
   }
-  if (people[0] > 0) {
+  if (people[0] > 0 && !infers) {
     group_of_slot[0] = groups.size();
     groups.list.push_back({.kind = Group::Kind::kUnknown, .value = "(unknown)"});
   }
@@ -134,12 +150,36 @@ absl::Status AddPartition(const Attribute& attribute, std::span<const NodeId> au
                                                    " groups; the limit is ", kMaxGroups));
   }
 
-  const auto group_of = [&](NodeId node) { return group_of_slot[attribute.codes[node] + 1]; };
+  const std::span<Group> own = std::span(groups.list).subspan(first);
+  std::vector<double> known(own.size());  // The people who are in each for certain.
+  for (size_t slot = infers ? 1 : 0; slot < people.size(); ++slot) {
+    if (people[slot] > 0) known[group_of_slot[slot] - first] += people[slot];
+  }
+  std::vector<double> chances(own.size());
+  const auto group_of = [&](NodeId node) -> size_t {
+    if (!infers || attribute.codes[node] != Attribute::kBlank)
+      return group_of_slot[attribute.codes[node] + 1];
+    if (options.guesses.empty()) return Groups::kInferred;
+    std::ranges::fill(chances, 0);
+    bool any = false;
+    for (const auto& [value, chance] : division.ChancesOf(node)) {
+      if (people[value + 1] == 0) continue;
+      chances[group_of_slot[value + 1] - first] += chance;
+      any = true;
+    }
+    DivideAtRandom(groups.weights[node], any ? chances : known, Random(SubKey(first, node)).Unit(),
+                   [&](size_t i, uint32_t weight) { Join(node, weight, groups, own[i]); });
+    return Groups::kInferred;
+  };
   Assign(audience, attribute.codes.size(), group_of, groups);
-  for (Group& group : std::span(groups.list).subspan(first)) {
+  for (size_t i = 0; i < own.size(); ++i) {
+    Group& group = own[i];
     group.attribute = attribute.name;
     group.audit = audit;
-    group.steers = !audit && !is_tiny(group.members.size()) &&
+    group.partition = groups.partitions.size() - 1;
+    // A size that is only estimated gets the benefit of two standard errors.
+    const double at_most = known[i] + 2 * std::sqrt(known[i] * (1 - 1 / scale));
+    group.steers = !audit && !is_tiny(at_most) &&
                    (group.kind != Group::Kind::kUnknown || options.unknown_steers);
   }
   return absl::OkStatus();
@@ -161,14 +201,19 @@ std::vector<size_t> Groups::Steering() const {
 }
 
 std::vector<double> Groups::SharesOf(std::span<const NodeId> nodes) const {
-  std::vector<double> shares(size());
-  for (const std::vector<GroupId>& group_of : partitions) {
-    for (const NodeId node : nodes) {
-      if (group_of[node] != kOutside) shares[group_of[node]] += weights.empty() ? 1 : weights[node];
-    }
+  std::vector<double> sums(size());
+  for (const NodeId node : nodes)
+    ForEachShare(node, [&](GroupId group, uint32_t part) { sums[group] += part; });
+  for (size_t group = 0; group < size(); ++group) sums[group] /= list[group].weight();
+  return sums;
+}
+
+std::vector<double> Groups::PeopleIn(std::span<const NodeId> nodes) const {
+  std::vector<double> sums(size());
+  for (const NodeId node : nodes) {
+    ForEachShare(node, [&](GroupId group, double part) { sums[group] += part / WeightOf(node); });
   }
-  for (size_t group = 0; group < size(); ++group) shares[group] /= list[group].weight();
-  return shares;
+  return sums;
 }
 
 absl::StatusOr<Groups> FormGroups(const Graph& graph, const GroupOptions& options) {
@@ -176,19 +221,26 @@ absl::StatusOr<Groups> FormGroups(const Graph& graph, const GroupOptions& option
   FS_ASSIGN_OR_RETURN(const auto audited, FindAll(graph, options.audit_attributes));
   Groups groups;
   FS_ASSIGN_OR_RETURN(const std::vector<NodeId> audience, FindAudience(graph, options, groups));
+  const bool shared = options.infer && !options.guesses.empty() && !steering.empty();
+  if (shared) MakeWeightsDivisible(audience, graph, options.guesses, groups);
+  const auto add = [&](std::vector<const Attribute*> parts, bool audit) {
+    return AddPartition(Division(std::move(parts), options.guesses), audience, options, audit,
+                        groups);
+  };
   if (steering.empty()) {
     groups.list.push_back({.kind = Group::Kind::kEveryone});
     Assign(audience, graph.num_nodes(), [](NodeId) { return 0; }, groups);
   } else if (options.intersect) {
-    FS_RETURN_IF_ERROR(AddPartition(Intersect(steering), audience, options, false, groups));
+    FS_RETURN_IF_ERROR(add({steering.begin(), steering.end()}, false));
   } else {
     for (const Attribute* attribute : steering) {
-      FS_RETURN_IF_ERROR(AddPartition(*attribute, audience, options, false, groups));
+      FS_RETURN_IF_ERROR(add({attribute}, false));
     }
   }
   for (const Attribute* attribute : audited) {
-    FS_RETURN_IF_ERROR(AddPartition(*attribute, audience, options, true, groups));
+    FS_RETURN_IF_ERROR(add({attribute}, true));
   }
+  if (shared) IndexShares(groups);
   return groups;
 }
 
@@ -198,11 +250,44 @@ absl::StatusOr<Groups> MakeGroups(const Graph& graph, std::span<const std::strin
 
 Groups Everyone(size_t num_nodes) {
   Groups groups{.people = num_nodes, .weight = num_nodes};
-  groups.list.push_back(
-      {.kind = Group::Kind::kEveryone, .members = std::vector<NodeId>(num_nodes)});
+  groups.list.push_back({.kind = Group::Kind::kEveryone,
+                         .members = std::vector<NodeId>(num_nodes),
+                         .people = 1.0 * num_nodes});
   std::iota(groups.list[0].members.begin(), groups.list[0].members.end(), 0);
   groups.partitions.emplace_back(num_nodes, GroupId{0});
   return groups;
+}
+
+Groups Drawn(const Groups& groups, uint64_t key) {
+  if (!groups.inferred()) return groups;
+  Groups drawn{.list = groups.list,
+               .weights = groups.weights,
+               .people = groups.people,
+               .weight = groups.weight};
+  for (Group& group : drawn.list) {
+    group.members = {};
+    group.cumulative = {};
+    group.people = 0;
+  }
+  std::vector<NodeId> audience;
+  for (NodeId node = 0; node < groups.num_nodes(); ++node) {
+    if (groups.partitions[0][node] != Groups::kOutside) audience.push_back(node);
+  }
+  for (size_t partition = 0; partition < groups.partitions.size(); ++partition) {
+    const auto draw = [&](NodeId node) {
+      auto left = static_cast<int64_t>(
+          Random(SubKey(SubKey(key, partition), node)).Below(groups.weights[node]));
+      GroupId chosen = 0;
+      groups.ForEachShare(node, [&](GroupId group, uint32_t weight) {
+        if (groups[group].partition != partition || left < 0) return;
+        chosen = group;
+        left -= weight;
+      });
+      return chosen;
+    };
+    Assign(audience, groups.num_nodes(), draw, drawn);
+  }
+  return drawn;
 }
 
 Groups Only(const Groups& groups, size_t group) {

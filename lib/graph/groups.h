@@ -2,6 +2,7 @@
 #ifndef FAIRSEED_LIB_GRAPH_GROUPS_H_
 #define FAIRSEED_LIB_GRAPH_GROUPS_H_
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/graph/graph.h"
+#include "lib/graph/guesses.h"
 #include "lib/graph/people.h"
 
 namespace fairseed {
@@ -34,27 +36,59 @@ struct Group {
   // unknown value, and a group that is tiny even after pooling, which would capture the objective.
   bool steers = true;
   bool audit = false;
-  std::vector<NodeId> members;  // Ascending; never empty.
+  size_t partition = 0;
+  // Ascending; never empty. Where groups are inferred, these are all who may be in it, each with
+  // that part of their weight, and `people` is the expected number.
+  std::vector<NodeId> members;
+  double people = 0;
   // The members' weights, added up one by one; empty if everyone weighs 1.
   std::vector<uint64_t> cumulative;
 
   bool measured() const { return steers || audit; }  // Whether its interval must be narrow.
+  size_t size() const { return std::llround(people); }
   uint64_t weight() const { return cumulative.empty() ? members.size() : cumulative.back(); }
   // Each member takes up as many of the positions below weight() as they weigh.
   NodeId MemberAt(uint64_t position) const;
 };
 
 // Each attribute divides the audience into groups, so each of its people is in exactly one group of
-// each partition. Reach is a share of weight.
+// each partition, or is shared among its groups by inference. Reach is a share of weight.
 struct Groups {
   static constexpr GroupId kOutside = kMaxGroups;  // For people who are not in the audience.
+  static constexpr GroupId kInferred = kOutside + 1;
 
-  std::vector<Group> list;                       // Partition by partition.
-  std::vector<std::vector<GroupId>> partitions;  // [partition][node] is an index into `list`.
-  // People's values, scaled to integers that add up to about 2^31; empty if everyone weighs 1.
+  struct Share {
+    GroupId group;
+    uint32_t weight;
+  };
+
+  std::vector<Group> list;  // Partition by partition.
+  // [partition][node] is an index into `list`, kOutside or kInferred. It holds no guess.
+  std::vector<std::vector<GroupId>> partitions;
+  // People's values, scaled to integers that add up to at most about 2^31; empty if everyone
+  // weighs 1.
   std::vector<uint32_t> weights;
   size_t people = 0;    // In the audience.
   uint64_t weight = 0;  // Of the audience.
+  // Where groups are inferred: node v's shares in all partitions are at [offsets[v], offsets[v +
+  // 1]).
+  std::vector<size_t> share_offsets;
+  std::vector<Share> shares;
+
+  bool inferred() const { return !share_offsets.empty(); }
+  // Calls add(group, weight) for each group that the node counts toward.
+  template <typename Add>
+  void ForEachShare(NodeId node, const Add& add) const {
+    if (inferred()) {
+      for (size_t i = share_offsets[node]; i < share_offsets[node + 1]; ++i)
+        add(shares[i].group, shares[i].weight);
+    } else if (partitions[0][node] != kOutside) {
+      for (const std::vector<GroupId>& group_of : partitions) add(group_of[node], WeightOf(node));
+    }
+  }
+  uint32_t WeightOf(NodeId node) const { return weights.empty() ? 1 : weights[node]; }
+  // The expected number of these distinct people in each group.
+  std::vector<double> PeopleIn(std::span<const NodeId> nodes) const;
 
   size_t size() const { return list.size(); }
   size_t num_nodes() const { return partitions.front().size(); }
@@ -67,7 +101,8 @@ struct Groups {
   // The share of each group that these distinct people are.
   std::vector<double> SharesOf(std::span<const NodeId> nodes) const;
   size_t MemoryBytes() const {
-    return partitions.size() * num_nodes() * (weights.empty() ? 6 : 18);
+    return partitions.size() * num_nodes() * (weights.empty() ? 6 : 18) + 8 * share_offsets.size() +
+           20 * shares.size();
   }
 };
 
@@ -82,6 +117,11 @@ struct GroupOptions {
   bool unknown_steers = false;
   std::vector<PeopleFilter> audience;  // The people who match all of these.
   std::string value_attribute;         // People worth 0 are outside the audience.
+  // Shares the people whose value of `attributes` is blank among the groups, by `guesses`. A value
+  // is then tiny by its labelled people, scaled up to the audience. So the list of groups is known
+  // before the guesses are; without them, only that list may be used.
+  bool infer = false;
+  std::span<const Guesses> guesses;
 };
 
 // INVALID_ARGUMENT for an unknown attribute, one that yields no group, too many groups, or an
@@ -94,7 +134,11 @@ absl::StatusOr<Groups> MakeGroups(const Graph& graph, std::span<const std::strin
 // The one group of all `num_nodes` people.
 Groups Everyone(size_t num_nodes);
 
-// An audience of just this group of `groups`.
+// The same groups, with each person whose group is inferred drawn into one of them. For the methods
+// that need whole members; nothing of it may be shown.
+Groups Drawn(const Groups& groups, uint64_t key);
+
+// An audience of just this group of `groups`, which are not inferred.
 Groups Only(const Groups& groups, size_t group);
 
 }  // namespace fairseed

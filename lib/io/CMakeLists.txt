@@ -11,7 +11,7 @@ fairseed_library(io
           graphml.cc ids.cc import.cc json_records.cc json_table.cc labels.cc leading_comments.cc
           line_shapes.cc matrix_market.cc neighbor_lists.cc neo4j_header.cc networkx_table.cc
           node_columns.cc node_table.cc parquet_table.cc seed_table.cc table.cc table_parts.cc
-          text_formats.cc times.cc unicode.cc
+          text_formats.cc times.cc unicode.cc vector_file.cc
   PUBLIC fairseed::export fairseed::graph absl::flat_hash_set absl::inlined_vector
   PRIVATE absl::time Arrow::arrow_shared ICU::uc Parquet::parquet_shared pugixml::pugixml TBB::tbb)
 

@@ -89,12 +89,15 @@ std::string DrawAxes(const Chart& chart, const Axis& across, const Axis& up) {
         R"(<line x1="%2$.1f" x2="%3$.1f" y1="%1$.1f" y2="%1$.1f"/><text x="%2$.1f" y="%1$.1f" dx="-5" dy="4" text-anchor="end">%4$s</text>)",
         up(tick), across.from(), across.to(), up.Label(tick));
   }
+  const auto label = [&](double x, const std::string& text) {
+    absl::StrAppendFormat(&svg, R"(<text x="%.1f" y="224" text-anchor="middle">%s</text>)",
+                          across(x), EscapeHtml(text));
+  };
   const std::vector<double> ticks = across.Ticks();
   const bool crowded = across.LabelWidth() > across(ticks[1]) - across(ticks[0]);
-  for (size_t i = 0; i < ticks.size(); i += crowded ? 2 : 1) {
-    absl::StrAppendFormat(&svg, R"(<text x="%.1f" y="224" text-anchor="middle">%s</text>)",
-                          across(ticks[i]), across.Label(ticks[i]));
-  }
+  for (size_t i = 0; chart.x_names.empty() && i < ticks.size(); i += crowded ? 2 : 1)
+    label(ticks[i], across.Label(ticks[i]));
+  for (size_t i = 0; i < chart.x_names.size(); ++i) label(i, chart.x_names[i]);
   absl::StrAppendFormat(
       &svg,
       R"svg(<text x="199" y="243" text-anchor="middle">%s</text><text transform="translate(10 108) rotate(-90)" text-anchor="middle">%s</text>)svg",

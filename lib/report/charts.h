@@ -22,6 +22,7 @@ struct Chart {
   std::string x_label;  // If empty, the chart is a scatter without axes.
   std::string y_label;
   std::vector<Series> series;
+  std::vector<std::string> x_names;  // If there are any, x is an index into them.
 };
 
 // Empty if the chart has no points.

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/text.h"
 #include "lib/graph/names.h"
+#include "lib/report/repeats.h"
 #include "lib/report/warning_text.h"
 
 namespace fairseed {
@@ -107,6 +108,9 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kSeedsReachedBefore:
     case kUnknownIds:
     case kUnknownValues:
+    case kNoCritics:
+    case kLinksMayBeSeen:
+    case kMissingVectors:
       break;
   }
   return false;
@@ -155,6 +159,9 @@ class Concealer {
     Warnings& warnings = *reply.mutable_warnings();
     std::erase_if(all, [&](const Warning& warning) { return Concerns(warning, withheld_); });
     ConcealImport(*reply.mutable_graph(), std::move(all), warnings, discretion_);
+    for (v1::GroupInference& inference : *reply.mutable_assumptions()->mutable_inferred_groups())
+      EraseIf(*inference.mutable_values(),
+              [&](auto& value) { return discretion_.Hides(value.labelled()); });
     if (omissions_.groups) {
       warnings.Add(absl::StrCat(
           "Groups of fewer than five people are not shown",
@@ -236,6 +243,10 @@ Omissions Conceal(v1::CompareMethodsResponse& reply, const std::vector<Warning>&
   Concealer concealer(discretion);
   for (auto& curve : *reply.mutable_curves()) {
     for (v1::MethodResult& point : *curve.mutable_points()) concealer.ConcealResult(point);
+    for (auto& run : *curve.mutable_further_runs()) {
+      for (v1::MethodResult& point : *run.mutable_points()) concealer.ConcealResult(point);
+    }
+    SetSpreads(curve);
   }
   return concealer.Finish(reply, *reply.mutable_request()->mutable_campaign(), warnings);
 }

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/campaign/enum_names.h"
+#include "lib/report/describe_inference.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
 #include "lib/report/reach_layout.h"
@@ -147,11 +148,43 @@ void AddFrontier(const v1::FindFairSeedsResponse& reply, Document& document) {
     AddSeeds(absl::StrCat("Set ", i + 1), reply.frontier(i).seeds(), document);
 }
 
+void AddSpreads(const v1::CompareMethodsResponse& reply, Document& document) {
+  using Spread = v1::CompareMethodsResponse::Spread;
+  const int runs = 1 + reply.curves(0).further_runs_size();
+  document.emplace_back(
+      Paragraph{absl::StrCat("Each method ran with ", runs,
+                             " random seeds. The first tables give the mean over those runs, the "
+                             "standard deviation and the range; any charts give the mean. The "
+                             "tables after them are of the first "
+                             "run alone, and their margins (±) cover only its simulation.")});
+  const auto add = [&](const std::string& title, const auto of) {
+    TextTable table{{{"Method", "k", "Mean", "Deviation", "Least", "Most"}}};
+    for (const auto& curve : reply.curves()) {
+      for (int i = 0; i < curve.spreads_size(); ++i) {
+        const auto& figure = (curve.spreads(i).*of)();
+        table.rows.push_back({NameOf(curve.contender()), Thousands(reply.request().k(i)),
+                              Percent(figure.mean()),
+                              absl::StrFormat("%.2g", 100 * figure.deviation()),
+                              Percent(figure.least()), Percent(figure.most())});
+      }
+    }
+    document.insert(document.end(),
+                    {Heading{absl::StrCat(title, ", over ", runs, " runs")}, table});
+  };
+  const v1::Reach& first = reply.curves(0).points(0).reach();
+  add("Total reach in percent", &Spread::total);
+  if (first.groups_size() < 2) return;
+  add("Worst " + GroupNoun(first) + " in percent", &Spread::worst_group);
+  add("Gap in points", &Spread::gap);
+}
+
 }  // namespace
 
 Document Describe(const v1::FindFairSeedsResponse& reply) {
   Document document = Verdict(reply);
+  AddInferenceCaveat(reply.assumptions(), document);
   AddReach(ColumnsOf(reply), document);
+  AddInferenceQuality(reply.assumptions(), document);
   if (!reply.targets().empty()) AddTargets(reply, document);
   if (!reply.frontier().empty() && reply.reach().has_worst_group()) AddFrontier(reply, document);
   if (reply.has_changes()) AddChanges(reply, document);
@@ -171,13 +204,17 @@ Document Describe(const v1::FindFairSeedsResponse& reply) {
 
 Document Describe(const v1::EvaluateSeedsResponse& reply) {
   Document document = Verdict(reply);
+  AddInferenceCaveat(reply.assumptions(), document);
   AddReach(ColumnsOf(reply), document);
+  AddInferenceQuality(reply.assumptions(), document);
   AddNotes(reply.warnings(), document);
   return document;
 }
 
 Document Describe(const v1::CompareMethodsResponse& reply) {
   Document document;
+  AddInferenceCaveat(reply.assumptions(), document);
+  if (!reply.curves(0).spreads().empty()) AddSpreads(reply, document);
   const auto add = [&](const std::string& title, const auto& cell) {
     TextTable table{{{"k"}}};
     for (const auto& curve : reply.curves()) table.rows[0].push_back(NameOf(curve.contender()));
@@ -210,6 +247,7 @@ Document Describe(const v1::CompareMethodsResponse& reply) {
   ExplainCountedGroups(first, document);
   add("Seconds to train and select",
       [](const Point& point) { return absl::StrFormat("%.2f", point.seconds()); });
+  AddInferenceQuality(reply.assumptions(), document);
   AddNotes(reply.warnings(), document);
   return document;
 }

@@ -3,30 +3,35 @@
 #include "lib/report/describe.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
+#include "lib/report/score_tables.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
 namespace {
 
-using Scores = v1::EmbeddingScores;
-
 std::string Score(double value) { return Decimal(value, 3); }
 
-void AddLinks(const Scores::Links& links, Document& document) {
-  TextTable table{{{"Ranked by", "MAP"}}};
-  for (const int k : links.k()) table.rows[0].push_back(absl::StrCat("precision@", k));
-  const auto add = [&](const char* name, const Scores::Ranking& ranking) {
-    table.rows.push_back({name, Score(ranking.mean_average_precision())});
-    for (const double precision : ranking.precision_at_k())
-      table.rows.back().push_back(Score(precision));
+// A curve's points run down the page, as they are more than its rows.
+TextTable TextOf(const ScoreTable& table) {
+  const bool turned = !table.varied.empty();
+  const size_t rows = table.rows.size() + 1;
+  const size_t columns = table.columns.size() + 1;
+  TextTable text{{turned ? columns : rows, std::vector<std::string>(turned ? rows : columns)}};
+  const auto cell = [&](size_t row, size_t column) -> std::string& {
+    return turned ? text.rows[column][row] : text.rows[row][column];
   };
-  add("The embedding", links.embedding());
-  add("Adamic-Adar", links.adamic_adar());
-  add("Random vectors", links.random_vectors());
-  document.emplace_back(
-      Heading{absl::StrCat("Link prediction, of ", Thousands(links.hidden_edges()),
-                           " hidden edges, for ", Thousands(links.queries()), " people")});
-  document.emplace_back(std::move(table));
+  cell(0, 0) = turned ? table.varied : "By";
+  for (size_t c = 1; c < columns; ++c) cell(0, c) = table.columns[c - 1];
+  for (size_t r = 1; r < rows; ++r) {
+    const ScoreRow& row = table.rows[r - 1];
+    cell(r, 0) = row.name;
+    for (size_t c = 1; c < columns; ++c) {
+      cell(r, c) = Score(row.values[c - 1]);
+      if (!row.deviations.empty())
+        absl::StrAppendFormat(&cell(r, c), " ±%.3f", row.deviations[c - 1]);
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -45,7 +50,7 @@ Document Describe(const v1::TrainEmbeddingResponse& reply) {
     losses.rows.push_back(
         {"Critic's distance, " + term.name(), absl::StrFormat("%.4g", term.value())});
   }
-  document.emplace_back(std::move(losses));
+  if (losses.rows.size() > 1) document.emplace_back(std::move(losses));
   document.emplace_back(Paragraph{"Settings: " + embedding.recipe()});
   if (!reply.graph().temporary()) document.emplace_back(Paragraph{"Stored as " + embedding.name()});
   AddNotes(reply.warnings(), document);
@@ -53,47 +58,20 @@ Document Describe(const v1::TrainEmbeddingResponse& reply) {
 }
 
 Document Describe(const v1::EvaluateEmbeddingResponse& reply) {
-  const Scores& scores = reply.scores();
   Document document = {Paragraph{DescribeGraph(reply.graph())}};
-  if (scores.has_links()) AddLinks(scores.links(), document);
-  if (!scores.classification().empty()) {
-    TextTable table{{{"Labels seen", "Micro F1", "Macro F1", "Random micro", "Random macro"}}};
-    for (const Scores::Classification& row : scores.classification()) {
-      table.rows.push_back({absl::StrFormat("%.0f%%", 100 * row.training_share()),
-                            Score(row.embedding().micro()) + " ±" + Score(row.deviation().micro()),
-                            Score(row.embedding().macro()) + " ±" + Score(row.deviation().macro()),
-                            Score(row.random_vectors().micro()),
-                            Score(row.random_vectors().macro())});
-    }
-    document.insert(document.end(),
-                    {Heading{"Classification, with the deviation over 5 splits"}, table});
+  if (const int runs = reply.request().repeats(); runs > 1) {
+    document.emplace_back(
+        Paragraph{absl::StrCat("Each score is the mean of ", runs,
+                               " runs, with the standard deviation (±) between them.")});
+  } else if (!reply.scores().classification().empty()) {
+    document.emplace_back(
+        Paragraph{"An F1 is the mean of 5 splits, with their standard deviation (±)."});
   }
-  if (!scores.leakage().empty()) {
-    TextTable table{{{"Probe", "Linear", "Network", "Neighbors"}}};
-    const auto add = [&](const std::string& name, const Scores::Probes& probes) {
-      table.rows.push_back(
-          {name, Score(probes.linear()), Score(probes.network()), Score(probes.neighbors())});
-    };
-    for (const Scores::Leakage& row : scores.leakage()) {
-      add(row.attribute(), row.embedding());
-      add(row.attribute() + ", random vectors", row.random_vectors());
-    }
-    document.insert(
-        document.end(),
-        {Heading{"Leakage as AUC; 0.5 is chance, and far below it is structure too"}, table});
-  }
-  if (const Scores::EdgeAttributes& errors = scores.edge_attributes();
-      scores.has_edge_attributes()) {
-    const auto row = [](const char* name, double error) {
-      return std::vector<std::string>{name, absl::StrFormat("%.4g", error)};
-    };
-    document.insert(document.end(), {Heading{"Attributes of " + Thousands(errors.hidden_edges()) +
-                                             " blanked edges"},
-                                     TextTable{{{"Predicted by", "RMSE"},
-                                                row("The edge decoder", errors.embedding()),
-                                                row("The ends' mean", errors.endpoint_mean()),
-                                                row("The column's mean", errors.column_mean())}}});
-  }
+  for (const ScoreTable& table : ScoreTables(reply))
+    document.insert(document.end(), {Heading{table.title}, TextOf(table)});
+  if (reply.embedding().uploaded() && !reply.graph().temporary())
+    document.emplace_back(
+        Paragraph{"The uploaded vectors are stored as " + reply.embedding().name()});
   AddNotes(reply.warnings(), document);
   return document;
 }

@@ -125,7 +125,11 @@ std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& o
     return curve.points().rbegin()->reach();
   };
   const bool fair = !last(reply.curves(0)).groups().empty();
+  const int runs = 1 + reply.curves(0).further_runs_size();
   const auto value = [&](const auto& curve) {
+    if (runs > 1)
+      return (fair ? curve.spreads().rbegin()->worst_group() : curve.spreads().rbegin()->total())
+          .mean();
     return fair ? last(curve).worst_group().fraction() : last(curve).total().fraction();
   };
   const auto& best = *std::ranges::max_element(reply.curves(), {}, value);
@@ -134,8 +138,10 @@ std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& o
            : "audience";
   std::string text = absl::StrCat(
       Caution(reply.assumptions().finding()), "At k = ", Thousands(*reply.request().k().rbegin()),
-      ", ", NameOf(best.contender()), " gives the ", who,
-      " the most: ", fair ? ShareOf(last(best).worst_group()) : ShareOf(last(best).total()),
+      ", ", NameOf(best.contender()), " gives the ", who, " the most: ",
+      runs > 1 ? absl::StrCat(Share(value(best)), " on average over ", runs, " runs")
+      : fair   ? ShareOf(last(best).worst_group())
+               : ShareOf(last(best).total()),
       IsGuessed(reply.assumptions()) ? ", at a level of word of mouth that is only a guess." : ".");
   if (const v1::GroupReach* trailing = TrailingGroup(last(best))) {
     absl::StrAppend(&text, " It gives ", Share(trailing->fraction()),

@@ -155,10 +155,10 @@ std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& ext
 }
 
 template <typename Reply>
-std::string EmbeddingPage(const std::string& title, Reply& reply, const ReportExtras& extras) {
+std::string EmbeddingPage(const Parts& parts, Reply& reply, const ReportExtras& extras) {
   const Discretion discretion({}, extras.people_with);
   ConcealImport(*reply.mutable_graph(), extras.warnings, *reply.mutable_warnings(), discretion);
-  return Page({title}, reply, extras, discretion);
+  return Page(parts, reply, extras, discretion);
 }
 
 }  // namespace
@@ -212,11 +212,14 @@ std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& e
 }
 
 std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras) {
-  return EmbeddingPage("An embedding", reply, extras);
+  return EmbeddingPage({"An embedding"}, reply, extras);
 }
 
 std::string RenderReport(v1::EvaluateEmbeddingResponse reply, const ReportExtras& extras) {
-  return EmbeddingPage("An embedding, scored", reply, extras);
+  return EmbeddingPage(
+      {.title = reply.results_size() > 1 ? "Embeddings compared" : "An embedding, scored",
+       .figures = ScoreFigures(reply)},
+      reply, extras);
 }
 
 }  // namespace fairseed

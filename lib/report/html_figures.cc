@@ -8,6 +8,7 @@
 #include "lib/report/charts.h"
 #include "lib/report/microaggregation.h"
 #include "lib/report/number_format.h"
+#include "lib/report/score_tables.h"
 #include "lib/report/sways.h"
 
 namespace fairseed {
@@ -62,8 +63,11 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
     Chart chart{title, "Seeds", unit};
     for (const auto& curve : reply.curves()) {
       Series& series = chart.series.emplace_back(Series{NameOf(curve.contender())});
-      for (int i = 0; i < curve.points_size(); ++i)
-        series.points.emplace_back(reply.request().k(i), of(curve.points(i)));
+      for (int i = 0; i < curve.points_size(); ++i) {
+        double sum = of(curve.points(i));
+        for (const auto& run : curve.further_runs()) sum += of(run.points(i));
+        series.points.emplace_back(reply.request().k(i), sum / (1 + curve.further_runs_size()));
+      }
     }
     html += Draw(chart);
   };
@@ -73,6 +77,8 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
   const v1::Reach& first = reply.curves(0).points(0).reach();
   const auto& groups = first.groups();
   if (groups.size() > 1) {
+    add("Worst " + GroupNoun(first), "%",
+        [](const Point& point) { return 100 * point.reach().worst_group().fraction(); });
     add("Gap, best " + GroupNoun(first) + " minus worst", "Points",
         [](const Point& point) { return 100 * point.reach().gap().fraction(); });
   }
@@ -81,6 +87,23 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
         [g](const Point& point) { return 100 * point.reach().groups(g).fraction(); });
   }
   add("Time to train and select", "Seconds", [](const Point& point) { return point.seconds(); });
+  return Grid(html);
+}
+
+std::string ScoreFigures(const v1::EvaluateEmbeddingResponse& reply) {
+  std::string html;
+  for (const ScoreTable& table : ScoreTables(reply)) {
+    if (table.varied.empty()) continue;
+    Chart chart{.title = table.title,
+                .x_label = table.varied,
+                .y_label = table.measure,
+                .x_names = table.columns};
+    for (const ScoreRow& row : table.rows) {
+      Series& series = chart.series.emplace_back(Series{row.name});
+      for (const double value : row.values) series.points.emplace_back(series.points.size(), value);
+    }
+    html += Draw(chart);
+  }
   return Grid(html);
 }
 

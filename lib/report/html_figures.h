@@ -16,8 +16,11 @@ std::string ReachFigure(const std::vector<PlanColumn>& columns);
 
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
 
-// As Figures 3 to 5 of Khajehnejad et al. 2020.
+// As Figures 3 to 5 of Khajehnejad et al. 2020. With several runs, the curves are their means.
 std::string ComparisonFigures(const v1::CompareMethodsResponse& reply);
+
+// A chart for each table of scores that makes a curve.
+std::string ScoreFigures(const v1::EvaluateEmbeddingResponse& reply);
 
 std::string CalibrationFigure(const v1::Backtest& backtest);
 

@@ -82,6 +82,19 @@ std::string SentenceOf(const Warning& warning) {
     case kUnknownValues:
       return StrCat("The filter that excludes people by ", Quoted(text), " has ", Thousands(count),
                     count == 1 ? " value" : " values", " that no one has.");
+    case kNoCritics:
+      return text +
+             " used vectors that no critic was trained against, so only its selection heeds the "
+             "groups.";
+    case kLinksMayBeSeen:
+      return StrCat(
+          "Uploaded vectors cannot be trained again without the hidden edges. Unless they were "
+          "trained on those of ",
+          OptionName("training_edges"),
+          " with this run's random seed, they have seen them, and their link scores are too high.");
+    case kMissingVectors:
+      return StrCat("The uploaded vectors lack ", People(count),
+                    ", who get the mean of the others.");
   }
   return text;
 }

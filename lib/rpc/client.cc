@@ -32,6 +32,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const std::string& target,
   if (options.tls) {
     FS_ASSIGN_OR_RETURN(credentials, ClientCredentials(*options.tls));
     if (!options.server_name.empty()) arguments.SetSslTargetNameOverride(options.server_name);
+  } else {
+    // The environment's proxy would see the token and the data, even of a call on loopback.
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   }
   auto channel = grpc::CreateCustomChannel(target, credentials, arguments);
   channel->GetState(/*try_to_connect=*/true);  // So that the first calls find every replica.

@@ -13,10 +13,9 @@
 namespace fairseed {
 namespace {
 
-// How many samples of one world have this member of the group as their root, on average.
-double RootsAt(const Groups& groups, GroupId group, NodeId member) {
-  if (groups.weights.empty()) return 1;
-  return 1.0 * groups.weights[member] * groups[group].members.size() / groups[group].weight();
+// How many samples of one world have a member of this weight as their root, on average.
+double RootsAt(const Group& group, uint32_t weight) {
+  return group.cumulative.empty() ? 1 : 1.0 * weight * group.size() / group.weight();
 }
 
 // One thread's scratch space for turning worlds into samples.
@@ -61,22 +60,21 @@ class WorldInverter {
 
   void AddRoot(NodeId root, uint64_t key, std::span<SampleBlock> blocks) {
     const uint32_t last = std::exchange(last_visit_[root], kNoVisit);
-    for (const std::vector<GroupId>& group_of : groups_.partitions) {
-      const GroupId g = group_of[root];
-      if (g == Groups::kOutside || !wanted_[g]) continue;
+    groups_.ForEachShare(root, [&](GroupId g, uint32_t weight) {
+      if (!wanted_[g]) return;
       int copies = 1;
       if (!groups_.weights.empty())
-        copies = static_cast<int>(RootsAt(groups_, g, root) + Random(SubKey(key, root)).Unit());
+        copies = static_cast<int>(RootsAt(groups_[g], weight) + Random(SubKey(key, root)).Unit());
       if (visits_[last].earlier == kNoVisit) {
         singles[visits_[last].source * groups_.size() + g] += copies;
-        continue;
+        return;
       }
       for (SampleBlock& block = blocks[g]; copies > 0; --copies) {
         for (uint32_t i = last; i != kNoVisit; i = visits_[i].earlier)
           block.nodes.push_back(shortlist_[visits_[i].source]);
         block.offsets.push_back(block.nodes.size());
       }
-    }
+    });
   }
 
   const Groups& groups_;
@@ -100,12 +98,11 @@ absl::StatusOr<WorldProfile> LocalSource::Profile(const Worlds& worlds, int64_t 
   int64_t visits = 0;
   const auto visit = [&](NodeId node, uint32_t source) {
     ++visits;
-    for (const std::vector<GroupId>& group_of : groups.partitions) {
-      if (group_of[node] == Groups::kOutside) continue;
-      const size_t cell = source * groups.size() + group_of[node];
+    groups.ForEachShare(node, [&](GroupId group, uint32_t weight) {
+      const size_t cell = source * groups.size() + group;
       if (hits[cell] == 0) touched.push_back(cell);
-      hits[cell] += RootsAt(groups, group_of[node], node);
-    }
+      hits[cell] += RootsAt(groups[group], weight);
+    });
   };
   std::vector<double> sums(groups.size(), 1);
   std::vector<double> squares(groups.size(), 1);
@@ -170,7 +167,7 @@ absl::StatusOr<Samples> LocalSource::DrawForward(const Worlds& worlds,
       counted[i % groups.size()].singles.emplace_back(shortlist[i / groups.size()], singles[i]);
   }
   for (const SampleBlock& block : samples.blocks) counted[block.group].unlisted -= block.size();
-  for (SampleBlock& block : counted) block.unlisted += count * groups[block.group].members.size();
+  for (SampleBlock& block : counted) block.unlisted += count * groups[block.group].size();
   std::erase_if(samples.blocks, [&](const SampleBlock& block) { return !wanted[block.group]; });
   return JoinByGroup(std::move(samples));
 }

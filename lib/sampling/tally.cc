@@ -68,6 +68,12 @@ class CascadeCounter {
  private:
   // Adds to counts_.
   void Count(std::span<const NodeId> people) {
+    if (groups_.inferred()) {
+      for (const NodeId node : people)
+        groups_.ForEachShare(node,
+                             [&](GroupId group, uint32_t weight) { counts_[group] += weight; });
+      return;
+    }
     for (const std::vector<GroupId>& group_of : groups_.partitions) {
       if (!groups_.weights.empty()) {
         for (const NodeId node : people) counts_[group_of[node]] += groups_.weights[node];
@@ -105,10 +111,17 @@ class CascadeCounter {
   size_t CountBatch(size_t cascades) {
     const size_t outside = groups_.size();
     by_cascade_.assign(cascades * (outside + 1), 0);
-    for (const std::vector<GroupId>& group_of : groups_.partitions) {
-      for (const auto [node, walk] : batch_->visits()) {
-        by_cascade_[std::min<size_t>(group_of[node], outside) * cascades + walk] +=
-            groups_.weights.empty() ? 1 : groups_.weights[node];
+    if (groups_.inferred()) {
+      for (const WalkBatch::Visit& visit : batch_->visits()) {
+        groups_.ForEachShare(visit.node, [&](GroupId group, uint32_t weight) {
+          by_cascade_[group * cascades + visit.walk] += weight;
+        });
+      }
+    } else {
+      for (const std::vector<GroupId>& group_of : groups_.partitions) {
+        for (const auto [node, walk] : batch_->visits())
+          by_cascade_[std::min<size_t>(group_of[node], outside) * cascades + walk] +=
+              groups_.WeightOf(node);
       }
     }
     tally_.visits += batch_->visits().size() + (opening_ ? cascades * seeds_.size() : 0);
@@ -196,11 +209,10 @@ class SoleReachCounter {
   static constexpr uint32_t kSeveral = UINT32_MAX - 1;
 
   void Count(NodeId node, uint32_t seed) {
-    for (const std::vector<GroupId>& group_of : groups_.partitions) {
-      if (seed == kSeveral || group_of[node] == Groups::kOutside) return;
-      tally_.sole_hits[seed * groups_.size() + group_of[node]] +=
-          groups_.weights.empty() ? 1 : groups_.weights[node];
-    }
+    if (seed == kSeveral) return;
+    groups_.ForEachShare(node, [&](GroupId group, uint32_t weight) {
+      tally_.sole_hits[seed * groups_.size() + group] += weight;
+    });
   }
 
   const Groups& groups_;

@@ -4,12 +4,10 @@
 #define FAIRSEED_LIB_SELECTION_GREEDY_H_
 
 #include <cstdint>
-#include <span>
 
 #include "absl/status/statusor.h"
 #include "lib/base/control.h"
 #include "lib/sampling/sample_source.h"
-#include "lib/selection/clustering/cluster_selection.h"
 #include "lib/selection/objective/rules.h"
 #include "lib/selection/selection.h"
 
@@ -19,13 +17,6 @@ namespace fairseed {
 absl::StatusOr<Selection> Greedy(const SampleSource& source, const SeedRules& rules,
                                  uint64_t random_seed, const Control& control = {},
                                  Effort effort = Effort::kStandard);
-
-// The same, taking no more from each quota's people than its count. Only the places of a
-// quota that the budget cannot pay for go to anyone.
-absl::StatusOr<Selection> FillQuotas(const SampleSource& source, const SeedRules& rules,
-                                     std::span<const Quota> quotas, uint64_t random_seed,
-                                     const Control& control = {},
-                                     Effort effort = Effort::kStandard);
 
 }  // namespace fairseed
 

@@ -7,7 +7,9 @@
 #include <string>
 
 #include "lib/base/reason.h"
+#include "lib/campaign/inference.h"
 #include "lib/embedding/recipe.h"
+#include "lib/inference/infer.h"
 #include "lib/learning/learn.h"
 #include "lib/sampling/network.h"
 #include "lib/selection/search/growth.h"
@@ -74,6 +76,17 @@ size_t SamplingBytes(const Graph& graph) {
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options) {
   const GraphSize size{graph.num_nodes(), graph.num_edges(), graph.edge_columns().size()};
   return graph.MemoryBytes() + EstimateTrainingBytes(options, size, /*checkpoints=*/true);
+}
+
+size_t InferenceStepBytes(const Graph& graph, const internal::InferRequest& request) {
+  const TrainOptions training = InferenceTraining();
+  const size_t vectors = sizeof(float) * graph.num_nodes() * MakeRecipe(training, {}).dimensions;
+  size_t bytes = TrainingBytes(graph, training);
+  for (const std::string& name : request.attributes()) {
+    if (const Attribute* attribute = graph.FindAttribute(name))
+      bytes = std::max(bytes, graph.MemoryBytes() + vectors + InferenceBytes(graph, *attribute));
+  }
+  return bytes;
 }
 
 size_t LearningStepBytes(const Graph& graph) {

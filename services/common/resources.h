@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "absl/status/status.h"
+#include "fairseed/internal/trainer_service.pb.h"
 #include "lib/embedding/options.h"
 #include "lib/graph/graph.h"
 
@@ -27,6 +28,7 @@ size_t WalkerBytes(const Graph& graph);    // What one call's threads need to sa
 // Bytes, with the graph's own. A selection also has its samples.
 size_t SamplingBytes(const Graph& graph);
 size_t TrainingBytes(const Graph& graph, const TrainOptions& options);
+size_t InferenceStepBytes(const Graph& graph, const internal::InferRequest& request);
 size_t LearningStepBytes(const Graph& graph);  // Without what only the log's content decides.
 size_t MostSampleBytes(const Graph& graph, size_t groups);
 

@@ -88,7 +88,10 @@ absl::StatusOr<std::shared_ptr<const Groups>> Workspace::GetGroups(
   const Cache::Key key{scope, "groups/" + grouping.SerializeAsString()};
   return cache_.Get<Groups>(key, [&]() -> absl::StatusOr<Groups> {
     FS_ASSIGN_OR_RETURN(const auto graph, GetGraph(scope));
-    return GroupsFor(*graph, grouping);
+    if (grouping.guesses().empty()) return GroupsFor(*graph, grouping);
+    FS_ASSIGN_OR_RETURN(const std::string bytes, artifacts_.Get(scope, grouping.guesses()));
+    FS_ASSIGN_OR_RETURN(const std::vector<Guesses> guesses, DecodeGuesses(bytes, *graph));
+    return GroupsFor(*graph, grouping, guesses);
   });
 }
 

@@ -13,6 +13,7 @@ fairseed_service(orchestrator
           steps/single_flight.cc steps/reach_messages.cc steps/relay.cc steps/shards.cc
           steps/steps.cc steps/workers.cc
 
-          catalog/catalog.cc catalog/erase_people.cc catalog/graph_import.cc catalog/stored.cc
+          catalog/catalog.cc catalog/embedding_import.cc catalog/erase_people.cc
+          catalog/graph_import.cc catalog/stored.cc catalog/upload_buffer.cc
   PUBLIC fairseed::access fairseed::common fairseed::job_store
   PRIVATE fairseed::embedding_model fairseed::io fairseed::report)

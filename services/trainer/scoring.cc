@@ -29,8 +29,16 @@ void Fill(Scores::Probes* to, const ProbeAucs& from) {
 
 absl::StatusOr<Scores> Links(const TrainerCall& call, const internal::ScoreRequest& request) {
   const LinkPredictionOptions options{.random_seed = request.random_seed()};
-  FS_ASSIGN_OR_RETURN(const auto report, ScoreLinkPrediction(call.graph, call.options, options,
-                                                             {call.stop, call.on_progress}));
+  const auto as_they_are = [&](const Graph&) -> absl::StatusOr<LinkScorer> {
+    FS_ASSIGN_OR_RETURN(const NodeVectors vectors,
+                        call.workspace.GetVectors(call.scope, request.vectors()));
+    return CosineScorer(vectors);
+  };
+  FS_ASSIGN_OR_RETURN(
+      const auto report,
+      request.has_training()
+          ? ScoreLinkPrediction(call.graph, call.options, options, {call.stop, call.on_progress})
+          : EvaluateLinkPrediction(call.graph, as_they_are, options, {call.stop}));
   Scores scores;
   Scores::Links& links = *scores.mutable_links();
   links.set_hidden_edges(report.hidden_ties);

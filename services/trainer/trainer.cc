@@ -12,6 +12,7 @@
 #include "services/common/progress_stream.h"
 #include "services/common/resources.h"
 #include "services/common/versions.h"
+#include "services/trainer/inferring.h"
 #include "services/trainer/learning.h"
 #include "services/trainer/scoring.h"
 #include "services/trainer/training.h"
@@ -60,11 +61,6 @@ grpc::Status Trainer::Run(grpc::ServerContext* context, const Request& request,
         if (training != nullptr) {
           FS_ASSIGN_OR_RETURN(options, TrainOptionsFor(*taken.graph, *training));
           if (training->options().device().empty()) options.device = options_.device;
-          // Refused and not lowered, as fewer threads would give another result.
-          if (static_cast<size_t>(options.threads) > ThreadLimit()) {
-            return absl::InvalidArgumentError(
-                absl::StrCat("training may take up to ", ThreadLimit(), " threads here"));
-          }
           bytes = TrainingBytes(*taken.graph, options);
         }
         FS_RETURN_IF_ERROR(taken.Reserve(bytes));
@@ -121,6 +117,18 @@ grpc::Status Trainer::Learn(grpc::ServerContext* context, const internal::LearnR
     if (metrics) metrics->Finish(result.status());
     internal::LearnResponse response;
     FS_ASSIGN_OR_RETURN(*response.mutable_result(), std::move(result));
+    writer->Write(response);
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status Trainer::Infer(grpc::ServerContext* context, const internal::InferRequest* request,
+                            grpc::ServerWriter<internal::InferResponse>* writer) {
+  return Take(context, writer, request->step(), "inferred", [&](WorkerCall& call) {
+    ProgressStream stream(writer);
+    const Control control{call.stop, [&](const Progress& now) { stream.Send(ToProto(now)); }};
+    internal::InferResponse response;
+    FS_ASSIGN_OR_RETURN(*response.mutable_result(), InferAndStore(call, *request, control));
     writer->Write(response);
     return absl::OkStatus();
   });

@@ -52,6 +52,8 @@ class Trainer final : public internal::TrainerService::Service, public Worker {
                      grpc::ServerWriter<internal::ScoreResponse>* writer) override;
   grpc::Status Learn(grpc::ServerContext* context, const internal::LearnRequest* request,
                      grpc::ServerWriter<internal::LearnResponse>* writer) override;
+  grpc::Status Infer(grpc::ServerContext* context, const internal::InferRequest* request,
+                     grpc::ServerWriter<internal::InferResponse>* writer) override;
 
  private:
   template <typename Request, typename Response, typename Work>

@@ -16,6 +16,7 @@ ALGORITHMS = [
     "selection",
     "embedding",
     "evaluation",
+    "inference",
 ]
 TRANSPORT_AND_STORAGE = (
     "google/",

@@ -1,6 +1,10 @@
 // The sparse layers and the optimizers, against dense formulas that autograd differentiates.
 #include <ATen/Context.h>
 #include <ATen/TensorOperators.h>
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/eye.h>
+#include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/zeros.h>
 
 #include <cmath>
@@ -89,12 +93,19 @@ std::vector<float> SampledAgainstDense(ReconstructionLoss loss, int sampled_zero
     const Batch batch = planner.Plan(draw, /*reconstruct=*/true, /*criticize=*/false);
     const Indices nodes(batch.nodes.begin(), batch.nodes.end());
     const Tensor order = Upload(nodes, Device());
-    const Reconstruction sampled =
-        layer.Score(batch, Entries(batch, Device()), hidden.detach().index_select(0, order));
-    sums[0] += sampled.loss;
-    sums[1].index_add_(0, order, sampled.hidden);
-    sums[2] += ToDense(sampled.weights, columns);
-    sums[3] += ToDense(sampled.biases, columns);
+    const Entries on_device(batch, Device());
+    const std::vector<Rows> parts = SplitRows(kNodes, 25, Device());
+    Reconstruction sampled(layer, on_device, parts);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const Tensor own = parts[i].Of(order);
+      sums[1].index_add_(0, own, sampled.Score(i, hidden.detach().index_select(0, own)));
+    }
+    sums[0] += sampled.Finish();
+    for (const Rows part : SplitRows(std::ssize(batch.scored.columns), 25, Device())) {
+      const auto [by_weights, by_biases] = sampled.Gradients(part);
+      sums[2] += ToDense(by_weights, columns);
+      sums[3] += ToDense(by_biases, columns);
+    }
   }
   std::vector<float> errors(sums.size());
   for (size_t i = 0; i < sums.size(); ++i) errors[i] = Error(sums[i] / draws, expected[i]);
@@ -124,15 +135,17 @@ TEST(InputLayer, EqualsTheDenseProductAndItsGradient) {
   const Entries entries(batch, Device());
   const InputLayer layer(data.features, kWidth, 1, Device());
   const Tensor rows = DenseRows(data.features, data.features.inputs, batch);
-  EXPECT_LT(Error(layer.Forward(entries), rows.mm(layer.weights.weights())), 1e-5);
+  const Rows some{7, 30};
+  EXPECT_LT(Error(layer.Forward(entries, some), some.Of(rows).mm(layer.weights.weights())), 1e-5);
   const Tensor gradient = Uniform(kNodes, kWidth, 1, 2, Device());
-  EXPECT_LT(
-      Error(ToDense(layer.Backward(batch, entries, gradient), rows.size(1)), rows.t().mm(gradient)),
-      1e-5);
+  EXPECT_LT(Error(ToDense(layer.Backward(entries, gradient, {0, std::ssize(batch.read.columns)}),
+                          rows.size(1)),
+                  rows.t().mm(gradient)),
+            1e-5);
 }
 
 TEST(RowTable, BothKernelsAgreeAndLeaveOtherRowsAlone) {
-  const Tensor initial = Uniform(300, 13, 1, 1, Device());
+  const Tensor initial = Uniform(300, 141, 1, 1, Device());
   RowTable fused(initial.clone());
   RowTable plain(initial.clone());
   Random random(1);
@@ -149,7 +162,7 @@ TEST(RowTable, BothKernelsAgreeAndLeaveOtherRowsAlone) {
     const RowGradient gradient{Upload(rows, Device()), Upload(offsets, Device()),
                                Upload(sources, Device()),
                                Uniform(offsets.back(), 1, 1, random.Next(), Device()).flatten(),
-                               Uniform(20, 13, 1, random.Next(), Device())};
+                               Uniform(20, 141, 1, random.Next(), Device())};
     const AdamStep adam{.rate = 0.1, .l1 = 0.3 * (step % 2), .l2 = 0.2 * (step % 2)};
     fused.Step(gradient, adam);
     plain.StepWithOperators(gradient, adam);
@@ -186,6 +199,84 @@ TEST(Adam, DenseAndRowWiseFollowTheTextbookOnOneWeight) {
   EXPECT_NEAR(table.weights().item<float>(), weight, 1e-5);
 }
 
+TEST(Adam, BothDenseKernelsAgree) {
+  Parameter fused(Uniform(7, 13, 1, 1, Device()));
+  Parameter plain(Uniform(7, 13, 1, 1, Device()));
+  for (int count = 1; count <= 5; ++count) {
+    const AdamStep adam{.rate = 0.1, .l1 = 0.3, .l2 = 0.2};
+    fused.Step(Uniform(7, 13, 1, 1 + count, Device()), adam, count);
+    plain.StepWithOperators(Uniform(7, 13, 1, 1 + count, Device()), adam, count);
+  }
+  EXPECT_LT(Error(fused.value(), plain.value()), 1e-5);
+}
+
+TEST(Critic, ItsWrittenOutGradientsAreAutograds) {
+  constexpr int64_t kPlain = 20;
+  const Critic critic(5, 3, 1, Device());
+  std::vector<Tensor> state;  // For each layer: the weights and the biases, each with two moments.
+  critic.AppendState(state);
+  const Tensor inputs = Uniform(kPlain + 3, 5, 1, 2, Device());
+  state[12].detach().mul_(5);  // So that some slopes exceed 1.
+  const Tensor weights =
+      at::cat({Uniform(kPlain, 3, 1, 3, Device()), at::eye(3, inputs.options())});
+
+  const Tensor first = inputs.mm(state[0].t()) + state[3];
+  const Tensor second = at::leaky_relu(first, 0.2).mm(state[6].t()) + state[9];
+  const Tensor outputs = at::leaky_relu(second, 0.2).mm(state[12].t()) * weights;
+  const auto slopes = [&](const Tensor& sums) { return 0.2 + 0.8 * (sums.slice(0, kPlain) > 0); };
+  const Tensor norms = ((state[12] * slopes(second)).mm(state[6]) * slopes(first))
+                           .mm(state[0])
+                           .square()
+                           .sum(1)
+                           .sqrt();
+  ASSERT_GT(norms.max().item<float>(), 1);
+  (outputs.slice(0, 0, kPlain).sum() + 10 * (norms - 1).relu().square().mean()).backward();
+
+  const at::NoGradGuard no_gradient;
+  const std::array<Tensor, 5> gradients = critic.Gradients(inputs.clone(), weights, kPlain);
+  for (size_t i = 0; const int place : {0, 6, 12, 3, 9})
+    EXPECT_LT(Error(gradients[i++], state[place].grad()), 1e-4) << place;
+}
+
+// After the first step, a weight's momentum is a tenth of its gradient.
+TEST(Autoencoder, AStepsGradientsMatchTheChangeInItsLoss) {
+  TrainOptions options = Small(Preset::kFairElaine);
+  options.batch_size = 10'000;  // Of 301 people, and so in several parts.
+  options.l1_weight = options.l2_weight = 0;
+  options.kl_weight = options.first_order_weight = 0.05;
+  options.sensitive[0].beta = 0.5;
+  const TrainingData data = Must(PrepareTraining(Communities(301), options, {}));
+  const Batch batch =
+      BatchPlanner(data.recipe, data.features, data.edges, data.sensitive).Plan(0, true, true);
+  Autoencoder model(data.recipe, data.features, data.edges, data.sensitive, Device(), {});
+  const std::vector<Tensor> state = model.State();
+  state[39].detach().copy_(
+      Uniform(2, 16, 0.3, 1, Device()));  // The edge decoder's weights begin at 0.
+  const auto loss = [&] {
+    const std::vector<float> terms =
+        Download(model.Train(batch, {.phase = TrainPhase::kAdversarial}));
+    return terms[Autoencoder::kReconstruction] + 0.3 * terms[Autoencoder::kEdgeAttributes] +
+           0.05 * (terms[Autoencoder::kKl] + terms[Autoencoder::kFirstOrder]) +
+           0.5 * terms[Autoencoder::kDistances];
+  };
+  loss();
+  // The three tables, the first biases, and the weights and biases of five dense layers.
+  std::vector<std::pair<int, Tensor>> gradients;
+  for (const int place : {0, 4, 8, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42})
+    gradients.emplace_back(place, 10 * state[place + 1]);
+  for (const auto& [place, gradient] : gradients) {
+    constexpr double kLength = 0.01;
+    const double norm = gradient.norm().item<float>();
+    const Tensor step = gradient * (kLength / norm);
+    state[place].detach().add_(step);
+    const double above = loss();
+    state[place].detach().sub_(step, 2);
+    const double below = loss();
+    state[place].detach().add_(step);
+    EXPECT_NEAR((above - below) / (2 * kLength) / norm, 1, 0.05) << place;
+  }
+}
+
 TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
   const Graph graph = Communities();
   const TrainingData data = Must(PrepareTraining(graph, Small(Preset::kAdversarial), {}));
@@ -198,8 +289,10 @@ TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
   Critic critic(1, 1, 1, Device());
   Tensor distance;
   for (int round = 0; round < 100; ++round) {
-    distance = critic.TrainAndMeasure(Upload(codes, Device()).view({-1, 1}), batch.critics[0], 3,
-                                      round, 0.002);
+    distance = critic
+                   .TrainAndMeasure(Upload(codes, Device()).view({-1, 1}), batch.critics[0], 3,
+                                    round, 0.002, /*with_gradient=*/false)
+                   .distance;
   }
   // Two points, with a third of the people on one, lie 1 / sqrt(1/3 x 2/3) deviations apart. The
   // penalty is soft, so a critic overstates the distance somewhat.

@@ -19,7 +19,7 @@ using ::testing::ElementsAre;
 using ::testing::Field;
 
 constexpr Preset kPresets[] = {Preset::kAutoencoder, Preset::kAdversarial, Preset::kElaine,
-                               Preset::kFairElaine};
+                               Preset::kFairElaine, Preset::kSdne};
 
 TEST(TrainEmbedding, EveryPresetPredictsHiddenLinks) {
   const Graph graph = Communities();
@@ -34,7 +34,7 @@ TEST(TrainEmbedding, EveryPresetPredictsHiddenLinks) {
 TEST(TrainEmbedding, CriticsHideTwoAttributesFromAFreshProbe) {
   const Graph graph = Communities();
   TrainOptions options = Small(Preset::kAutoencoder, 200);
-  options.learning_rate = 0.004;
+  options.learning_rate = 0.003;
   const NodeVectors plain = Must(TrainEmbedding(graph, options)).model.vectors;
   options.preset = Preset::kAdversarial;
   options.sensitive = {{"b", 0.5}, {"a", 0.5}};
@@ -84,6 +84,33 @@ TEST(TrainEmbedding, RepeatsExactlyWhileOtherRunsGoOn) {
     EXPECT_TRUE(TrainedBytes(graph, runs[i]) == together[i]) << i;
   }
   EXPECT_FALSE(together[0] == together[1]);
+}
+
+TEST(TrainEmbedding, EveryPresetGivesTheSameBytesOnAnyNumberOfThreads) {
+  const Graph graph = Communities(1201);
+  for (int preset = 0; preset <= static_cast<int>(Preset::kSpectral); ++preset) {
+    TrainOptions options = Small(static_cast<Preset>(preset), 1);
+    options.walks_per_node = 2;
+    options.batch_size = 600;
+    const std::string on_all = TrainedBytes(graph, options);
+    for (options.threads = 1; options.threads <= 3; options.threads += 2)
+      EXPECT_TRUE(TrainedBytes(graph, options) == on_all) << PresetName(options.preset);
+  }
+}
+
+TEST(TrainEmbedding, SdnesFirstOrderTermDrawsTheEndsOfEdgesTogether) {
+  const Graph graph = Communities();
+  const auto distance = [&](double weight) {
+    TrainOptions options = Small(Preset::kSdne, 30);
+    options.first_order_weight = weight;
+    const NodeVectors z = Must(TrainEmbedding(graph, options)).model.vectors;
+    double sum = 0;
+    graph.ForEachEdge([&](NodeId a, NodeId b, ArcId) {
+      for (size_t d = 0; d < z.dimensions; ++d) sum += std::pow(z[a][d] - z[b][d], 2);
+    });
+    return sum;
+  };
+  EXPECT_LT(distance(1), 0.8 * distance(1e-9));
 }
 
 TEST(TrainEmbedding, ResumesFromEveryCheckpointAsIfNeverInterrupted) {
@@ -273,7 +300,9 @@ TEST(TrainOptions, BadValuesAreNamed) {
       {{.preset = Preset::kAdversarial, .sensitive = {{"a"}, {"A"}}}, "twice"},
       {{.preset = Preset::kAdversarial, .sensitive = {{"a", NAN}}}, "beta"},
       {{.device = "cuda:-1"}, "unknown device"},
-      {{.threads = 0}, "threads"},
+      {{.threads = -1}, "threads"},
+      {{.preset = Preset::kHope, .dimensions = 7}, "must be even"},
+      {{.preset = Preset::kNode2Vec, .q = 0}, "q is 0; it must be from 0.01 to 100"},
       {{.edge_columns = {"sport"}}, "\"sport\""},
       {{.dimensions = 5000}, "dimensions"},
       {{.hidden_layers = {8, 0}}, "hidden_layers"},
@@ -291,7 +320,13 @@ TEST(TrainOptions, BadValuesAreNamed) {
 
 // The text is hashed into checkpoints, so those of earlier releases resume only while it stays.
 TEST(Recipe, IsDescribedAsInStoredCheckpoints) {
-  const TrainOptions options{.preset = Preset::kFairElaine, .sensitive = {{"b", 0.5}, {"a"}}};
+  const TrainOptions options{.preset = Preset::kFairElaine,
+                             .sensitive = {{"b", 0.5}, {"a"}},
+                             .sampled_zeros = 512,
+                             .batch_size = 512,
+                             .epochs = 75,
+                             .pretrain_epochs = 25,
+                             .critic_epochs = 5};
   EXPECT_EQ(
       DescribeRecipe(MakeRecipe(options, {.nodes = 100, .edges = 1000, .edge_attributes = 1})),
       "random_seed=1 critics=a:0.02,b:0.5 input=walks walks_per_node=300 walk_length=6 "

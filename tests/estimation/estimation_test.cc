@@ -186,6 +186,7 @@ TEST(EstimateReach, SoIsAReachOfFarLessThanOnePerson) {
   const Graph graph = TestGraph{.nodes = 3, .directed = true, .edges = {{0, 1, 0.002}}}.Build();
   Groups audience = Everyone(3);
   audience.list[0].members = {1, 2};
+  audience.list[0].people = 2;
   audience.partitions[0][0] = Groups::kOutside;
   audience.weight = audience.people = 2;
   const LocalSource source(graph, Must(ResolveProbabilities(graph, {})), audience);

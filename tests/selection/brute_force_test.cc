@@ -383,21 +383,13 @@ TEST(EveryMethod, KeepsToTheRules) {
     NodeVectors z{.dimensions = 1};
     for (size_t i = 0; i < kNodes; ++i)
       z.values.push_back(static_cast<float>(campaign.random.Unit()));
-    const auto quotas = Must(FairQuotas(z, campaign.groups, {rules}));
     const Groups everyone = Everyone(kNodes);
     const std::vector<NodeId> greedy =
         Must(Greedy(campaign.source->WithGroups(everyone), rules, 1)).seeds;
-    const std::vector<NodeId> filled =
-        Must(FillQuotas(campaign.source->WithGroups(everyone), rules, quotas, 1)).seeds;
     for (const auto& seeds :
-         {filled, Must(FairSelection(z, campaign.groups, {rules})),
-          Must(CentroidSelection(z, {rules})), Must(NearestSelection(z, {rules}))}) {
+         {Must(FairSelection(z, campaign.groups, {rules})), Must(CentroidSelection(z, {rules})),
+          Must(NearestSelection(z, {rules}))}) {
       EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
-    }
-    for (const Quota& quota : quotas) {
-      const auto taken = std::ranges::count_if(
-          filled, [&](NodeId seed) { return std::ranges::count(quota.people, seed) > 0; });
-      EXPECT_TRUE(rules.has_budget() || std::cmp_equal(taken, quota.count));
     }
     if (campaign.groups.weights.empty()) {
       EXPECT_GE(campaign.exact->ByGroup(greedy, everyone)[0] + everyone.SharesOf(rules.reached)[0],

@@ -5,6 +5,7 @@
 #                       without it, find_package(Torch)
 #   ABSEIL_SOURCE_DIR, EIGEN_SOURCE_DIR, GOOGLETEST_SOURCE_DIR
 #                       source folders, for those of the three that are not installed
+#   CMAKE_PREFIX_PATH   where Highway and oneTBB are installed, if not in the system
 cmake_minimum_required(VERSION 3.25)
 project(fairseed_standalone LANGUAGES C CXX)
 
@@ -38,6 +39,8 @@ block()
   else()
     find_package(Eigen3 CONFIG REQUIRED)
   endif()
+  find_package(hwy 1.2 CONFIG REQUIRED)
+  find_package(TBB CONFIG REQUIRED)
 endblock()
 
 # The CMake package of a CUDA build asks for the CUDA toolkit, which nothing here needs.

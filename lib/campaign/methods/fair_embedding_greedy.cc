@@ -1,18 +1,22 @@
-// Fair Selection's quotas, filled by marginal reach in the whole audience.
+// Fair Selection's clusters, each with its share of the seeds. Within those quotas the optimizer
+// takes seeds greedily for the worst group, and then swaps them. The paper instead divides a
+// cluster's seeds among the groups as the few people nearest to its center are divided, which is
+// mostly noise.
 
 #include "lib/campaign/methods/task.h"
-#include "lib/selection/greedy.h"
+#include "lib/campaign/quotas.h"
+#include "lib/selection/optimizer.h"
 
 namespace fairseed {
 
 absl::StatusOr<SelectionResult> SelectByFairEmbeddingGreedily(const SelectionTask& task) {
-  FS_ASSIGN_OR_RETURN(const auto quotas,
-                      FairQuotas(task.vectors, task.groups, task.cluster_options(), task.control));
-  internal::Grouping whole = task.request.grouping();
-  whole.clear_attributes();
-  FS_ASSIGN_OR_RETURN(const auto source, task.source(whole));
-  return SampledResult(FillQuotas(*source, task.rules, quotas, task.request.random_seed(),
-                                  task.control, task.effort()));
+  FS_ASSIGN_OR_RETURN(auto clusters,
+                      ClusterOfEach(task.vectors, task.cluster_options(), task.control));
+  OptimizerOptions options{
+      .rules = task.rules, .random_seed = task.request.random_seed(), .effort = task.effort()};
+  AddClusterQuotas(std::move(clusters), options.rules);
+  FS_ASSIGN_OR_RETURN(const auto source, task.source(task.request.grouping()));
+  return SampledResult(Optimize(*source, options, task.control));
 }
 
 }  // namespace fairseed

@@ -13,17 +13,9 @@
 
 namespace fairseed::embedding {
 namespace {
-// A row of a table is used by few nodes and in few steps, so it learns faster than a dense
-// layer.
-constexpr double kTableRate = 5;
-// An encoder that outruns its critics overshoots, and leaves the attribute easier to read than
-// before. So critics learn faster, and an encoder slows down against them if it is wider than
-// this: a step of Adam moves a wider layer's output further.
-constexpr double kCriticRate = 3;
-constexpr double kFullRateWidth = 128;
 // Starting with little noise, a deviation of exp(-3) = 0.05, lets the means take shape.
 constexpr double kInitialLogVariance = -6;
-constexpr int64_t kRowsAtOnce = 4096;  // Bounds the temporary tensors of Norms and Export.
+constexpr int64_t kRowsAtOnce = 1024;  // Bounds the temporary tensors of Norms and Export.
 
 uint64_t WeightKey(const Recipe& recipe, int part) {
   return Key(recipe.random_seed, Stream::kWeights, part);
@@ -80,58 +72,18 @@ Autoencoder::Autoencoder(const Recipe& recipe, const Features& features, const E
   }
 }
 
-Tensor Autoencoder::Train(const Batch& batch, const StepPlan& plan) {
-  const Entries entries(batch, device_);
-  const Tensor sums = input_.Forward(entries).requires_grad_();
-  Tensor encoded;
-  {
-    const at::AutoGradMode mode(plan.trains_autoencoder());
-    encoded = Encode(sums);
-  }
-  const Tensor means = encoded.slice(1, 0, recipe_.dimensions);
-
-  std::vector<Tensor> terms(kDistances + critics_.size(), sums.new_zeros({}));
-  for (size_t i = 0; i < batch.critics.size(); ++i) {
-    terms[kDistances + i] = critics_[i].TrainAndMeasure(
-        means, batch.critics[i], recipe_.critic_steps, plan.critic_rounds, plan.rate * kCriticRate);
-  }
-  if (!plan.trains_autoencoder()) return at::stack(terms);
-
-  const int64_t rows = std::ssize(batch.weights);
-  Tensor codes = means.slice(0, 0, rows);
-  if (recipe_.variational) {
-    const Tensor log_variances = LogVariances(encoded.slice(0, 0, rows));
-    const Tensor deviations = (log_variances / 2).exp();
-    terms[kKl] = KlLoss(batch, codes, deviations, log_variances);
-    codes = codes.addcmul(deviations,
-                          NormalLike(codes, Key(recipe_.random_seed, Stream::kNoise, plan.step)));
-  }
-  if (!edge_decoder_.empty()) terms[kEdgeAttributes] = EdgeLoss(batch, codes);
-  const Tensor hidden = Apply(decoder_, codes).tanh_();
-  const Reconstruction reconstruction = output_.Score(batch, entries, hidden.detach());
-  terms[kReconstruction] = reconstruction.loss;
-
-  // The first product has the gradient of the reconstruction loss. Adam adds those of L1 and L2.
-  Tensor loss = hidden.flatten().dot(reconstruction.hidden.flatten()) +
-                recipe_.edge_weight * terms[kEdgeAttributes] + recipe_.kl_weight * terms[kKl];
-  for (size_t i = 0; i < batch.critics.size(); ++i) {
-    loss = loss + recipe_.sensitive[i].beta * terms[kDistances + i];
-  }
-  loss.backward();
-  Update(input_.Backward(batch, entries, sums.grad()), reconstruction, plan);
-  return at::stack(terms).detach();
-}
-
 Assessment Autoencoder::Assess(const Batch& batch) const {
   const at::NoGradGuard no_gradient;
   const auto number = [](const Tensor& scalar) { return Download(scalar)[0]; };
   const Entries entries(batch, device_);
+  const Rows all{0, std::ssize(batch.nodes)};
   const auto decode = [&](const Tensor& codes) {
-    const Tensor hidden = Apply(decoder_, codes).tanh_();
-    return LossTerms{.reconstruction = number(output_.Score(batch, entries, hidden).loss),
+    Reconstruction reconstruction(output_, entries, {all});
+    reconstruction.Score(0, Apply(decoder_, codes).tanh_());
+    return LossTerms{.reconstruction = number(reconstruction.Finish()),
                      .edge_attributes = edge_decoder_.empty() ? 0 : number(EdgeLoss(batch, codes))};
   };
-  const Tensor encoded = Encode(input_.Forward(entries));
+  const Tensor encoded = Encode(input_.Forward(entries, all));
   const Tensor codes = encoded.slice(1, 0, recipe_.dimensions);
   const Tensor center = codes.mean(0).expand_as(codes).contiguous();
   const std::vector<float> norms = Download(Norms());
@@ -139,10 +91,9 @@ Assessment Autoencoder::Assess(const Batch& batch) const {
   LossTerms terms = decode(codes);
   terms.l1 = norms[0];
   terms.l2 = norms[1];
-  if (recipe_.variational) {
-    const Tensor log_variances = LogVariances(encoded);
-    terms.kl = number(KlLoss(batch, codes, (log_variances / 2).exp(), log_variances));
-  }
+  if (recipe_.variational)
+    terms.kl = number(KlLoss(Upload(batch.weights, device_), codes, LogVariances(encoded)));
+  if (recipe_.first_order_weight > 0) terms.first_order = number(FirstOrderLoss(batch, codes));
   return {.loss = terms.Weighted(recipe_),
           .error = terms.reconstruction + terms.edge_attributes,
           .error_from_mean = from_mean.reconstruction + from_mean.edge_attributes,
@@ -151,20 +102,18 @@ Assessment Autoencoder::Assess(const Batch& batch) const {
 }
 
 Tensor Autoencoder::Encode(const Tensor& sums) const {
-  return Apply(encoder_, (sums + input_biases_.value()).tanh_());
+  Tanh(sums.add_(input_biases_.value()));
+  return Apply(encoder_, sums);
 }
 
 Tensor Autoencoder::LogVariances(const Tensor& encoded) const {
-  return encoded.slice(1, recipe_.dimensions).clamp_max(8);
+  return encoded.slice(1, recipe_.dimensions).clamp_max(kMostLogVariance);
 }
 
 // The divergence of each row's normal distribution from the standard one.
-Tensor Autoencoder::KlLoss(const Batch& batch, const Tensor& means, const Tensor& deviations,
-                           const Tensor& log_variances) const {
-  return (means.square() + deviations.square() - log_variances - 1)
-             .sum(1)
-             .dot(Upload(batch.weights, device_)) /
-         2;
+Tensor Autoencoder::KlLoss(const Tensor& weights, const Tensor& means,
+                           const Tensor& log_variances) {
+  return (means.square() + log_variances.exp() - log_variances - 1).sum(1).dot(weights) / 2;
 }
 
 // 1 for a decoder that predicts each attribute's mean.
@@ -177,24 +126,11 @@ Tensor Autoencoder::EdgeLoss(const Batch& batch, const Tensor& codes) const {
   return errors.square().sum() * (batch.edge_weight / edges_.variance);
 }
 
-void Autoencoder::Update(const RowGradient& input, const Reconstruction& output,
-                         const StepPlan& plan) {
-  const auto adam = [&](double speed) {
-    return AdamStep{.rate = speed * plan.rate,
-                    .l1 = recipe_.l1_weight / num_nodes_,
-                    .l2 = recipe_.l2_weight / num_nodes_};
-  };
-  const double width = std::ranges::max(recipe_.hidden_layers);
-  const double encoder_speed =
-      plan.trains_critics() ? std::min(1.0, std::pow(kFullRateWidth / width, 1.5)) : 1;
-  const int64_t count = plan.autoencoder_steps + 1;
-  input_.weights.Step(input, adam(encoder_speed * kTableRate));
-  input_biases_.Step(adam(encoder_speed).WithoutPenalties(), count);
-  Step(encoder_, adam(encoder_speed), count);
-  Step(decoder_, adam(1), count);
-  Step(edge_decoder_, adam(1), count);
-  output_.weights.Step(output.weights, adam(kTableRate));
-  output_.biases.Step(output.biases, adam(kTableRate).WithoutPenalties());
+// The mean squared distance between the ends of an edge, for each dimension.
+Tensor Autoencoder::FirstOrderLoss(const Batch& batch, const Tensor& codes) const {
+  const Tensor differences = codes.index_select(0, Upload(batch.sources, device_)) -
+                             codes.index_select(0, Upload(batch.targets, device_));
+  return differences.square().sum() * (batch.edge_weight / recipe_.dimensions);
 }
 
 Tensor Autoencoder::Norms() const {
@@ -204,8 +140,11 @@ Tensor Autoencoder::Norms() const {
   for (const Layers* layers : {&encoder_, &decoder_, &edge_decoder_}) {
     for (const Layer& layer : *layers) parts.push_back(layer.weights.value());
   }
-  for (Tensor& part : parts)
-    part = at::stack({part.abs().sum(), part.flatten().dot(part.flatten())});
+  Tasks tasks;
+  for (Tensor& part : parts) {
+    tasks.emplace_back([&part] { part = at::stack({part.abs().sum(), part.square().sum()}); });
+  }
+  RunTasks(tasks, device_);
   return at::stack(parts).sum(0) / num_nodes_;
 }
 
@@ -224,13 +163,17 @@ absl::StatusOr<EmbeddingModel> Autoencoder::Export(const BatchPlanner& planner,
                                                    const Control& control) const {
   const at::NoGradGuard no_gradient;
   const Tensor codes = input_biases_.value().new_empty({num_nodes_, recipe_.dimensions});
+  Tasks tasks;
   for (int64_t first = 0; first < num_nodes_; first += kRowsAtOnce) {
-    FS_RETURN_IF_ERROR(control.Check());
-    const int64_t last = std::min(first + kRowsAtOnce, num_nodes_);
-    const Batch batch = planner.PlanRange(first, last);
-    codes.slice(0, first, last)
-        .copy_(Encode(input_.Forward(Entries(batch, device_))).slice(1, 0, recipe_.dimensions));
+    tasks.emplace_back([&, nodes = Rows{first, std::min(first + kRowsAtOnce, num_nodes_)}] {
+      if (control.stopped()) return;
+      const Batch batch = planner.PlanRange(nodes.begin, nodes.end);
+      const Tensor sums = input_.Forward(Entries(batch, device_), {0, nodes.end - nodes.begin});
+      nodes.Of(codes).copy_(Encode(sums).slice(1, 0, recipe_.dimensions));
+    });
   }
+  RunTasks(tasks, device_);
+  FS_RETURN_IF_ERROR(control.Check());
   const Tensor center = codes.mean(0);
   // A variational code has a scale of its own, and standardizing would blow up the dimensions
   // that it leaves unused.

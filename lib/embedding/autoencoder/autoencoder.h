@@ -1,7 +1,8 @@
-// The model and one step of its training:
+// The model, of which step.cc takes one step of training:
 //
 //   row -> InputLayer -> encoder -> code -> decoder -> OutputLayer -> row
 //                                     |---> edge decoder, with the other end's code -> attributes
+//                                     |---> its distance from the other end's code (SDNE)
 //                                     '---> one critic for each sensitive attribute
 #ifndef FAIRSEED_LIB_EMBEDDING_AUTOENCODER_AUTOENCODER_H_
 #define FAIRSEED_LIB_EMBEDDING_AUTOENCODER_AUTOENCODER_H_
@@ -25,15 +26,16 @@ namespace fairseed::embedding {
 class Autoencoder {
  public:
   // What Train returns. The critics' distances follow, from kDistances on.
-  enum Term { kReconstruction, kEdgeAttributes, kKl, kDistances };
+  enum Term { kReconstruction, kEdgeAttributes, kKl, kFirstOrder, kDistances };
 
   // After a stop it returns early, and must not be used.
   Autoencoder(const Recipe& recipe, const Features& features, const EdgeTable& edges,
               const std::vector<Members>& sensitive, at::Device device,
               const std::stop_token& stop);
 
-  // Takes one step, without waiting for the device, and returns the terms of its loss.
-  Tensor Train(const Batch& batch, const StepPlan& plan);
+  // Takes one step, without waiting for the device, and returns the terms of its loss. Any of the
+  // step's threads may run the tasks `meanwhile`.
+  Tensor Train(const Batch& batch, const StepPlan& plan, const Tasks& meanwhile = {});
 
   // Changes nothing, and waits for the device. `batch` has no rows for the critics.
   Assessment Assess(const Batch& batch) const;
@@ -48,13 +50,16 @@ class Autoencoder {
   absl::StatusOr<EmbeddingModel> Export(const BatchPlanner& planner, const Control& control) const;
 
  private:
+  class Step;  // In step.cc.
+
+  static constexpr double kMostLogVariance = 8;  // Keeps a variance far from overflow.
+
   // The code's mean, followed if variational by the logarithm of its variance.
   Tensor Encode(const Tensor& sums) const;
   Tensor LogVariances(const Tensor& encoded) const;
-  Tensor KlLoss(const Batch& batch, const Tensor& means, const Tensor& deviations,
-                const Tensor& log_variances) const;
+  static Tensor KlLoss(const Tensor& weights, const Tensor& means, const Tensor& log_variances);
   Tensor EdgeLoss(const Batch& batch, const Tensor& codes) const;
-  void Update(const RowGradient& input, const Reconstruction& output, const StepPlan& plan);
+  Tensor FirstOrderLoss(const Batch& batch, const Tensor& codes) const;
 
   const Recipe& recipe_;
   const EdgeTable& edges_;

@@ -12,7 +12,7 @@ namespace {
 // A critic sees at least this many people of each value, so that the standard error of a value's
 // mean is at most a quarter of its spread.
 constexpr size_t kLeastPerValue = 16;
-constexpr size_t kPenaltyPoints = 128;  // In each step of a critic: a quarter of a default batch.
+constexpr size_t kPenaltyPoints = 128;  // In each step of a critic: half a default batch.
 
 struct Draw {
   size_t index;
@@ -20,14 +20,15 @@ struct Draw {
 };
 
 // One index from each of `count` nearly equal runs of [0, size); every index if there are no more.
-// Weighting a draw by the length of its run makes any sum unbiased.
-std::vector<Draw> StratifiedSample(size_t size, size_t count, Random& random) {
+// choose(run, its length) is uniform, so weighting a draw by that length makes any sum unbiased.
+template <typename Choose>
+std::vector<Draw> StratifiedSample(size_t size, size_t count, const Choose& choose) {
   count = std::min(count, size);
   std::vector<Draw> draws(count);
   for (size_t i = 0; i < count; ++i) {
     const size_t begin = i * size / count;
     const size_t length = (i + 1) * size / count - begin;
-    draws[i] = {begin + random.Below(length), length};
+    draws[i] = {begin + choose(i, length), length};
   }
   return draws;
 }
@@ -42,7 +43,7 @@ BatchPlanner::BatchPlanner(const Recipe& recipe, const Features& features, const
       sensitive_(sensitive),
       appearances_(features.num_nodes()),
       slots_(features.num_columns, -1) {
-  if (recipe.has_edge_decoder()) {
+  if (recipe.batches_edges()) {
     num_edge_items_ = edges.edges.size();
     for (const NodePair& edge : edges.edges) {
       ++appearances_[edge.source];
@@ -71,7 +72,7 @@ Batch BatchPlanner::Plan(int64_t step, bool reconstruct, bool criticize) {
   AddEntries(batch);
   if (reconstruct) {
     batch.read = GroupByColumn(batch.columns);
-    AddZeros(random, batch);
+    AddZeros(step, batch);
   }
   return batch;
 }
@@ -126,14 +127,16 @@ CriticSample BatchPlanner::SampleForCritic(const Members& members, Random& rando
   size_t people = 0;
   for (const std::vector<NodeId>& value : members) people += value.size();
   // Equal numbers of each value, so that a small group is seen as well as a large one.
-  const size_t batch_size = recipe_.batch_size;
+  // Several values need more people than two.
+  const size_t batch_size = recipe_.batch_size * (members.size() > 2 ? 2 : 1);
   const size_t quota =
       people <= batch_size ? people : std::max(kLeastPerValue, batch_size / members.size());
   const size_t heads = NumHeads(members);
+  const auto at_random = [&](size_t /*run*/, size_t length) { return random.Below(length); };
   CriticSample sample;
   std::vector<size_t> starts = {0};  // Of each value's rows.
   for (size_t value = 0; value < members.size(); ++value) {
-    for (const Draw& draw : StratifiedSample(members[value].size(), quota, random)) {
+    for (const Draw& draw : StratifiedSample(members[value].size(), quota, at_random)) {
       const auto weight = static_cast<float>(draw.stands_for);
       sample.rows.push_back(RowOf(members[value][draw.index], batch));
       sample.shares.push_back(weight / people);
@@ -175,8 +178,13 @@ void BatchPlanner::AddEntries(Batch& batch) const {
   }
 }
 
-void BatchPlanner::AddZeros(Random& random, Batch& batch) {
-  for (const Draw& draw : StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, random)) {
+// Each run of columns takes turns, from a random start. A column that waited at random
+// would be pushed up by its entries for long, and then down all at once.
+void BatchPlanner::AddZeros(int64_t step, Batch& batch) {
+  const auto in_turn = [&](size_t run, size_t length) {
+    return (Random(Key(recipe_.random_seed, Stream::kZeros, run)).Below(length) + step) % length;
+  };
+  for (const Draw& draw : StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, in_turn)) {
     slots_[draw.index] = static_cast<int32_t>(batch.zeros.size());
     batch.zeros.push_back(static_cast<int64_t>(draw.index));
     batch.zero_weights.push_back(static_cast<float>(draw.stands_for));

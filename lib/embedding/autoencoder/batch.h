@@ -94,7 +94,7 @@ class BatchPlanner {
   void AddItems(int64_t step, Random& random, Batch& batch);
   CriticSample SampleForCritic(const Members& members, Random& random, Batch& batch);
   void AddEntries(Batch& batch) const;
-  void AddZeros(Random& random, Batch& batch);
+  void AddZeros(int64_t step, Batch& batch);
   ByColumn GroupByColumn(std::span<const int64_t> columns);
 
   const Recipe& recipe_;

@@ -2,6 +2,7 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/eye.h>
 #include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/leaky_relu_backward.h>
@@ -32,11 +33,9 @@ Tensor Whiten(const Tensor& points, const Tensor& shares) {
   return at::linalg_solve_triangular(factor, scaled, /*upper=*/true, /*left=*/false);
 }
 
-void SetTrainable(const Layers& layers, bool trainable) {
-  for (const Layer& layer : layers) {
-    layer.weights.value().set_requires_grad(trainable);
-    layer.biases.value().set_requires_grad(trainable);
-  }
+// `values` times the leaky ReLU's slope, where its outputs were `outputs`.
+Tensor TimesSlopes(const Tensor& values, const Tensor& outputs) {
+  return at::leaky_relu_backward(values, outputs, kLeak, /*self_is_result=*/true);
 }
 
 }  // namespace
@@ -44,56 +43,82 @@ void SetTrainable(const Layers& layers, bool trainable) {
 Critic::Critic(int64_t dimensions, int64_t heads, uint64_t key, at::Device device)
     : layers_(MakeLayers({dimensions, kWidth, kWidth, heads}, key, device)) {}
 
-Tensor Critic::TrainAndMeasure(const Tensor& codes, const CriticSample& sample, int steps,
-                               int64_t rounds, double rate) {
+Critic::Measure Critic::TrainAndMeasure(const Tensor& codes, const CriticSample& sample, int steps,
+                                        int64_t rounds, double rate, bool with_gradient) {
+  const at::NoGradGuard no_gradient;
   const at::Device device = codes.device();
-  const Tensor points =
-      Whiten(codes.index_select(0, Upload(sample.rows, device)), Upload(sample.shares, device));
-  const Tensor contrast = Upload(sample.contrast, device);
-  const Tensor fixed = points.detach();
-  const Tensor between = fixed.index_select(0, Upload(sample.from, device))
-                             .lerp_(fixed.index_select(0, Upload(sample.to, device)),
+  const Tensor rows = Upload(sample.rows, device);
+  const Tensor sampled = codes.index_select(0, rows).requires_grad_(with_gradient);
+  const Tensor whitened = [&] {
+    const at::AutoGradMode mode(with_gradient);
+    return Whiten(sampled, Upload(sample.shares, device));
+  }();
+  const Tensor points = whitened.detach().contiguous();
+  const Tensor between = points.index_select(0, Upload(sample.from, device))
+                             .lerp_(points.index_select(0, Upload(sample.to, device)),
                                     Upload(sample.mix, device).unsqueeze(1))
-                             .view({steps, -1, fixed.size(1)});
-  const Tensor heads = Upload(sample.heads, device).view({steps, -1});
+                             .view({steps, -1, points.size(1)});
+  const int64_t num_heads = layers_[2].weights.value().size(0);
+  // With these weights, the outputs add up to the mean distance over the heads.
+  const Tensor contrast = Upload(sample.contrast, device).view({-1, num_heads}) / num_heads;
+  const Tensor loss_weights = -contrast;
+  const Tensor own_heads = at::eye(num_heads, points.options())
+                               .index_select(0, Upload(sample.heads, device))
+                               .view({steps, -1, num_heads});
 
-  SetTrainable(layers_, true);
+  const AdamStep adam{.rate = rate, .beta1 = 0.5, .beta2 = 0.9};
   for (int step = 0; step < steps; ++step) {
-    (kPenaltyWeight * Penalty(between[step], heads[step]) - Distance(fixed, contrast)).backward();
-    Step(layers_, {.rate = rate, .beta1 = 0.5, .beta2 = 0.9}, rounds * steps + step + 1);
+    const std::array<Tensor, 5> gradients = Gradients(
+        at::cat({points, between[step]}), at::cat({loss_weights, own_heads[step]}), points.size(0));
+    const int64_t count = rounds * steps + step + 1;
+    for (int layer = 0; layer < 3; ++layer)
+      layers_[layer].weights.Step(gradients[layer], adam, count);
+    for (int layer = 0; layer < 2; ++layer)
+      layers_[layer].biases.Step(gradients[3 + layer], adam, count);
   }
-  SetTrainable(layers_, false);
-  const int64_t num_heads = contrast.numel() / points.size(0);
-  return Distance(points, contrast) * std::max(1.0, num_heads / 2.0);
+
+  const Tensor weights = contrast * std::max(1.0, num_heads / 2.0);
+  const Trace trace = ForwardAndBack(points, weights);
+  Measure measure{
+      trace.hidden[1].mm(layers_[2].weights.value().t()).flatten().dot(weights.flatten())};
+  if (!with_gradient) return measure;
+  whitened.backward(trace.gradients[0].mm(layers_[0].weights.value()));
+  measure.gradient = codes.new_zeros(codes.sizes()).index_copy_(0, rows, sampled.grad());
+  return measure;
+}
+
+Critic::Trace Critic::ForwardAndBack(const Tensor& inputs, const Tensor& output_weights) const {
+  Trace trace;
+  trace.hidden[0] = at::leaky_relu(layers_[0](inputs), kLeak);
+  trace.hidden[1] = at::leaky_relu(layers_[1](trace.hidden[0]), kLeak);
+  trace.gradients[1] = TimesSlopes(output_weights.mm(layers_[2].weights.value()), trace.hidden[1]);
+  trace.gradients[0] =
+      TimesSlopes(trace.gradients[1].mm(layers_[1].weights.value()), trace.hidden[0]);
+  return trace;
+}
+
+// The penalty is the mean square of the amount by which a head's slope exceeds 1. The critic is
+// piecewise linear, so that slope is a product of its weights. The penalty's gradient by the slope
+// then runs forward through the same weights, and takes the place of each layer's input.
+std::array<Tensor, 5> Critic::Gradients(const Tensor& inputs, const Tensor& output_weights,
+                                        int64_t plain) const {
+  const auto [hidden, gradients] = ForwardAndBack(inputs, output_weights);
+  const Rows others{plain, inputs.size(0)};
+  Tensor pull = others.Of(gradients[0]).mm(layers_[0].weights.value());
+  const Tensor norms = at::linalg_vector_norm(pull, 2, 1, /*keepdim=*/true).clamp_min_(1);
+  pull.mul_((norms - 1).div_(norms).mul_(2 * kPenaltyWeight / (others.end - others.begin)));
+  others.Of(inputs).copy_(pull);
+  for (const int layer : {0, 1}) {
+    const Tensor outputs = others.Of(hidden[layer]);
+    pull = outputs.copy_(TimesSlopes(pull.mm(layers_[layer].weights.value().t()), outputs));
+  }
+  return {gradients[0].t().mm(inputs), gradients[1].t().mm(hidden[0]),
+          output_weights.t().mm(hidden[1]), gradients[0].slice(0, 0, plain).sum(0),
+          gradients[1].slice(0, 0, plain).sum(0)};
 }
 
 void Critic::AppendState(std::vector<Tensor>& state) const {
   embedding::AppendState(layers_, state);
-}
-
-// The mean over the heads. The last layer's biases cancel in every contrast, and are left out.
-Tensor Critic::Distance(const Tensor& points, const Tensor& contrast) const {
-  const Tensor hidden =
-      at::leaky_relu(layers_[1](at::leaky_relu(layers_[0](points), kLeak)), kLeak);
-  const Tensor scores = hidden.mm(layers_[2].weights.value().t());
-  return scores.flatten().dot(contrast) / scores.size(1);
-}
-
-// The mean square of the amount by which a head's slope exceeds 1. The critic is piecewise linear,
-// so its gradient at a point is a product of its weights, and needs no second backward pass.
-Tensor Critic::Penalty(const Tensor& points, const Tensor& heads) const {
-  Tensor inputs[2];  // Of the two activations.
-  {
-    const at::NoGradGuard no_gradient;
-    inputs[0] = layers_[0](points);
-    inputs[1] = layers_[1](at::leaky_relu(inputs[0], kLeak));
-  }
-  Tensor gradient = layers_[2].weights.value().index_select(0, heads);
-  for (const int layer : {1, 0}) {
-    gradient = at::leaky_relu_backward(gradient, inputs[layer], kLeak, /*self_is_result=*/false)
-                   .mm(layers_[layer].weights.value());
-  }
-  return (at::linalg_vector_norm(gradient, 2, 1) - 1).relu().square().mean();
 }
 
 }  // namespace fairseed::embedding

@@ -1,8 +1,11 @@
 // The discriminator D of the adversarial paper for one sensitive attribute, as a Wasserstein critic
-// with a gradient penalty.
+// with a gradient penalty. Its matrices are so small that autograd would take most of the time, so
+// its gradients are written out. The last layer's biases cancel in every contrast, and are left
+// out.
 #ifndef FAIRSEED_LIB_EMBEDDING_AUTOENCODER_CRITIC_H_
 #define FAIRSEED_LIB_EMBEDDING_AUTOENCODER_CRITIC_H_
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -15,18 +18,33 @@ class Critic {
  public:
   Critic(int64_t dimensions, int64_t heads, uint64_t key, at::Device device);
 
-  // Takes `steps` steps toward a larger distance (line 8 of Algorithm 1). Then returns the
-  // distance, whose gradient reaches `codes` and not the critic (line 6): half the sum over values
-  // v of D_v(Z_v) - D_v(Z_others), which for two values is D(Z_A) - D(Z_B). `codes` has a row for
-  // each row of the batch; `rounds` counts earlier calls.
-  Tensor TrainAndMeasure(const Tensor& codes, const CriticSample& sample, int steps, int64_t rounds,
-                         double rate);
+  struct Measure {
+    Tensor distance;
+    Tensor gradient;  // Of the distance, by the codes; undefined unless asked for.
+  };
+
+  // Takes `steps` steps toward a larger distance (line 8 of Algorithm 1). Then measures the
+  // distance for the encoder (line 6): half the sum over values v of D_v(Z_v) - D_v(Z_others),
+  // which for two values is D(Z_A) - D(Z_B). `codes` has a row for each row of the batch; `rounds`
+  // counts earlier calls.
+  Measure TrainAndMeasure(const Tensor& codes, const CriticSample& sample, int steps,
+                          int64_t rounds, double rate, bool with_gradient);
+
+  // By the three layers' weights and the first two's biases: the gradients of the sum of
+  // `output_weights` times the heads' outputs on the first `plain` inputs, plus the penalty on the
+  // others. Those have a weight of 1 for their own head. It uses up the inputs.
+  std::array<Tensor, 5> Gradients(const Tensor& inputs, const Tensor& output_weights,
+                                  int64_t plain) const;
 
   void AppendState(std::vector<Tensor>& state) const;
 
  private:
-  Tensor Distance(const Tensor& points, const Tensor& contrast) const;
-  Tensor Penalty(const Tensor& points, const Tensor& heads) const;
+  // The two hidden layers' outputs, and the gradients of the weighted outputs by their inputs.
+  struct Trace {
+    Tensor hidden[2];
+    Tensor gradients[2];
+  };
+  Trace ForwardAndBack(const Tensor& inputs, const Tensor& output_weights) const;
 
   Layers layers_;
 };

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/embedding/autoencoder/roles.h"
 #include "lib/embedding/autoencoder/walks.h"
@@ -17,6 +18,7 @@ namespace {
 // The typical length of the roles, or of the aggregated attributes, in an input row whose node
 // columns have length 1.
 constexpr double kAppendedLength = 0.2;
+constexpr size_t kWalkRowsAtOnce = 4096;
 
 // A column after those of the nodes.
 struct Appended {
@@ -96,12 +98,22 @@ absl::StatusOr<Features> MakeFeatures(const Graph& graph, const EdgeTable& edges
   }
 
   const Adjacency ties = Ties(graph);
-  Walker walker(ties, recipe.walks_per_node, recipe.walk_length, kMaxRowEntries);
+  PerThread<Walker> walkers(
+      [&] { return Walker(ties, recipe.walks_per_node, recipe.walk_length, recipe.row_entries); });
+  std::vector<std::vector<Visit>> walked(kWalkRowsAtOnce);
+  const auto walk_from = [&](NodeId first) {
+    ParallelFor(std::min<size_t>(walked.size(), nodes - first), [&](size_t i) {
+      if (control.stopped()) return;
+      walked[i] =
+          walkers.local().From(first + i, Key(recipe.random_seed, Stream::kWalks, first + i));
+    });
+  };
   Features features{.num_columns = nodes + appended.size()};
   for (NodeId node = 0; node < nodes; ++node) {
     FS_RETURN_IF_ERROR(control.Check());
     if (recipe.input == InputRows::kWalks) {
-      AddWalkRow(walker.From(node, Key(recipe.random_seed, Stream::kWalks, node)), features);
+      if (node % walked.size() == 0) walk_from(node);
+      AddWalkRow(walked[node % walked.size()], features);
     } else {
       features.columns.insert(features.columns.end(), ties[node].begin(), ties[node].end());
       features.targets.resize(features.columns.size(), 1);

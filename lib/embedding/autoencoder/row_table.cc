@@ -1,6 +1,5 @@
 #include "lib/embedding/autoencoder/row_table.h"
 
-#include <ATen/TensorIterator.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_embedding_bag_per_sample_weights_backward.h>
 #include <ATen/ops/embedding_bag.h>
@@ -13,7 +12,6 @@ namespace fairseed::embedding {
 namespace {
 
 constexpr int64_t kSumMode = 0;
-constexpr int64_t kRowsForEachThread = 64;
 
 }  // namespace
 
@@ -24,18 +22,24 @@ Tensor SparseProduct(const Tensor& offsets, const Tensor& indices, const Tensor&
                                        /*include_last_offset=*/true));
 }
 
-// This is the derivative of an embedding bag by its coefficients. LibTorch has a kernel for it on
-// every device, which gathers no rows.
+// This is the derivative of an embedding bag by its coefficients, for which LibTorch has a GPU
+// kernel that gathers no rows.
 Tensor SampledProduct(const Tensor& offsets, const Tensor& rows, const Tensor& columns,
                       const Tensor& left, const Tensor& right) {
   if (columns.numel() == 0) return left.new_empty({0});
-  return at::_embedding_bag_per_sample_weights_backward(left, right, columns, offsets, rows,
-                                                        kSumMode);
+  if (!left.is_cpu()) {
+    return at::_embedding_bag_per_sample_weights_backward(left, right, columns, offsets, rows,
+                                                          kSumMode);
+  }
+  Tensor products = left.new_empty({columns.numel()});
+  DotRows(rows.data_ptr<int64_t>(), columns.data_ptr<int64_t>(), Floats(left).data(),
+          Floats(right).data(), left.size(1), Floats(products));
+  return products;
 }
 
 RowTable::RowTable(Tensor weights)
     : weights_(std::move(weights)),
-      momentum_(weights_.new_zeros(weights_.sizes())),
+      momentum_(Table(weights_.size(0), weights_.size(1), weights_.device()).zero_()),
       mean_squares_(weights_.new_zeros({weights_.size(0), 1})),
       steps_(weights_.new_zeros({weights_.size(0), 1})) {}
 
@@ -47,23 +51,17 @@ void RowTable::Step(const RowGradient& gradient, const AdamStep& step) {
   if (gradient.rows.numel() == 0) return;
   if (!weights_.is_cpu()) return StepWithOperators(gradient, step);
   const Tensor dense = gradient.dense.contiguous();
-  const RowAdamArrays arrays{.width = weights_.size(1),
-                             .weights = weights_.data_ptr<float>(),
-                             .momentum = momentum_.data_ptr<float>(),
-                             .mean_squares = mean_squares_.data_ptr<float>(),
-                             .steps = steps_.data_ptr<float>(),
-                             .rows = gradient.rows.data_ptr<int64_t>(),
-                             .offsets = gradient.offsets.data_ptr<int64_t>(),
-                             .sources = gradient.sources.data_ptr<int64_t>(),
-                             .coefficients = gradient.coefficients.data_ptr<float>(),
-                             .dense = dense.data_ptr<float>()};
-  // An iterator splits the rows over LibTorch's own threads. at::parallel_for is inline, and would
-  // tie this file to the OpenMP runtime that LibTorch was built with.
-  const auto update = [&](char** data, const int64_t* /*strides*/, int64_t count, int64_t runs) {
-    const int64_t first = reinterpret_cast<const int64_t*>(data[0]) - arrays.rows;
-    RowAdam(arrays, step, first, first + count * runs);
-  };
-  at::TensorIteratorConfig().add_input(gradient.rows).build().for_each(update, kRowsForEachThread);
+  RowAdam({.width = static_cast<size_t>(weights_.size(1)),
+           .weights = weights_.data_ptr<float>(),
+           .momentum = momentum_.data_ptr<float>(),
+           .mean_squares = mean_squares_.data_ptr<float>(),
+           .steps = steps_.data_ptr<float>(),
+           .rows = {gradient.rows.data_ptr<int64_t>(), static_cast<size_t>(gradient.rows.numel())},
+           .offsets = gradient.offsets.data_ptr<int64_t>(),
+           .sources = gradient.sources.data_ptr<int64_t>(),
+           .coefficients = gradient.coefficients.data_ptr<float>(),
+           .dense = dense.data_ptr<float>()},
+          step);
 }
 
 void RowTable::StepWithOperators(const RowGradient& gradient, const AdamStep& step) {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "lib/embedding/autoencoder/adam.h"
 #include "lib/embedding/autoencoder/tensors.h"
+#include "lib/embedding/kernels.h"
 
 namespace fairseed::embedding {
 
@@ -37,7 +37,8 @@ class RowTable {
   const Tensor& weights() const { return weights_; }
   void AppendState(std::vector<Tensor>& state) const;
 
-  // Uses the fused kernel of adam.h on the CPU, and StepWithOperators elsewhere.
+  // Uses a fused kernel on the CPU, and StepWithOperators elsewhere. On the CPU, threads may step
+  // different rows at once.
   void Step(const RowGradient& gradient, const AdamStep& step);
   void StepWithOperators(const RowGradient& gradient, const AdamStep& step);
 

@@ -8,6 +8,8 @@
 #include <span>
 
 #include "absl/strings/match.h"
+#include "lib/base/huge_pages.h"
+#include "lib/base/parallel.h"
 #include "lib/base/random.h"
 
 namespace fairseed::embedding {
@@ -20,11 +22,12 @@ Tensor UploadArray(const std::vector<T>& values, at::ScalarType type, at::Device
   return device.is_cpu() ? host : host.pin_memory().to(device, type, /*non_blocking=*/true);
 }
 
+}  // namespace
+
 std::span<float> Floats(const Tensor& host) {
+  TORCH_CHECK(host.is_contiguous());
   return {host.data_ptr<float>(), static_cast<size_t>(host.numel())};
 }
-
-}  // namespace
 
 std::string_view MessageOf(const c10::Error& error) {
   return std::string_view(error.what_without_backtrace()).substr(0, 1000);
@@ -50,17 +53,24 @@ std::vector<float> Download(const Tensor& tensor) {
   return {values.begin(), values.end()};
 }
 
+Tensor Table(int64_t rows, int64_t columns, at::Device device) {
+  Tensor table = at::empty({rows, columns}, at::device(device).dtype(at::kFloat));
+  if (device.is_cpu()) PreferHugePages(table.data_ptr(), table.nbytes());
+  return table;
+}
+
 Tensor Uniform(int64_t rows, int64_t columns, double deviation, uint64_t key, at::Device device,
                const std::stop_token& stop) {
-  const Tensor host = at::empty({rows, columns}, at::kFloat);
+  const Tensor host = Table(rows, columns, at::kCPU);
   const std::span<float> values = Floats(host);
   const double width = deviation * std::sqrt(12.0);
-  Random random(key);
-  for (int64_t row = 0; row < rows && !stop.stop_requested(); ++row) {
-    for (float& value : values.subspan(row * columns, columns)) {
-      value = static_cast<float>((random.Unit() - 0.5) * width);
+  ParallelRanges(rows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end && !stop.stop_requested(); ++row) {
+      Random random(SubKey(key, row));
+      for (float& value : values.subspan(row * columns, columns))
+        value = static_cast<float>((random.Unit() - 0.5) * width);
     }
-  }
+  });
   return host.to(device);
 }
 

@@ -6,6 +6,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <span>
 #include <stop_token>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,14 @@ bool IsOutOfMemory(const c10::Error& error);
 Tensor Upload(const std::vector<float>& values, at::Device device);
 Tensor Upload(const std::vector<int64_t>& values, at::Device device);
 
+// The values of a contiguous tensor on the CPU.
+std::span<float> Floats(const Tensor& host);
+
 // Waits for the device.
 std::vector<float> Download(const Tensor& tensor);
+
+// Not initialized, and in memory that is quick to read at random.
+Tensor Table(int64_t rows, int64_t columns, at::Device device);
 
 // Random tensors that depend on `key` and on no global generator. Uniform has mean 0 and is the
 // same on every device; after a stop it returns early, with values that must not be used. Normal is

@@ -1,13 +1,12 @@
 #include "lib/embedding/autoencoder/train.h"
 
-#include <ATen/Parallel.h>
-#include <ATen/core/grad_mode.h>
 #include <c10/core/CachingDeviceAllocator.h>
 
 #include <algorithm>
 #include <cmath>
 #include <exception>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -113,6 +112,11 @@ class Run {
   const TrainProgress& progress() const { return progress_; }
 
  private:
+  Batch BatchFor(int64_t step) {
+    const StepPlan plan = schedule_[step];
+    return planner_.Plan(step, plan.trains_autoencoder(), plan.trains_critics());
+  }
+
   // Fills progress_, and returns the next step.
   absl::StatusOr<int64_t> TrainUntilReport(int64_t first, const Control& stop) {
     const Clock::time_point start = Clock::now();
@@ -123,8 +127,11 @@ class Run {
     do {
       FS_RETURN_IF_ERROR(stop.Check());
       plan = schedule_[step];
-      const Batch batch = planner_.Plan(step, plan.trains_autoencoder(), plan.trains_critics());
-      const Tensor terms = autoencoder_.Train(batch, plan);
+      const Batch batch = next_ ? *std::exchange(next_, std::nullopt) : BatchFor(step);
+      const Tensor terms = autoencoder_.Train(batch, plan, {[&] {
+                                                if (step + 1 < schedule_.steps())
+                                                  next_ = BatchFor(step + 1);
+                                              }});
       sums = sums.defined() ? sums.add(terms) : terms;
       rows += batch.nodes.size();
     } while (++step % kStepsBetweenReports != 0 && !plan.ends_phase);
@@ -153,6 +160,7 @@ class Run {
     losses.reconstruction = terms[Autoencoder::kReconstruction];
     losses.edge_attributes = terms[Autoencoder::kEdgeAttributes];
     losses.kl = terms[Autoencoder::kKl];
+    losses.first_order = terms[Autoencoder::kFirstOrder];
     if (plan.trains_autoencoder() && recipe_.l1_weight > 0) losses.l1 = norms_[0];
     if (plan.trains_autoencoder() && recipe_.l2_weight > 0) losses.l2 = norms_[1];
     losses.total = losses.Weighted(recipe_);
@@ -168,6 +176,7 @@ class Run {
   uint64_t fingerprint_;
   Batch assessed_;
   BatchPlanner planner_;
+  std::optional<Batch> next_;  // Planned during the step before it.
   Schedule schedule_;
   Autoencoder autoencoder_;
   int64_t norm_interval_;
@@ -177,15 +186,14 @@ class Run {
 
 absl::StatusOr<TrainedEmbedding> TrainOnDevice(const Graph& graph, const TrainOptions& options,
                                                const TrainControl& control) {
+  const absl::Cleanup restore = [own = std::exchange(Scheduler::current, control.scheduler)] {
+    Scheduler::current = own;
+  };
+  UseOneLibTorchThread();
   FS_ASSIGN_OR_RETURN(const at::Device device, OpenDevice(options.device));
   if (control.on_progress) control.on_progress({.phase = TrainPhase::kFeatures});
   FS_ASSIGN_OR_RETURN(const TrainingData data,
                       PrepareTraining(graph, options, {.stop = control.stop}));
-  // LibTorch keeps a thread count for each calling thread, so runs do not disturb each other. The
-  // first query on a thread resets its count, so it must come before the change.
-  const absl::Cleanup restore = [before = at::get_num_threads()] { at::set_num_threads(before); };
-  at::set_num_threads(options.threads);
-  const at::AutoGradMode gradients(true);
   Run run(data, device, control);
   FS_ASSIGN_OR_RETURN(EmbeddingModel model, run.Train());
   return TrainedEmbedding{std::move(model), data.recipe, device.str(), run.progress()};

@@ -10,7 +10,9 @@
 namespace fairseed::embedding {
 
 uint64_t TrainingData::Fingerprint() const {
-  uint64_t hash = SubKey(kEmbeddingAlgorithmVersion, edges.directed);
+  // It rises when a recipe comes to mean another model or other batches; not for other rounding.
+  constexpr uint64_t kModelVersion = 1;
+  uint64_t hash = SubKey(kModelVersion, edges.directed);
   const auto add = [&](const auto& array) {
     const std::string_view bytes(reinterpret_cast<const char*>(array.data()),
                                  array.size() * sizeof array[0]);
@@ -36,6 +38,8 @@ absl::StatusOr<TrainingData> PrepareTraining(const Graph& graph, const TrainOpti
       .edges = {.directed = graph.directed()}};
   if (data.recipe.edge_attributes != EdgeAttributeUse::kNone) {
     data.edges = MakeEdgeTable(graph, columns);
+  } else if (data.recipe.batches_edges()) {
+    data.edges = MakeEdgeTable(graph, {});
   }
   for (Recipe::Sensitive& critic : data.recipe.sensitive) {
     FS_ASSIGN_OR_RETURN(Groups groups, MakeGroups(graph, {&critic.name, 1}));

@@ -21,7 +21,7 @@ struct TrainingData {
   // For each of recipe.sensitive. Tiny values are pooled as in MakeGroups; blanks are left out.
   std::vector<Members> sensitive;
 
-  // A hash of all the above and of the algorithm's version, which ties a checkpoint to its run.
+  // A hash of all the above and of the model's version, which ties a checkpoint to its run.
   uint64_t Fingerprint() const;
 };
 

@@ -124,10 +124,12 @@ absl::StatusOr<std::vector<Quota>> FairQuotas(const NodeVectors& z, const Groups
                                               const ClusterOptions& options,
                                               const Control& control) {
   FS_ASSIGN_OR_RETURN(const auto neighborhoods, Neighborhoods(z, options, control));
+  const Groups whole =
+      Drawn(groups, SubKey(StreamKey(options.random_seed, Purpose::kClustering), 1));
   const auto group_of = [&](NodeId node) {
     std::vector<GroupId> key;
     key.reserve(groups.partitions.size());
-    for (const std::vector<GroupId>& partition : groups.partitions) key.push_back(partition[node]);
+    for (const std::vector<GroupId>& partition : whole.partitions) key.push_back(partition[node]);
     return key;
   };
   std::vector<Quota> quotas;
@@ -140,6 +142,17 @@ absl::StatusOr<std::vector<Quota>> FairQuotas(const NodeVectors& z, const Groups
     }
   }
   return quotas;
+}
+
+absl::StatusOr<std::vector<int32_t>> ClusterOfEach(const NodeVectors& z,
+                                                   const ClusterOptions& options,
+                                                   const Control& control) {
+  FS_ASSIGN_OR_RETURN(const auto neighborhoods, Neighborhoods(z, options, control));
+  std::vector<int32_t> clusters(z.num_nodes(), Attribute::kBlank);
+  for (size_t i = 0; i < neighborhoods.size(); ++i) {
+    for (const NodeId node : neighborhoods[i].points) clusters[node] = static_cast<int32_t>(i);
+  }
+  return clusters;
 }
 
 absl::StatusOr<std::vector<NodeId>> FairSelection(const NodeVectors& z, const Groups& groups,

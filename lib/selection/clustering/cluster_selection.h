@@ -38,6 +38,11 @@ absl::StatusOr<std::vector<Quota>> FairQuotas(const NodeVectors& z, const Groups
                                               const ClusterOptions& options,
                                               const Control& control = {});
 
+// Line 2 alone: for each node its cluster, or Attribute::kBlank if it is no free choice.
+absl::StatusOr<std::vector<int32_t>> ClusterOfEach(const NodeVectors& z,
+                                                   const ClusterOptions& options,
+                                                   const Control& control = {});
+
 // Fair Selection, Algorithm 2.
 absl::StatusOr<std::vector<NodeId>> FairSelection(const NodeVectors& z, const Groups& groups,
                                                   const ClusterOptions& options,

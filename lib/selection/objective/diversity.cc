@@ -42,15 +42,17 @@ SeedRules ShareOf(const SeedRules& rules, const Groups& groups, size_t group) {
 }  // namespace
 
 absl::StatusOr<Floors> DiversityFloors(const Graph& graph, const Probabilities& probabilities,
-                                       const Groups& groups, const SeedRules& rules,
+                                       const Groups& given, const SeedRules& rules,
                                        uint64_t random_seed, const Control& control) {
+  // A group's own subgraph needs whole members.
+  const Groups groups = Drawn(given, StreamKey(random_seed, Purpose::kDiversity));
   Floors floors{std::vector<double>(groups.size())};
   const std::vector<size_t> steering = groups.Steering();
   size_t groups_left = steering.size();
   for (const std::vector<GroupId>& partition : groups.partitions) {
     const LocalSource within = WithinGroups(graph, probabilities, partition);
     for (const size_t g : steering) {
-      if (partition[groups[g].members[0]] != g) continue;
+      if (&groups.partitions[groups[g].partition] != &partition) continue;
       const Control turn = control.Within(1.0 / groups_left--);
       const SeedRules share = ShareOf(rules, groups, g);
       if (share.k == 0) continue;

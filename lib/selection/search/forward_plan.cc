@@ -43,7 +43,7 @@ absl::StatusOr<std::optional<ForwardPlan>> PlanForward(const SamplePool& pool, i
 
   // The worlds serve all groups at once, so those that need the most stay with reverse samples.
   const auto worlds_for = [&](size_t g) {
-    return pool.Portion(g) * plan.dispersions[g] / groups[g].members.size();
+    return pool.Portion(g) * plan.dispersions[g] / groups[g].size();
   };
   std::vector<size_t> steering = groups.Steering();
   std::ranges::stable_sort(steering, {}, worlds_for);

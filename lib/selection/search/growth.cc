@@ -35,8 +35,7 @@ class StopAndStareLoop {
         judge_(judge),
         solver_(solver),
         control_(control),
-        costly_work_(CostlyWork(pool.source().graph())),
-        may_turn_(!solver.candidates) {}
+        costly_work_(CostlyWork(pool.source().graph())) {}
 
   absl::StatusOr<Selection> Run() {
     FS_RETURN_IF_ERROR(DrawFirstSamples());
@@ -121,15 +120,13 @@ class StopAndStareLoop {
         kFirstRoundSamplesPerSeed * pool_.rules().k / judge_.steering().size();
     for (bool grown = true;
          grown && selection_.per_group < std::max(kFirstRoundSamples, for_seeds);) {
-      while (!solver_.candidates && selection_.per_group < kFirstRoundSamples &&
-             !control_.out_of_time()) {
+      while (selection_.per_group < kFirstRoundSamples && !control_.out_of_time()) {
         const std::optional<NodeId> sentinel = FindSentinel(pool_, judge_, selection_.sentinels);
         if (!sentinel) break;
         pool_.Require(selection_.sentinels.emplace_back(*sentinel));
       }
       // Where samples are large, grow by 2 and not 4, so that a sentinel can show before a cap.
-      const bool hopeful =
-          selection_.sentinels.empty() && !solver_.candidates && AllowsSentinel(pool_, judge_, {});
+      const bool hopeful = selection_.sentinels.empty() && AllowsSentinel(pool_, judge_, {});
       if (Room() < (hopeful ? 2 : 8) || pool_.work() > costly_work_ / (hopeful ? 2 : 8)) break;
       FS_ASSIGN_OR_RETURN(grown, Grow(Room() < 8 || pool_.work() > costly_work_ / 8 ? 2 : 4));
     }
@@ -144,8 +141,7 @@ class StopAndStareLoop {
 
   absl::Status Solve() {
     const double left = control_.seconds_left();
-    Coverage coverage(pool_,
-                      solver_.candidates ? solver_.candidates() : ChooseCandidates(pool_, Kept()));
+    Coverage coverage(pool_, ChooseCandidates(pool_, Kept()));
     indexing_seconds_ = left - control_.seconds_left();
     // More samples are worth more than a longer search on these.
     const Control control = control_.Within(evidence_.last_round ? 1 : 0.1);
@@ -234,8 +230,7 @@ class StopAndStareLoop {
   void ConsiderKeepingOnlyCandidates() {
     const bool ranked = pool_.entries() > 1 << 21 &&
                         std::cmp_greater(pool_.samples(), 128 * CandidateQuota(pool_.rules()));
-    if (solver_.candidates || !pool_.only().empty() || (!ranked && pool_.work() < costly_work_ / 2))
-      return;
+    if (!pool_.only().empty() || (!ranked && pool_.work() < costly_work_ / 2)) return;
     pool_.KeepOnly(ChooseCandidates(pool_, Kept()));
     may_turn_ = false;
   }
@@ -245,7 +240,7 @@ class StopAndStareLoop {
   const Solver& solver_;
   const Control& control_;
   const double costly_work_;
-  bool may_turn_;  // To forward samples; that is considered once.
+  bool may_turn_ = true;  // To forward samples; that is considered once.
   Selection selection_;
   Evidence evidence_;
   std::vector<NodeId> earlier_seeds_;  // Of the round before the last.

@@ -43,10 +43,7 @@ struct Caps {
 struct Solver {
   // Fills a coverage that holds only the required seeds, whatever time the control leaves.
   std::function<void(Coverage&, const Evidence&, const Control&)> solve;
-  // Whom it chooses from. By default, ChooseCandidates; only then may there be sentinels or forward
-  // samples.
-  std::function<std::vector<NodeId>()> candidates;
-  // People who must be among the default candidates; may be empty.
+  // People who must be among the candidates; may be empty.
   std::function<std::vector<NodeId>()> keep;
   // Whether the sample is large enough for more than the objective; may be empty.
   std::function<bool(const Evidence&)> suffices;

@@ -57,8 +57,7 @@ class Scorer {
   // Calls add(person, term) for the terms of the node's score: their own, and each target's.
   template <typename Add>
   void ForEachTerm(NodeId node, const Add& add) const {
-    if (groups_.partitions[0][node] != Groups::kOutside)
-      add(node, groups_.weights.empty() ? 1 : groups_.weights[node]);
+    if (groups_.partitions[0][node] != Groups::kOutside) add(node, groups_.WeightOf(node));
     for (ArcId arc = arcs_.offsets[node]; arc < arcs_.offsets[node + 1]; ++arc)
       add(arcs_.neighbors[arc], probabilities_.OfArc(arc) * onward_[arcs_.neighbors[arc]]);
   }
@@ -83,7 +82,7 @@ std::vector<NodeId> HighestScores(const SampleSource& source,
   for (const Group& group : groups.list)
     by_group.emplace_back(rules, 4 + count * group.weight() / groups.weight);
   const bool several = groups.Steering().size() > 1;
-  std::vector<double> sums(Groups::kOutside + 1);
+  std::vector<double> sums(groups.size());
   std::vector<GroupId> touched;
   for (NodeId node = 0; node < groups.num_nodes(); ++node) {
     if (!rules.Allows(node) || rules.Cost(node) > rules.budget) continue;
@@ -92,15 +91,15 @@ std::vector<NodeId> HighestScores(const SampleSource& source,
     scorer.ForEachTerm(node, [&](NodeId person, double term) {
       total += term;
       if (!several || term == 0) return;
-      for (const std::vector<GroupId>& group_of : groups.partitions) {
-        if (sums[group_of[person]] == 0) touched.push_back(group_of[person]);
-        sums[group_of[person]] += term;
-      }
+      groups.ForEachShare(person, [&](GroupId group, uint32_t weight) {
+        if (sums[group] == 0) touched.push_back(group);
+        sums[group] += groups.inferred() ? term * weight / groups.WeightOf(person) : term;
+      });
     });
     overall.Offer(node, accepts * total);
     for (const GroupId g : touched) {
       const double sum = std::exchange(sums[g], 0);
-      if (g != Groups::kOutside && groups[g].steers) by_group[g].Offer(node, accepts * sum);
+      if (groups[g].steers) by_group[g].Offer(node, accepts * sum);
     }
     touched.clear();
   }

@@ -10,6 +10,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/rpc/call.h"
 #include "lib/rpc/log.h"
+#include "services/orchestrator/catalog/embedding_import.h"
 #include "services/orchestrator/catalog/stored.h"
 #include "services/orchestrator/jobs/admission.h"
 #include "services/orchestrator/jobs/column_access.h"
@@ -44,6 +45,41 @@ bool ReadWithin(std::chrono::milliseconds patience, grpc::ServerContext& context
       Every(patience, [&](const std::stop_token&) { context.TryCancel(); });
   return reader.Read(&message);
 }
+
+// The messages of an upload, of which the first is its header.
+template <typename Message>
+struct UploadStream {
+  // Reads the next message; false at the end.
+  absl::StatusOr<bool> operator()(Message* next) const {
+    // gRPC says false both at the end and for a malformed message, but only parsing clears this.
+    constexpr int kUntouched = 1'000'000;
+    auto& unknown = *Message::GetReflection()->MutableUnknownFields(next);
+    unknown.Clear();
+    unknown.AddVarint(kUntouched, 0);
+    if (ReadWithin(patience, context, reader, *next)) return true;
+    const auto& left = Message::GetReflection()->GetUnknownFields(*next);
+    if (!left.empty() && left.field(0).number() == kUntouched) return false;
+    return absl::InvalidArgumentError("a message of the upload cannot be read");
+  }
+
+  absl::StatusOr<typename Message::Header> Header() const {
+    Message first;
+    FS_ASSIGN_OR_RETURN(const bool begun, (*this)(&first));
+    if (begun && first.has_header()) return first.header();
+    return absl::InvalidArgumentError("an upload must begin with its header");
+  }
+
+  // To the reader, a stream that broke off looks like one that ended. Only a call that is still
+  // alive can send.
+  absl::Status ConfirmEnd() const {
+    reader.SendInitialMetadata();
+    return context.IsCancelled() ? absl::CancelledError("the upload broke off") : absl::OkStatus();
+  }
+
+  std::chrono::milliseconds patience;
+  grpc::ServerContext& context;
+  grpc::ServerReader<Message>& reader;
+};
 
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Workspace& workspace,
                                                        const OrchestratorOptions& options) {
@@ -221,32 +257,31 @@ grpc::Status Orchestrator::StreamedDownloadArtifact(
 grpc::Status Orchestrator::UploadGraph(Context* context,
                                        grpc::ServerReader<v1::UploadGraphRequest>* reader,
                                        v1::Graph* reply) {
-  const auto read = [&](v1::UploadGraphRequest* next) -> absl::StatusOr<bool> {
-    // gRPC says false both at the end and for a malformed message, but only parsing clears this.
-    constexpr std::string_view kUntouched = "untouched";
-    next->mutable_header()->set_name(kUntouched);
-    if (ReadWithin(options_.patience, *context, *reader, *next)) return true;
-    if (next->header().name() == kUntouched) return false;
-    return absl::InvalidArgumentError("a message of the upload cannot be read");
-  };
   return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto& stop) -> absl::Status {
-    v1::UploadGraphRequest first;
-    FS_ASSIGN_OR_RETURN(const bool begun, read(&first));
-    if (!begun || !first.has_header()) {
-      return absl::InvalidArgumentError("an upload must begin with its header");
-    }
-    const v1::UploadGraphRequest::Header& header = first.header();
+    const UploadStream<v1::UploadGraphRequest> upload{options_.patience, *context, *reader};
+    FS_ASSIGN_OR_RETURN(const auto header, upload.Header());
     FS_ASSIGN_OR_RETURN(const std::string id, GraphId(header.name()));
     FS_ASSIGN_OR_RETURN(NewGraph graph,
-                        ImportUpload(header.options(), read, workspace_.memory(), stop));
+                        ImportUpload(header.options(), upload, workspace_.memory(), stop));
     graph.description.set_temporary(header.temporary());
     if (header.has_intended_call())
       FS_RETURN_IF_ERROR(CheckCall(header.intended_call(), graph.graph));
-    // To the reader, a stream that broke off looks like one that ended. Only a call that is still
-    // alive can send.
-    reader->SendInitialMetadata();
-    if (context->IsCancelled()) return absl::CancelledError("the upload broke off");
+    FS_RETURN_IF_ERROR(upload.ConfirmEnd());
     FS_ASSIGN_OR_RETURN(*reply, catalog_.Add(caller, id, std::move(graph)));
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status Orchestrator::UploadEmbedding(Context* context,
+                                           grpc::ServerReader<v1::UploadEmbeddingRequest>* reader,
+                                           v1::Embedding* reply) {
+  return Serve(context, Needs::kAdmin, long_calls_, [&](auto& caller, auto&) -> absl::Status {
+    const UploadStream<v1::UploadEmbeddingRequest> upload{options_.patience, *context, *reader};
+    FS_ASSIGN_OR_RETURN(const auto header, upload.Header());
+    FS_ASSIGN_OR_RETURN(const v1::Graph graph, catalog_.Get(caller.tenant, header.graph()));
+    FS_ASSIGN_OR_RETURN(
+        *reply, ImportEmbedding(workspace_, {caller.tenant, graph.digest()}, header.encoding(),
+                                upload, [&] { return upload.ConfirmEnd(); }));
     return absl::OkStatus();
   });
 }

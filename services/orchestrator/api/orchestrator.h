@@ -32,6 +32,9 @@ class Orchestrator final : public v1::FairSeedService::StreamedService {
 
   grpc::Status UploadGraph(Context* context, grpc::ServerReader<v1::UploadGraphRequest>* reader,
                            v1::Graph* reply) override;
+  grpc::Status UploadEmbedding(Context* context,
+                               grpc::ServerReader<v1::UploadEmbeddingRequest>* reader,
+                               v1::Embedding* reply) override;
   grpc::Status StreamedFindFairSeeds(
       Context* context, Unary<v1::FindFairSeedsRequest, v1::FindFairSeedsResponse>* call) override;
   grpc::Status StreamedEvaluateSeeds(

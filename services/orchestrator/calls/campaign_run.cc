@@ -10,6 +10,7 @@
 #include "lib/base/periodic.h"
 #include "lib/campaign/assumptions.h"
 #include "lib/campaign/enum_names.h"
+#include "lib/campaign/inference.h"
 #include "lib/campaign/learning.h"
 #include "lib/campaign/selection_options.h"
 #include "lib/estimation/chances.h"
@@ -29,7 +30,7 @@ constexpr double kShareBeforeRunnersUp = 0.88;
 constexpr double kShareToSelect = 0.65;
 
 double BeforeRunnersUp(const Contender& contender, double share) {
-  return contender.method->optimizes ? share * kShareBeforeRunnersUp : share;
+  return contender.method->held_to_greedy ? share * kShareBeforeRunnersUp : share;
 }
 
 // The share of the time that is left, once the first `used` of `share` has gone.
@@ -38,7 +39,8 @@ double RestOf(double share, double used) { return share * (1 - used) / (1 - shar
 }  // namespace
 
 StepList StepsOf(const Campaign& campaign, std::span<const Contender> contenders) {
-  StepList steps{.samples = true, .learns = campaign.learning.has_value()};
+  StepList steps{
+      .samples = true, .learns = campaign.learning.has_value(), .inference = campaign.inference};
   if (campaign.topic_training) steps.trainings.push_back(*campaign.topic_training);
   for (const Contender& contender : contenders) {
     if (contender.training) steps.trainings.push_back(*contender.training);
@@ -62,7 +64,20 @@ absl::StatusOr<CampaignRun> CampaignRun::Begin(const Campaign& campaign, const C
     run.assumptions_.set_finding(learned.findings().finding());
     AddLearningWarnings(learned, call.extras.warnings);
   }
+  if (campaign.inference) FS_RETURN_IF_ERROR(run.InferGroups());
   return run;
+}
+
+absl::Status CampaignRun::InferGroups() {
+  const Steps& steps = call_.steps;
+  FS_ASSIGN_OR_RETURN(const auto inferred, steps.Infer(*campaign_.inference));
+  campaign_.grouping.set_guesses(inferred.guesses());
+  FS_ASSIGN_OR_RETURN(campaign_.groups, steps.workspace.GetGroups(steps.scope, campaign_.grouping));
+  *assumptions_.mutable_inferred_groups() = inferred.quality();
+  assumptions_.mutable_summary()->append(
+      " Blank groups are inferred from the graph, which assumes that the labelled people are "
+      "typical.");
+  return absl::OkStatus();
 }
 
 void CampaignRun::NoteTimeLimit(bool cut_short) {
@@ -80,6 +95,7 @@ void CampaignRun::AddWarnings(const Outcome& outcome) {
     if (std::ranges::none_of(warnings, is_it)) warnings.push_back({kind, method});
   };
   const SelectionResult& selection = outcome.selection;
+  if (outcome.no_critics) add_once(Warning::Kind::kNoCritics);
   if (outcome.unheeded) add_once(Warning::Kind::kOptionsUnheeded);
   if (selection.unconfirmed() && !selection.time_limited())
     add_once(Warning::Kind::kSelectionCapped);
@@ -94,6 +110,9 @@ absl::StatusOr<CampaignRun::Outcome> CampaignRun::SelectAndScore(const Contender
   const Steps to_select = steps.Within(share * kShareToSelect);
   internal::SelectRequest select = contender.selection;
   if (method.samples) *select.mutable_scenario() = scenario_;
+  if (!select.grouping().attributes().empty())
+    select.mutable_grouping()->set_guesses(campaign_.grouping.guesses());
+  Outcome outcome{.unheeded = !method.samples && campaign_.NeedsSamples()};
   double training_seconds = 0;
   if (contender.training) {
     FS_ASSIGN_OR_RETURN(const Trained trained, steps.Train(*contender.training, name));
@@ -101,9 +120,11 @@ absl::StatusOr<CampaignRun::Outcome> CampaignRun::SelectAndScore(const Contender
         CheckEmbeddingFits(trained.stored.training(), method, campaign_.grouping.attributes()));
     select.set_vectors(trained.stored.vectors());
     training_seconds = trained.run.seconds();
-    NoteTraining(trained, name, *campaign_.groups, call_.extras);
+    outcome.no_critics =
+        method.embeds_fairly() && trained.stored.training().sensitive_attributes().empty();
+    if (select.random_seed() == campaign_.random_seed)  // Not for the further runs of a comparison.
+      NoteTraining(trained, name, *campaign_.groups, call_.extras);
   }
-  Outcome outcome{.unheeded = !method.samples && campaign_.NeedsSamples()};
   FS_ASSIGN_OR_RETURN(outcome.selection, to_select.Select(select, name));
   outcome.selection.set_seconds(outcome.selection.seconds() + training_seconds);
   FS_ASSIGN_OR_RETURN(outcome.result,
@@ -146,7 +167,7 @@ absl::StatusOr<CampaignRun::Pair> CampaignRun::RunWithGreedy(const Contender& ma
 
 absl::Status CampaignRun::KeepTheBest(const Contender& contender, Outcome& main,
                                       const Outcome& greedy, double share) {
-  if (!contender.method->optimizes) return absl::OkStatus();
+  if (!contender.method->held_to_greedy) return absl::OkStatus();
   const auto offer = [&](const internal::SelectResponse::Seeds& seeds,
                          const v1::MethodResult& result) {
     if (!ClearlyBetter(contender.goal, *campaign_.groups, main.selection, result.reach(),
@@ -182,6 +203,11 @@ absl::StatusOr<v1::MethodResult> CampaignRun::Measure(const std::vector<NodeId>&
   FS_ASSIGN_OR_RETURN(*result.mutable_reach(),
                       steps.Simulate(Simulation(seeds), campaign_.simulation, campaign_.random_seed,
                                      subject, draws_));
+  if (campaign_.groups->inferred()) {
+    FS_ASSIGN_OR_RETURN(const double alone, campaign_.ReachOfSeedsAlone(call_.graph, seeds));
+    FS_RETURN_IF_ERROR(
+        CheckHidesGuesses(*campaign_.groups, seeds, result.reach().total().fraction() - alone));
+  }
   int64_t cost = 0;
   for (const NodeId node : seeds) {
     v1::Seed& seed = *result.add_seeds();
@@ -246,11 +272,11 @@ absl::Status CampaignRun::AddContributions(const std::vector<NodeId>& nodes, con
   for (const NodeId node : campaign_.reports_seed_groups ? nodes : std::vector<NodeId>()) {
     std::vector<PointGroup>& labels = call_.extras.seed_groups.emplace_back();
     for (const std::vector<GroupId>& partition : groups.partitions) {
-      if (partition[node] == Groups::kOutside ||
+      if (partition[node] >= Groups::kOutside ||
           groups[partition[node]].kind == Group::Kind::kEveryone)
         continue;
       const Group& group = groups[partition[node]];
-      labels.push_back({absl::StrCat(group.attribute, ": ", group.value), group.members.size()});
+      labels.push_back({absl::StrCat(group.attribute, ": ", group.value), group.size()});
     }
   }
   const Steps steps = call_.steps.Within(0.5);
@@ -263,6 +289,7 @@ absl::Status CampaignRun::AddContributions(const std::vector<NodeId>& nodes, con
   const bool by_group = campaign_.group_contributions && groups[0].kind != Group::Kind::kEveryone;
   if (!by_group) {
     simulate.mutable_grouping()->clear_attributes();
+    simulate.mutable_grouping()->clear_guesses();
     simulate.mutable_grouping()->mutable_audience()->clear_audit_attributes();
   }
   FS_ASSIGN_OR_RETURN(

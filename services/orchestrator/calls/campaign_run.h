@@ -18,15 +18,16 @@ StepList StepsOf(const Campaign& campaign, std::span<const Contender> contenders
 
 class CampaignRun {
  public:
-  // Learns from the log first if that is used, and trains ELAINE if some edges' topics are blank.
-  // Both must outlive the run.
+  // First learns from the log if that is used, infers groups if that is asked for, and trains
+  // ELAINE if some edges' topics are blank. `call` must outlive the run.
   static absl::StatusOr<CampaignRun> Begin(const Campaign& campaign, const CallContext& call);
 
   // One contender's seeds, and how they score.
   struct Outcome {
     SelectionResult selection;
     v1::MethodResult result;
-    bool unheeded = false;  // Whether it is scored under options that it did not heed.
+    bool unheeded = false;    // Whether it is scored under options that it did not heed.
+    bool no_critics = false;  // Whether a fair method had an embedding without critics.
 
     std::vector<NodeId> seeds() const { return ToVector(selection.seeds().nodes()); }
   };
@@ -67,6 +68,7 @@ class CampaignRun {
     return absl::OkStatus();
   }
 
+  const Campaign& campaign() const { return campaign_; }  // With any inferred groups.
   const v1::Assumptions& assumptions() const { return assumptions_; }
   bool time_limited() const { return time_limited_; }
 
@@ -81,6 +83,7 @@ class CampaignRun {
   absl::StatusOr<v1::MethodResult> Measure(const std::vector<NodeId>& seeds, const Steps& steps,
                                            std::string_view subject) const;
 
+  absl::Status InferGroups();
   void AddWarnings(const Outcome& outcome);
   void NoteTimeLimit(bool cut_short);
   // `share` is that of the run that gave `main`.
@@ -92,7 +95,7 @@ class CampaignRun {
   absl::Status AddContributions(const std::vector<NodeId>& nodes, const v1::Reach& reach,
                                 google::protobuf::RepeatedPtrField<v1::Seed>& seeds);
 
-  const Campaign& campaign_;
+  Campaign campaign_;
   const CallContext& call_;
   internal::Scenario scenario_;     // With its topics complete, and its probabilities learned.
   std::vector<std::string> draws_;  // Of those.

@@ -5,6 +5,7 @@
 
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
+#include "lib/report/repeats.h"
 #include "services/orchestrator/calls/campaign_run.h"
 #include "services/orchestrator/calls/verdicts.h"
 
@@ -33,31 +34,55 @@ absl::StatusOr<v1::Targets> TargetsOf(const v1::Contender& contender, v1::Target
   return targets;
 }
 
-absl::StatusOr<v1::CompareMethodsResponse> Compare(const v1::CompareMethodsRequest& request,
-                                                   const Campaign& campaign,
-                                                   const std::vector<Contender>& contenders,
-                                                   Contender greedy, const CallContext& timed) {
+absl::StatusOr<v1::MethodResult> PointAt(int k, Contender contender, Contender greedy,
+                                         CampaignRun& run) {
+  contender.selection.set_k(k);
+  greedy.selection.set_k(k);
+  FS_ASSIGN_OR_RETURN(
+      const CampaignRun::Pair pair,
+      run.RunWithGreedy(contender, contender.method->held_to_greedy ? greedy : contender));
+  v1::MethodResult point = pair.main.result;
+  point.set_seconds(pair.main.selection.seconds());
+  *point.mutable_targets() =
+      JudgeTargets(contender.selection.targets(), pair.main.selection, point.reach());
+  return point;
+}
+
+// The contender with each of the request's random seeds.
+absl::StatusOr<std::vector<Contender>> RunsOf(const ContenderOptions& own,
+                                              const v1::CompareMethodsRequest& request,
+                                              const Campaign& campaign, const Graph& graph) {
+  v1::FindFairSeedsRequest options = request.campaign();
+  std::vector<Contender> runs(request.repeats());
+  for (Contender& run : runs) {
+    FS_ASSIGN_OR_RETURN(run, Contender::Resolve(own, options, campaign, graph));
+    options.set_random_seed(options.random_seed() + 1);
+  }
+  return runs;
+}
+
+// Each of `contenders`, and `greedy`, has one for each run.
+absl::StatusOr<v1::CompareMethodsResponse> Compare(
+    const v1::CompareMethodsRequest& request, const Campaign& campaign,
+    const std::vector<std::vector<Contender>>& contenders, const std::vector<Contender>& greedy,
+    const CallContext& timed) {
   Steps patient = timed.steps;  // Methods that were given unequal time would not compare.
   patient.time_limit = Steps::Clock::time_point::max();
   const CallContext call{timed.graph, timed.description, patient, timed.extras};
   FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(campaign, call));
   v1::CompareMethodsResponse response;
   *response.mutable_assumptions() = run.assumptions();
-  for (Contender contender : contenders) {
+  for (const std::vector<Contender>& runs : contenders) {
     v1::CompareMethodsResponse::Curve& curve = *response.add_curves();
     *curve.mutable_contender() = request.contenders(response.curves_size() - 1);
-    for (const int k : request.k()) {
-      contender.selection.set_k(k);
-      greedy.selection.set_k(k);
-      // Only a method that optimizes is held against greedy.
-      FS_ASSIGN_OR_RETURN(
-          const CampaignRun::Pair pair,
-          run.RunWithGreedy(contender, contender.method->optimizes ? greedy : contender));
-      v1::MethodResult& point = *curve.add_points() = pair.main.result;
-      point.set_seconds(pair.main.selection.seconds());
-      *point.mutable_targets() =
-          JudgeTargets(contender.selection.targets(), pair.main.selection, point.reach());
+    for (size_t r = 0; r < runs.size(); ++r) {
+      auto& points = r == 0 ? *curve.mutable_points() : *curve.add_further_runs()->mutable_points();
+      for (const int k : request.k()) {
+        FS_ASSIGN_OR_RETURN(*points.Add(), PointAt(k, runs[r], greedy[r], run));
+        if (r > 0) points.rbegin()->clear_seeds();
+      }
     }
+    SetSpreads(curve);
   }
   AddGroupWarnings(response.curves(0).points(0).reach(), call.extras.warnings);
   return response;
@@ -85,15 +110,25 @@ absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequ
   FS_ASSIGN_OR_RETURN(Campaign campaign, Campaign::Resolve(options, request.k(), on));
   if (request.contenders().empty()) AddDefaultContenders(request, *campaign.groups);
 
+  if (!request.has_repeats()) request.set_repeats(1);
+  if (request.repeats() < 1 || request.repeats() > 100 ||
+      request.repeats() * request.k_size() * request.contenders_size() > 4096) {
+    return InvalidArgument(
+        "a comparison takes 1 to 100 repeats, and at most 4,096 runs over all its methods and "
+        "values of k");
+  }
+
   const int k = request.k(0);
   v1::Targets used;
-  std::vector<Contender> contenders;
+  std::vector<std::vector<Contender>> all_runs;
+  std::vector<Contender> contenders;  // The first run of each.
   for (v1::Contender& named : *request.mutable_contenders()) {
     if (named.method() == v1::METHOD_UNSPECIFIED) named.set_method(v1::METHOD_OPTIMIZE);
     FS_ASSIGN_OR_RETURN(const v1::Targets targets, TargetsOf(named, options.targets()));
-    FS_ASSIGN_OR_RETURN(contenders.emplace_back(),
-                        Contender::Resolve({named.method(), k, named.objective(), targets}, options,
-                                           campaign, on.graph));
+    FS_ASSIGN_OR_RETURN(
+        all_runs.emplace_back(),
+        RunsOf({named.method(), k, named.objective(), targets}, request, campaign, on.graph));
+    contenders.push_back(all_runs.back().front());
     named.set_objective(contenders.back().selection.objective());
     used.MergeFrom(targets);
   }
@@ -105,11 +140,10 @@ absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequ
         "a target or an aversion is given that none of the methods compared can use");
   }
   FS_RETURN_IF_ERROR(CheckEmbeddingOptionsUsed(options, contenders));
-  FS_ASSIGN_OR_RETURN(Contender greedy,
-                      Contender::Resolve({v1::METHOD_GREEDY, k}, options, campaign, on.graph));
+  FS_ASSIGN_OR_RETURN(auto greedy, RunsOf({v1::METHOD_GREEDY, k}, request, campaign, on.graph));
   return Plan<v1::CompareMethodsResponse>{
       StepsOf(campaign, contenders),
-      std::bind_front(Compare, std::cref(request), std::move(campaign), std::move(contenders),
+      std::bind_front(Compare, std::cref(request), std::move(campaign), std::move(all_runs),
                       std::move(greedy))};
 }
 

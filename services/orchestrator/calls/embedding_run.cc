@@ -40,9 +40,9 @@ void NoteTraining(const Trained& trained, std::string_view title, const Groups& 
       extras.trainings.emplace_back(TrainingRecord{std::string(title), trained.run});
   for (const NodeId node : trained.run.after().nodes()) {
     const GroupId group = groups.partitions[0][node];
-    record.groups.push_back(group == Groups::kOutside
+    record.groups.push_back(group >= Groups::kOutside
                                 ? PointGroup{}
-                                : PointGroup{groups[group].value, groups[group].members.size()});
+                                : PointGroup{groups[group].value, groups[group].size()});
   }
 }
 

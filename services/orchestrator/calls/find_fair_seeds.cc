@@ -73,13 +73,14 @@ void AddFindWarnings(const v1::FindFairSeedsRequest& request,
 
 // `contenders` are the main one, greedy, and the others to compare with.
 absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsRequest& request,
-                                                    const Campaign& campaign,
+                                                    const Campaign& planned,
                                                     const std::vector<Contender>& contenders,
                                                     const CallContext& given) {
   Steps steps = given.steps;
   const CallContext call{given.graph, given.description, steps, given.extras};
-  FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(campaign, call));
-  // Learning has no best so far, so the limit runs from its end.
+  FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(planned, call));
+  const Campaign& campaign = run.campaign();
+  // Learning and inference have no best so far, so the limit runs from their end.
   if (request.has_time_limit()) {
     steps.time_limit =
         std::min(steps.time_limit, Steps::Clock::now() +

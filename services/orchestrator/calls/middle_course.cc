@@ -1,23 +1,20 @@
 #include "services/orchestrator/calls/middle_course.h"
 
-#include <algorithm>
+#include <vector>
 
 namespace fairseed {
 namespace {
 
 // The smallest group that has most of the seeds, and at least twice as many as greedy gives it.
 const Group* CostlyGroup(const Groups& groups, const CampaignRun::Pair& pair) {
-  const auto seeds_in = [](const Group& group, const CampaignRun::Outcome& outcome) {
-    return std::ranges::count_if(outcome.selection.seeds().nodes(), [&](NodeId seed) {
-      return std::ranges::binary_search(group.members, seed);
-    });
-  };
+  // Of very few seeds, that would tell each one's inferred group.
+  if (groups.inferred() && pair.main.result.seeds_size() < kFewestShown) return nullptr;
+  const std::vector<double> seeds = groups.PeopleIn(pair.main.seeds());
+  const std::vector<double> of_greedy = groups.PeopleIn(pair.greedy.seeds());
   const Group* found = nullptr;
   for (const size_t g : groups.Steering()) {
-    const auto seeds = seeds_in(groups[g], pair.main);
-    if (2 * seeds > pair.main.result.seeds_size() &&
-        seeds >= 2 * seeds_in(groups[g], pair.greedy) &&
-        (found == nullptr || groups[g].members.size() < found->members.size()))
+    if (2 * seeds[g] > pair.main.result.seeds_size() && seeds[g] >= 2 * of_greedy[g] &&
+        (found == nullptr || groups[g].people < found->people))
       found = &groups[g];
   }
   return found;

@@ -5,6 +5,7 @@
 #define FAIRSEED_SERVICES_ORCHESTRATOR_CALLS_PLAN_H_
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,6 +21,7 @@ struct StepList {
   bool samples = false;  // Whether it selects or simulates.
   bool learns = false;   // Whether it learns from the log.
   bool scores = false;   // Whether it scores an embedding, which is the trainer's work.
+  std::optional<internal::InferRequest> inference;
 };
 
 // What a running call has at hand.

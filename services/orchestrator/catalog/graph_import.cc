@@ -17,6 +17,7 @@
 #include "lib/io/limits.h"
 #include "lib/storage/location.h"
 #include "services/common/resources.h"
+#include "services/orchestrator/catalog/upload_buffer.h"
 
 namespace fairseed {
 namespace {
@@ -180,59 +181,17 @@ std::optional<Table> EventTable(const v1::InlineGraph& graph) {
 // A graph's tables, by the names of their fields in an upload and in ImportGraphRequest.
 constexpr std::array<std::string_view, 4> kTables = {"edges", "nodes", "events", "backtest_events"};
 
-// The files of one graph as they arrive, with memory set aside for their import.
-class UploadBuffer {
- public:
-  explicit UploadBuffer(Gate& memory) : memory_(memory) {}
-
-  // `table` is a place in kTables. A new `name` begins another part of it.
-  absl::Status Add(size_t table, std::string_view name, std::string_view data) {
-    std::vector<InputFile>& files = tables_[table];
-    if (files.empty() || (!name.empty() && name != files.back().name)) {
-      files.push_back({std::string(!name.empty() ? name : kTables[table])});
-    }
-    bytes_ += data.size();
-    if (bytes_ > kMaxImportBytes || files.size() > kMaxImportFiles) {
-      return InvalidArgument("a graph's files may take ", kMaxImportBytes >> 30,
-                             " GiB, and number ", kMaxImportFiles);
-    }
-    FS_RETURN_IF_ERROR(Reserve(data.size()));
-    files.back().bytes += data;
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<NewGraph> Import(const v1::ImportOptions& options, const std::stop_token& stop) {
-    FS_ASSIGN_OR_RETURN(ImportOptions settings, ImportSettings(options));
-    settings.on_unpacked = std::bind_front(&UploadBuffer::Reserve, this);
-    auto& [edges, nodes, events, backtest_events] = tables_;
-    FS_ASSIGN_OR_RETURN(ImportedGraph imported,
-                        ImportFiles(std::move(edges), std::move(nodes), settings, {stop},
-                                    {std::move(events), std::move(backtest_events)}));
-    NewGraph graph = WithDescription(std::move(imported), options.direction());
-    *graph.description.mutable_import_options() = options;
-    return graph;
-  }
-
- private:
-  static constexpr size_t kPeakBytesPerByte = 4;   // An import's peak memory, over its input.
-  static constexpr size_t kTicketBytes = 1 << 20;  // Memory is reserved in steps of this.
-
-  absl::Status Reserve(size_t bytes) {
-    needed_ += kPeakBytesPerByte * bytes;
-    FS_RETURN_IF_ERROR(CheckFits(needed_, memory_.capacity()));
-    while (tickets_.size() < needed_ / kTicketBytes) {
-      if (!tickets_.emplace_back(memory_.Take(kTicketBytes)))
-        return kOverloaded("the server's memory is in use; try again later");
-    }
-    return absl::OkStatus();
-  }
-
-  Gate& memory_;
-  size_t needed_ = 0;
-  std::vector<Gate::Ticket> tickets_;
-  std::array<std::vector<InputFile>, kTables.size()> tables_;
-  size_t bytes_ = 0;
-};
+absl::StatusOr<NewGraph> ImportBuffered(UploadBuffer& buffer, const v1::ImportOptions& options,
+                                        const std::stop_token& stop) {
+  FS_ASSIGN_OR_RETURN(ImportOptions settings, ImportSettings(options));
+  settings.on_unpacked = std::bind_front(&UploadBuffer::Reserve, &buffer);
+  FS_ASSIGN_OR_RETURN(ImportedGraph imported,
+                      ImportFiles(buffer.Take(0), buffer.Take(1), settings, {stop},
+                                  {buffer.Take(2), buffer.Take(3)}));
+  NewGraph graph = WithDescription(std::move(imported), options.direction());
+  *graph.description.mutable_import_options() = options;
+  return graph;
+}
 
 }  // namespace
 
@@ -241,7 +200,7 @@ absl::StatusOr<NewGraph> ImportUpload(
     const std::function<absl::StatusOr<bool>(v1::UploadGraphRequest*)>& read, Gate& memory,
     const std::stop_token& stop) {
   FS_RETURN_IF_ERROR(ImportSettings(options).status());
-  UploadBuffer buffer(memory);
+  UploadBuffer buffer(memory, kTables);
   for (v1::UploadGraphRequest message;;) {
     FS_ASSIGN_OR_RETURN(const bool more, read(&message));
     if (!more) break;
@@ -253,7 +212,7 @@ absl::StatusOr<NewGraph> ImportUpload(
     FS_RETURN_IF_ERROR(
         buffer.Add(table, std::string_view(piece.file()).substr(0, 1024), piece.data()));
   }
-  return buffer.Import(options, stop);
+  return ImportBuffered(buffer, options, stop);
 }
 
 absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
@@ -261,7 +220,7 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
                                       const std::stop_token& stop) {
   FS_RETURN_IF_ERROR(ImportSettings(request.options()).status());
   if (request.edges().empty()) return InvalidArgument("edges is required");
-  UploadBuffer buffer(memory);
+  UploadBuffer buffer(memory, kTables);
   const std::array locations = {request.edges(), request.nodes(), request.events(),
                                 request.backtest_events()};
   for (size_t table = 0; table < kTables.size(); ++table) {
@@ -277,7 +236,7 @@ absl::StatusOr<NewGraph> ImportStored(const v1::ImportGraphRequest& request,
       FS_RETURN_IF_ERROR(added);
     }
   }
-  return buffer.Import(request.options(), stop);
+  return ImportBuffered(buffer, request.options(), stop);
 }
 
 absl::StatusOr<NewGraph> ImportInline(const v1::InlineGraph& graph, Gate& memory) {

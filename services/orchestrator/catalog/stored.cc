@@ -42,6 +42,8 @@ absl::StatusOr<Named> Read(Workspace& workspace, const std::string& tenant, std:
   if (absl::IsNotFound(bytes.status()) || absl::IsInvalidArgument(bytes.status()))
     return Missing(name);
   FS_ASSIGN_OR_RETURN(named.bytes, std::move(bytes));
+  if (IsEncodedGuesses(named.bytes))
+    return Missing(name);  // Not even for one who knows the digest.
   return named;
 }
 

@@ -22,23 +22,20 @@ namespace {
 
 // `digest` gives the graph's, and is called only if it is needed.
 template <typename Subject, typename GraphDigest>
-absl::Status CheckStoredEmbedding(const std::string& tenant, const Subject& subject,
-                                  const GraphDigest& digest, Workspace& workspace) {
-  if constexpr (requires { subject.embedding(); }) {
-    if (subject.embedding().stored().empty()) return absl::OkStatus();
-    FS_ASSIGN_OR_RETURN(const auto found,
-                        FindEmbedding(workspace, tenant, subject.embedding().stored()));
-    if (found.scope.graph != digest()) {
-      return absl::InvalidArgumentError(
-          "the stored embedding is of another graph, or of another version of it");
-    }
-    if constexpr (requires { subject.audience(); }) {
-      for (const std::string& audited : subject.audience().audit_attributes()) {
-        const auto same = [&](const std::string& name) { return SameName(name, Trim(audited)); };
-        if (std::ranges::any_of(found.stored.training().sensitive_attributes(), same)) {
-          return absl::InvalidArgumentError(absl::StrCat(
-              Quoted(audited), " is for audit only, and the stored embedding was trained on it"));
-        }
+absl::Status CheckStoredEmbedding(const std::string& tenant, const std::string& name,
+                                  const Subject& subject, const GraphDigest& digest,
+                                  Workspace& workspace) {
+  FS_ASSIGN_OR_RETURN(const auto found, FindEmbedding(workspace, tenant, name));
+  if (found.scope.graph != digest()) {
+    return absl::InvalidArgumentError(
+        "the stored embedding is of another graph, or of another version of it");
+  }
+  if constexpr (requires { subject.audience(); }) {
+    for (const std::string& audited : subject.audience().audit_attributes()) {
+      const auto same = [&](const std::string& hidden) { return SameName(hidden, Trim(audited)); };
+      if (std::ranges::any_of(found.stored.training().sensitive_attributes(), same)) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            Quoted(audited), " is for audit only, and the stored embedding was trained on it"));
       }
     }
   }
@@ -95,13 +92,17 @@ absl::Status Admission::AdmitCall(const Caller& caller, Request& call, const std
     ConcealColumns(caller, description);
   }
   const auto digest = [&] { return named ? description.digest() : Digest(EncodeGraph(graph)); };
-  FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, subject, digest, workspace_));
   const StepList& steps = plan.steps;
   admitted.trains = steps.scores;
   size_t largest_step = steps.samples || steps.scores ? SamplingBytes(graph) : graph.MemoryBytes();
   if (steps.learns) largest_step = std::max(largest_step, LearningStepBytes(graph));
+  if (steps.inference)
+    largest_step = std::max(largest_step, InferenceStepBytes(graph, *steps.inference));
   for (const internal::TrainRequest& training : steps.trainings) {
-    if (!training.options().stored().empty()) continue;
+    if (const std::string& name = training.options().stored(); !name.empty()) {
+      FS_RETURN_IF_ERROR(CheckStoredEmbedding(tenant, name, subject, digest, workspace_));
+      continue;
+    }
     admitted.trains = true;
     FS_ASSIGN_OR_RETURN(const TrainOptions options, TrainOptionsFor(graph, training));
     largest_step = std::max(largest_step, TrainingBytes(graph, options));

@@ -129,6 +129,10 @@ absl::Status RestrictToAllowedColumns(const Caller& caller, v1::JobRequest& requ
       if (subject.people_reach())
         return kAdminRequired("each person's reach needs a token of the admin scope");
     }
+    if constexpr (requires { subject.training_edges(); }) {
+      if (subject.training_edges())
+        return kAdminRequired("the training edges need a token of the admin scope");
+    }
     if constexpr (requires { subject.diffusion(); }) {
       if (UsesLog(graph, subject.diffusion()))
         NameLearningColumns(caller, graph, *subject.mutable_diffusion());

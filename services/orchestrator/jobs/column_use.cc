@@ -126,7 +126,7 @@ bool ReadsDefaultEdgeColumns(const v1::EmbeddingOptions& options) {
     return options.edge_attributes() != Options::EDGE_ATTRIBUTES_NONE;
   if (options.ablation() != Options::ABLATION_UNSPECIFIED)
     return options.ablation() >= Options::ABLATION_NA_ELAINE;
-  return options.preset() >= v1::PRESET_ELAINE;
+  return options.preset() == v1::PRESET_ELAINE || options.preset() == v1::PRESET_FAIR_ELAINE;
 }
 
 Graph ColumnsOnly(const v1::Graph& description) {

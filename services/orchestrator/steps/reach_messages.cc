@@ -19,7 +19,7 @@ v1::GroupReach GroupMessage(const Group& group) {
   v1::GroupReach message;
   message.set_attribute(group.attribute);
   message.set_value(group.value);
-  message.set_size(group.members.size());
+  message.set_size(group.size());
   message.set_kind(group.kind == Group::Kind::kPooled    ? v1::GroupReach::KIND_POOLED
                    : group.kind == Group::Kind::kUnknown ? v1::GroupReach::KIND_UNKNOWN
                                                          : v1::GroupReach::KIND_VALUE);
@@ -77,11 +77,13 @@ void AddLeftOut(std::span<const float> chances, const Groups& groups, v1::Reach&
   auto steering = reach.mutable_groups()->begin();
   auto other = reach.mutable_other_groups()->begin();
   double all = 0;
-  for (const Group& group : groups.list) {
-    const double people = CountLeftOut(group, chances);
+  const std::vector<double> left_out = CountLeftOut(groups, chances);
+  for (size_t g = 0; g < groups.size(); ++g) {
+    const Group& group = groups[g];
+    const double people = left_out[g];
     all += people;
     if (group.kind != Group::Kind::kEveryone)
-      (group.steers ? steering : other)++->set_left_out(people / group.members.size());
+      (group.steers ? steering : other)++->set_left_out(std::min(people / group.people, 1.0));
   }
   reach.set_left_out(all / groups.partitions.size() / groups.people);
 }

@@ -239,6 +239,23 @@ absl::StatusOr<internal::LearnResponse::Result> Steps::Learn(internal::LearnRequ
   return Memoized<Result>(*this, "learn", KeyOf(request), learn);
 }
 
+absl::StatusOr<internal::InferResponse::Result> Steps::Infer(internal::InferRequest request) const {
+  using Result = internal::InferResponse::Result;
+  *request.mutable_step() = MakeStep(scope, kTrainerVersion);
+  const auto infer = [request](const Steps& steps) {
+    const auto stub = internal::TrainerService::NewStub(steps.workers.trainer);
+    return Follow<internal::InferResponse>(
+        steps, "the trainer", "", [&](auto* context) { return stub->Infer(context, request); });
+  };
+  FS_ASSIGN_OR_RETURN(Result result, Memoized<Result>(*this, "infer", KeyOf(request), infer));
+  if (!after_loss) return result;
+  const absl::Status whole =
+      workspace.artifacts().Renew(scope, result.guesses(), absl::Now() - absl::Minutes(10));
+  if (whole.ok()) return result;
+  FS_RETURN_IF_ERROR(IsLost(whole) ? store.Forget(scope, KeyOf(request)) : whole);
+  return Memoized<Result>(*this, "infer", KeyOf(request), infer);
+}
+
 absl::StatusOr<v1::EmbeddingScores> Steps::Score(internal::ScoreRequest request,
                                                  std::string_view subject) const {
   *request.mutable_step() = MakeStep(scope, kTrainerVersion);

@@ -34,6 +34,7 @@ struct Steps {
   // With `renew`, its artifacts are checked and then last as long as this job's own.
   absl::StatusOr<internal::LearnResponse::Result> Learn(internal::LearnRequest request,
                                                         bool renew = false) const;
+  absl::StatusOr<internal::InferResponse::Result> Infer(internal::InferRequest request) const;
   absl::StatusOr<v1::EmbeddingScores> Score(internal::ScoreRequest request,
                                             std::string_view subject) const;
   absl::StatusOr<internal::SelectResponse::Result> Select(internal::SelectRequest request,

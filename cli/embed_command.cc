@@ -1,6 +1,4 @@
-// `embed` and `score`.
-
-#include <filesystem>
+// `embed`.
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -47,8 +45,7 @@ class Embed final : public JobCommand {
     Exports exports = {{edges_output_, Export::FORMAT_EDGE_ATTRIBUTES}};
     if (absl::EndsWithIgnoreCase(output_, ".npy")) {
       exports.emplace_back(output_, Export::FORMAT_NPY);
-      exports.emplace_back(std::filesystem::path(output_).replace_extension(".ids.csv"),
-                           Export::FORMAT_IDS);
+      exports.emplace_back(IdsFileOf(output_), Export::FORMAT_IDS);
     } else {
       exports.emplace_back(output_, absl::EndsWithIgnoreCase(output_, ".parquet")
                                         ? Export::FORMAT_PARQUET
@@ -88,31 +85,8 @@ class Embed final : public JobCommand {
   std::string links_output_;
 };
 
-class Score final : public JobCommand {
- public:
-  void Declare(Flags& flags) override {
-    DeclareBasics(flags, request_);
-    flags.Field("--labels", request_, "label_attributes", "Columns of the node table to classify");
-    flags.Field("--label-separator", request_, "label_separator",
-                "Splits a value such as a|b into several labels");
-    flags.Field("--tasks", request_, "tasks", "Default: all that the flags and the graph allow");
-    session_.Declare(flags);
-    DeclareEmbeddingFlags(flags, request_, [this] { return request_.mutable_embedding(); });
-  }
-
-  absl::Status Run(const std::stop_token& stop) override {
-    return RunJob({}, {}, stop, [&](Session& session, const v1::JobResult& result) {
-      return Finish(session, result.evaluate_embedding());
-    });
-  }
-
- private:
-  v1::EvaluateEmbeddingRequest& request_ = *job_.mutable_evaluate_embedding();
-};
-
 }  // namespace
 
 std::unique_ptr<Command> EmbedCommand() { return std::make_unique<Embed>(); }
-std::unique_ptr<Command> ScoreCommand() { return std::make_unique<Score>(); }
 
 }  // namespace fairseed

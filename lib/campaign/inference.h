@@ -1,0 +1,30 @@
+// What a campaign that infers groups asks of the trainer, and what it may then show.
+#ifndef FAIRSEED_LIB_CAMPAIGN_INFERENCE_H_
+#define FAIRSEED_LIB_CAMPAIGN_INFERENCE_H_
+
+#include <optional>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "fairseed/internal/trainer_service.pb.h"
+#include "lib/embedding/options.h"
+#include "lib/graph/groups.h"
+
+namespace fairseed {
+
+// The embedding that inference reads.
+inline TrainOptions InferenceTraining() { return {.preset = Preset::kSpectral}; }
+
+// Nothing unless the grouping infers groups, and someone in its audience lacks a value. `groups`
+// are its own, as yet without guesses.
+absl::StatusOr<std::optional<internal::InferRequest>> InferenceFor(
+    const Graph& graph, const internal::Grouping& grouping, const Groups& groups);
+
+// INVALID_ARGUMENT if the reach by group of these seeds would tell the guesses about a few people.
+// `passed_on` is the share of the audience that hears from them by word of mouth.
+absl::Status CheckHidesGuesses(const Groups& groups, std::span<const NodeId> seeds,
+                               double passed_on);
+
+}  // namespace fairseed
+
+#endif  // FAIRSEED_LIB_CAMPAIGN_INFERENCE_H_
