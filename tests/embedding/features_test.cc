@@ -163,7 +163,7 @@ TEST(BatchPlanner, ACriticComparesEachValueWithTheRestAndSeesNoBlank) {
   const Graph graph = Communities();
   TrainOptions options = Small(Preset::kFairElaine);
   options.sensitive = {{"b"}};
-  options.batch_size = 60;
+  options.batch_size = 30;  // With several values, a critic sees twice as many.
   const TrainingData data = Must(PrepareTraining(graph, options, {}));
   const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
                           .Plan(0, /*reconstruct=*/true, /*criticize=*/true);
