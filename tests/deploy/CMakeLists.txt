@@ -9,3 +9,9 @@ foreach(name IN ITEMS compose docs install kubernetes layers monitoring s3)
   set_tests_properties(Deploy.${name} PROPERTIES
     ENVIRONMENT FAIRSEED_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME Deploy.python_client
+  COMMAND sh -c "[ -n \"$FAIRSEED_PYTHON\" ] || exit 77; exec \"$FAIRSEED_PYTHON\" -B -m pytest"
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/clients/python)
+set_tests_properties(Deploy.python_client PROPERTIES
+  ENVIRONMENT FAIRSEED_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)

@@ -1,8 +1,6 @@
-// What other programs make of fairseed's output and API.
+// What other programs make of fairseed's output.
 
 #include <unistd.h>
-
-#include <cstdlib>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -13,24 +11,6 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-TEST(PythonClient, GetsTheSeedsThatTheCliGets) {
-  const char* python = std::getenv("FAIRSEED_PYTHON");  // NOLINT(concurrency-mt-unsafe): never set.
-  if (python == nullptr) GTEST_SKIP() << "./dev test sets FAIRSEED_PYTHON";
-  const ScratchDir data;
-  const Service server({"fairseed", "serve"}, data);
-  const std::string script = FAIRSEED_ROOT "examples/python/client.py";
-  const Outcome client = RunProgram({python, "-B", script, TownFiles()[1], TownFiles()[3], "age",
-                                     "1", "--server", server.address});
-  ASSERT_EQ(client.status, 0) << client.err;
-  const std::string csv = RunProgram(Arguments{"fairseed", "find", "-k", "1", "--group", "age",
-                                               "--output", "/dev/stdout"} +
-                                     TownFiles())
-                              .out;
-  const std::string row = csv.substr(csv.find('\n') + 1);
-  EXPECT_THAT(client.out, HasSubstr("Seeds: " + row.substr(0, row.find(',')) + "\n"));
-  EXPECT_THAT(client.out, HasSubstr("of 54 people"));
-}
 
 TEST(Report, OpensInABrowserWithUsersTextAsText) {
   if (RunProgram({"/usr/bin/env", "chromium", "--version"}).status != 0)

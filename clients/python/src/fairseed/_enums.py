@@ -1,0 +1,23 @@
+"""The short spelling of enum values: "fair-embedding" for METHOD_FAIR_EMBEDDING."""
+
+from google.protobuf.descriptor import EnumDescriptor
+
+
+def short_names(enum: EnumDescriptor) -> dict[int, str]:
+    """By number, without the zero, which means that the field is not set."""
+    prefix = enum.values_by_number[0].name.removesuffix("UNSPECIFIED")
+    return {
+        value.number: value.name.removeprefix(prefix).lower().replace("_", "-")
+        for value in enum.values
+        if value.number != 0
+    }
+
+
+def number_of(enum: EnumDescriptor, name: str) -> int:
+    if name in enum.values_by_name:
+        return int(enum.values_by_name[name].number)
+    numbers = {short: number for number, short in short_names(enum).items()}
+    try:
+        return numbers[name.lower().replace("_", "-")]
+    except KeyError:
+        raise ValueError(f"{name!r} is not one of {', '.join(numbers)}") from None

@@ -1,0 +1,83 @@
+"""Lays out the repeated fields of a reply as DataFrames, by their descriptors."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from fairseed._enums import short_names
+
+Fields = tuple[Any, ...]  # The descriptors on the way from a message to one of its values.
+
+_TIMESTAMP = "google.protobuf.Timestamp"
+_FLOATS = (FieldDescriptor.TYPE_DOUBLE, FieldDescriptor.TYPE_FLOAT)
+
+
+def frame(message: Message, path: str) -> pd.DataFrame:
+    """The messages at a path such as "reach.groups", one in each row.
+
+    An inner message's fields become columns such as `interval_low`, and its lists of messages are
+    left out. A field that is not set is missing, and an enum has its short name. Where the path
+    goes through a list, as "comparisons.seeds" does, each row begins with its parent's other
+    fields, under the list's name: `comparisons_method`.
+    """
+    descriptor: Any = message.DESCRIPTOR
+    rows: list[tuple[Any, ...]] = [(message,)]  # The message at each step of the path.
+    columns: dict[str, tuple[int, Fields]] = {}
+    names = path.split(".")
+    for depth, name in enumerate(names, 1):
+        field = descriptor.fields_by_name.get(name)
+        if field is None or field.message_type is None:
+            raise KeyError(f"{descriptor.name} has no field {name} that holds messages")
+        descriptor = field.message_type
+        rows = [(*row, child) for row in rows for child in _children(row[-1], field)]
+        for fields in _leaves(descriptor):
+            column = "_".join(step.name for step in fields)
+            if depth == len(names):
+                columns[column] = depth, fields
+            elif field.is_repeated and fields[0].name != names[depth]:
+                columns[f"{name}_{column}"] = depth, fields
+    return pd.DataFrame(
+        {
+            column: _column((row[depth] for row in rows), fields)
+            for column, (depth, fields) in columns.items()
+        }
+    )
+
+
+def _children(message: Message, field: Any) -> Any:
+    value = getattr(message, field.name)
+    return value if field.is_repeated else [value] * message.HasField(field.name)
+
+
+def _leaves(descriptor: Any) -> Iterator[Fields]:
+    for field in descriptor.fields:
+        inner = field.message_type
+        if inner is None or inner.full_name == _TIMESTAMP:
+            yield (field,)
+        elif not field.is_repeated:
+            yield from ((field, *rest) for rest in _leaves(inner))
+
+
+def _column(messages: Iterable[Message], fields: Fields) -> "pd.Series[Any]":
+    field = fields[-1]
+    values = [_value(message, fields) for message in messages]
+    if field.enum_type is not None:
+        short = short_names(field.enum_type).get
+        values = [[*map(short, v)] if isinstance(v, list) else short(v) for v in values]
+    elif field.message_type is not None:
+        times = [None if time is None else time.ToNanoseconds() for time in values]
+        return pd.to_datetime(pd.Series(times, dtype="Int64"), unit="ns", utc=True)
+    return pd.Series(
+        values, dtype=float if field.type in _FLOATS and not field.is_repeated else None
+    )
+
+
+def _value(message: Any, fields: Fields) -> Any:
+    for field in fields:
+        if field.has_presence and not message.HasField(field.name):
+            return None
+        message = getattr(message, field.name)
+    return list(message) if fields[-1].is_repeated else message

@@ -1,0 +1,59 @@
+"""Runs a long call as a job, so that it outlasts lost connections and restarts."""
+
+import uuid
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from fairseed._connection import Connection, request_for
+from fairseed._errors import Error, job_error
+from fairseed._options import build
+from fairseed._progress import job_bar, show_job
+from fairseed._results import Result, result_of
+from fairseed.v1.fairseed_service_pb2 import CancelJobRequest, SubmitJobRequest
+from fairseed.v1.job_pb2 import Job, JobRequest
+
+_CANCEL_SECONDS = 20  # How long Ctrl-C waits for the server, as on the command line.
+
+
+def submission(request: Mapping[str, Any], request_id: str | None) -> SubmitJobRequest:
+    """It always has an id, which makes every retry return the same job."""
+    return SubmitJobRequest(
+        request=build(JobRequest, request), request_id=request_id or str(uuid.uuid4())
+    )
+
+
+def watch(connection: Connection, job: str | Job, progress: bool | None) -> Result[Any]:
+    request = request_for("WatchJob", {"name": job})
+    with job_bar(progress) as bar:
+        ended: Job = connection.watch("WatchJob", request, lambda state: show_job(bar, state))
+    if ended.state != Job.STATE_SUCCEEDED:
+        raise job_error(ended)
+    return result_of(ended, connection)
+
+
+def run(
+    connection: Connection,
+    request: Mapping[str, Any],
+    request_id: str | None,
+    progress: bool | None,
+) -> Any:
+    """Ctrl-C cancels the job, unless the caller chose its id and so can join it again."""
+    submit = submission(request, request_id)
+    job = None
+    try:
+        job = connection.call("SubmitJob", submit)
+        return watch(connection, job, progress)
+    except KeyboardInterrupt:
+        if not request_id:
+            _cancel(connection, submit, job)
+        raise
+
+
+def _cancel(connection: Connection, submit: SubmitJobRequest, job: Job | None) -> None:
+    try:
+        # The server may have a job whose name never arrived. The same request gives that name.
+        name = (job or connection.call("SubmitJob", submit, _CANCEL_SECONDS)).name
+        connection.call("CancelJob", CancelJobRequest(name=name), _CANCEL_SECONDS)
+    except Error as error:
+        warnings.warn(f"the job may still be running: {error}", stacklevel=1)

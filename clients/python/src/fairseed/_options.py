@@ -1,0 +1,161 @@
+"""Turns keyword arguments into a request, by the message's descriptor."""
+
+import contextlib
+import datetime
+import difflib
+import numbers
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.duration_pb2 import Duration
+from google.protobuf.message import Message
+
+from fairseed._enums import number_of
+from fairseed._text import is_missing, is_nested, text
+from fairseed.v1.graph_pb2 import Graph
+
+M = TypeVar("M", bound=Message)
+
+
+def build(kind: type[M], options: Mapping[str, Any]) -> M:
+    """Raises TypeError or ValueError, with the option's path, for what the contract cannot hold."""
+    message = kind()
+    _fill(message, options, "")
+    return message
+
+
+def graph_name(graph: str | Graph, *, pinned: bool) -> str:
+    """A `pinned` Graph stands for its own version, and any other for all of its name's."""
+    if isinstance(graph, Graph):
+        return f"{graph.name}@{graph.version}" if pinned else graph.name
+    if not isinstance(graph, str):
+        raise TypeError(f"give a graph's name or what upload_graph returned, not {_kind(graph)}")
+    return graph if graph.startswith("graphs/") else f"graphs/{graph}"
+
+
+def _kind(value: Any) -> str:
+    return f"a value of type {type(value).__name__}"
+
+
+@contextlib.contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        raise TypeError(f"{path}: {error}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _fill(message: Any, options: Mapping[str, Any], prefix: str) -> None:
+    for name, value in options.items():
+        field = _field(message.DESCRIPTOR, name, prefix)
+        if value is None:
+            continue
+        path = prefix + name
+        if field.containing_oneof and (rival := message.WhichOneof(field.containing_oneof.name)):
+            raise TypeError(f"give {prefix}{rival} or {path}, not both")
+        if field.message_type is None:
+            with _blaming(path):
+                _set_scalars(message, field, value)
+        elif field.message_type.GetOptions().map_entry:
+            _set_map(getattr(message, name), field.message_type, value, path)
+        elif field.is_repeated:
+            first = field.message_type.fields[0].name
+            for item in _records(value):
+                # A bare value stands for the first field, as a Seed's id does.
+                record = item if isinstance(item, Mapping | Message) else {first: item}
+                _set_message(getattr(message, name).add(), record, path)
+        else:
+            _set_message(getattr(message, name), value, path)
+
+
+def _field(message: Descriptor, name: str, prefix: str) -> Any:
+    if name in message.fields_by_name:
+        return message.fields_by_name[name]
+    names = list(message.fields_by_name)
+    close = difflib.get_close_matches(str(name), names, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(names)}"
+    raise TypeError(f"there is no option {prefix}{name}; {hint}")
+
+
+def _set_message(target: Any, value: Any, path: str) -> None:
+    target.SetInParent()
+    if isinstance(value, type(target)):
+        target.CopyFrom(value)
+    elif isinstance(value, Mapping):
+        _fill(target, value, f"{path}.")
+    elif isinstance(target, Duration) and isinstance(value, datetime.timedelta):
+        target.FromTimedelta(value)
+    elif isinstance(target, Duration) and isinstance(value, numbers.Real):
+        target.FromNanoseconds(round(float(value) * 1e9))
+    else:
+        wanted = "seconds or a timedelta" if isinstance(target, Duration) else "a dict"
+        raise TypeError(f"{path}: give {wanted}, not {_kind(value)}")
+
+
+def _set_map(target: Any, entry: Descriptor, value: Any, path: str) -> None:
+    key_field, value_field = entry.fields
+    with _blaming(path):
+        for key, item in dict(value).items():
+            target[_scalar(key_field, key)] = _scalar(value_field, item)
+
+
+def _set_scalars(message: Message, field: FieldDescriptor, value: Any) -> None:
+    if not field.is_repeated:
+        setattr(message, field.name, _scalar(field, value))
+        return
+    if isinstance(value, pd.DataFrame):
+        if "id" not in value.columns:
+            raise TypeError("give one column, or a DataFrame that has the column id")
+        value = value["id"]
+    getattr(message, field.name).extend(_scalar(field, item) for item in _items(value))
+
+
+def _records(value: Any) -> Iterable[Any]:
+    if not isinstance(value, pd.DataFrame):
+        return _items(value)
+    rows = value.to_dict("records")
+    return ({key: cell for key, cell in row.items() if not is_missing(cell)} for row in rows)
+
+
+def _items(value: Any) -> Iterable[Any]:
+    """A single value is a list of one."""
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return [value]
+    if isinstance(value, set | frozenset):
+        # A set's order differs between processes, and the same request_id needs the same request.
+        return sorted(value, key=text)
+    # A Series' own iterator would widen float32, and hide that an id was rounded.
+    return value.array if isinstance(value, pd.Series) else value
+
+
+def _scalar(field: FieldDescriptor, value: Any) -> Any:
+    if hasattr(value, "as_py"):  # An element of an Arrow array.
+        value = value.as_py()
+    if field.enum_type is not None and isinstance(value, str):
+        return number_of(field.enum_type, value)
+    if field.type == FieldDescriptor.TYPE_BYTES and isinstance(value, os.PathLike):
+        return Path(value).read_bytes()
+    if field.type == FieldDescriptor.TYPE_STRING:
+        return _string(field, value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _string(field: FieldDescriptor, value: Any) -> str:
+    if field.name == "graph":
+        return graph_name(value, pinned=True)
+    if isinstance(value, Message) and hasattr(value, "name"):  # A Job or an Embedding.
+        return str(value.name)
+    if is_nested(value) or isinstance(value, Message | pd.Series | pd.DataFrame):
+        raise TypeError(f"give text or a number, not {_kind(value)}")
+    spelled = text(value)
+    if isinstance(value, float | np.floating) and "e+" in spelled:
+        # In a list of people to leave out or to erase, it would silently match no one.
+        raise ValueError(f"{spelled} is too large for a float to be exact; give integers or text")
+    return spelled

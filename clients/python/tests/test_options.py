@@ -1,0 +1,83 @@
+"""A reply repeats its request, which shows what the server received."""
+
+import datetime
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import fairseed
+from fairseed.v1 import campaign_pb2, fairseed_service_pb2, objective_pb2
+
+
+def test_every_call_has_a_method():
+    for method in fairseed_service_pb2.DESCRIPTOR.services_by_name["FairSeedService"].methods:
+        assert hasattr(fairseed.Client, re.sub("(?<=.)([A-Z])", r"_\1", method.name).lower())
+
+
+def test_options_arrive_as_the_contracts_fields(client, town):
+    plan = client.find_fair_seeds(
+        town,
+        k=np.int64(3),
+        group_attributes="age",
+        objective="parity",
+        targets=objective_pb2.Targets(max_gap=0.5),
+        compare_with=["METHOD_DEGREE", campaign_pb2.METHOD_RANDOM],
+        effort="Quick",
+        diffusion={"model": "independent_cascade", "max_hops": 0, "probability": None},
+        constraints={"exclude": {"ada.oak", "ada.ash"}, "declined": pa.array(["cem.fir"])},
+        audience={"filters": {"attribute": "language", "values": pd.Series(["english"])}},
+        time_limit=datetime.timedelta(minutes=2),
+        random_seed=0,
+    )
+    assert plan.message.request == campaign_pb2.FindFairSeedsRequest(
+        graph=f"graphs/town@{town.version}",
+        k=3,
+        group_attributes=["age"],
+        method="METHOD_OPTIMIZE",
+        objective="OBJECTIVE_PARITY",
+        targets={"max_gap": 0.5},
+        compare_with=["METHOD_DEGREE", "METHOD_RANDOM"],
+        effort="EFFORT_QUICK",
+        diffusion={"model": "DIFFUSION_MODEL_INDEPENDENT_CASCADE", "max_hops": 0},
+        constraints={"exclude": ["ada.ash", "ada.oak"], "declined": ["cem.fir"]},
+        audience={"filters": [{"attribute": "language", "values": ["english"]}]},
+        time_limit={"seconds": 120},
+        random_seed=0,
+    )
+
+
+def test_an_inline_graph_may_be_frames(client):
+    graph = {
+        "direction": "influences",
+        "edges": pd.DataFrame({"source": [1, 3], "target": [2, 4], "probability": [1, 0.0]}),
+        "nodes": [{"id": id, "attributes": {"team": id % 2, "city": None}} for id in range(1, 5)],
+    }
+    plan = client.find_fair_seeds(inline_graph=graph, k=1, time_limit=90.5)
+    assert list(plan.seeds.id) == ["1"]
+    assert plan.message.request.time_limit.ToMilliseconds() == 90_500
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"groups": "age"}, TypeError, "no option .*groups; .*group_attributes"),
+        ({"targets": {"maxgap": 0}}, TypeError, "targets.maxgap; did you mean max_gap"),
+        ({"method": "best"}, ValueError, "method: 'best' is not one of optimize, fair-embedding"),
+        ({"k": "many"}, TypeError, r"\.k: "),
+        ({"k": 2.5}, TypeError, r"\.k: "),
+        ({"k": 2**40}, ValueError, r"\.k: "),
+        ({"report": True}, TypeError, "report: give a dict"),
+        ({"diffusion": {"probability": 0, "viral_coefficient": 1}}, TypeError, "not both"),
+        ({"graph": "other"}, TypeError, "graph"),
+        ({"constraints": {"exclude": [1e17]}}, ValueError, "constraints.exclude: .*exact"),
+        ({"compare_seeds": pd.Series([2e7], dtype="float32")}, ValueError, "exact"),
+        ({"compare_seeds": [["a", "b"]]}, TypeError, "compare_seeds: give text"),
+        ({"compare_seeds": pd.DataFrame({"who": ["a"]})}, TypeError, "the column id"),
+    ],
+)
+def test_a_bad_option_is_named(client, town, options, error, message):
+    with pytest.raises(error, match=message):
+        client.find_fair_seeds(town, **options)

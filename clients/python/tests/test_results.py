@@ -1,0 +1,145 @@
+import html.parser
+import io
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from google.protobuf.json_format import ParseDict
+from support import TOWN, run
+
+import fairseed
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+
+def test_a_plan_is_the_one_that_the_cli_gives(client, town):
+    plan = client.find_fair_seeds(
+        town, k=4, group_attributes="age", audience={"audit_attributes": "language"}
+    )
+    files = [f"--edges={TOWN / 'edges.csv'}", f"--nodes={TOWN / 'nodes.csv'}"]
+    flags = ["--direction=undirected", "-k4", "--group=age", "--audit=language", "--json"]
+    cli = ParseDict(json.loads(run("fairseed", "find", *files, *flags)), type(plan.message)())
+    assert list(plan.seeds.id) == [seed.id for seed in cli.seeds]
+    assert plan.seeds.cost.isna().all()
+    groups = [*cli.reach.groups, *cli.reach.other_groups]
+    columns = ["value", "size", "fraction", "interval_low"]
+    assert plan.groups[columns].values.tolist() == [
+        [group.value, group.size, group.fraction, group.interval.low] for group in groups
+    ]
+    assert list(plan.groups.judged) == [True, True, True, False, False]
+    greedy = plan.comparisons.set_index("method").loc["greedy"]
+    assert greedy.reach_total_fraction == cli.comparisons[0].reach.total.fraction
+    assert list(plan.frame("comparisons.seeds").comparisons_method) == ["greedy"] * 4
+    assert "fraction" in plan.frame("frontier.reach.groups").columns
+    with pytest.raises(KeyError, match="cost"):
+        plan.frame("cost")
+
+    again = client.evaluate_seeds(town, seeds=plan.seeds, group_attributes="age")
+    assert set(again.seeds.id) == set(plan.seeds.id)
+    assert np.allclose(again.groups.fraction, plan.groups.fraction[:3], atol=0.02)
+
+
+def test_a_comparison_has_a_row_for_each_contender_and_k(client, town):
+    result = client.compare_methods(
+        town,
+        k=[3, 1],
+        contenders=["degree", {"method": "optimize", "objective": "reach"}],
+        campaign={"group_attributes": "language"},
+    )
+    rows = result.curves[["method", "k"]].values.tolist()
+    assert rows == [["degree", 1], ["degree", 3], ["optimize", 1], ["optimize", 3]]
+    assert result.curves.objective[3] == "reach"
+    last = result.message.curves[1].points[1]
+    assert result.curves.reach_total_fraction[3] == last.reach.total.fraction
+    chosen = "method == 'optimize' and k == 3"
+    assert list(result.seeds.query(chosen).id) == [seed.id for seed in last.seeds]
+    assert list(result.groups.query(chosen).fraction) == [g.fraction for g in last.reach.groups]
+
+
+def test_learning_gives_groups_sways_and_probabilities(client, tables):
+    graph = client.upload_graph("logged", *tables, direction="undirected")
+    learned = client.learn_influence(graph, group_attributes="language")
+    assert list(learned.groups["size"]) == [220, 80]
+    sways = learned.sways.set_index(["source", "target"])
+    english_on_spanish = next(sway for sway in learned.message.groups[0].sways if sway.group == 1)
+    assert sways.probability["english", "spanish"] == english_on_spanish.probability
+    assert len(learned.probabilities) == 2 * graph.edge_count == sways.arcs.sum()
+    exported = pd.read_csv(io.BytesIO(client.export_probabilities(learned.message.probabilities)))
+    assert exported.equals(learned.probabilities)
+
+
+def test_embeddings(client, town):
+    options = {"preset": "autoencoder", "epochs": 2, "dimensions": 4}
+    trained = client.train_embedding(town, embedding=options)
+    embedding = trained.message.embedding
+    matrix = np.load(io.BytesIO(client.export_embedding(embedding, format="npy")))
+    assert matrix.shape == (300, 4)
+    assert np.array_equal(trained.vectors.drop(columns="id"), matrix)
+    assert list(client.predict_links(embedding, ids="ada.ash", count=2).source) == ["ada.ash"] * 2
+    scored = client.evaluate_embedding(
+        town, embedding={"stored": embedding}, group_attributes="language", tasks="leakage"
+    )
+    assert list(scored.scores["leakage"].attribute) == ["language"]
+    assert client.download_artifact(scored.message.report).decode() == scored.report
+
+
+def test_exported_ids_are_the_uploaded_ones(client):
+    ids = ["007", "NA", "@ann", "'=x", "'tis", "-5", "'-5", "+1", 'a,"b"', "id"]
+    graph = client.upload_graph("odd", pd.DataFrame({"source": ids[:-1], "target": ids[1:]}))
+    result = client.evaluate_seeds(graph, seeds="@ann", people_reach=True)
+    reach = result.people_reach.set_index("id").reach
+    assert sorted(reach.index) == sorted(ids)
+    assert reach["@ann"] == 1
+
+
+def test_a_notebook_shows_the_report_and_text_stays_text(tables):
+    edges, nodes, _ = tables
+    markup = '"></iframe></pre><h6>&amp;'
+    with fairseed.local() as client:
+        graph = client.upload_graph("town", edges, nodes.replace("spanish", markup))
+        shown, late = (
+            client.evaluate_seeds(graph, seeds="ada.ash", group_attributes="language")
+            for _ in range(2)
+        )
+        [(tag, attributes)] = Page(shown._repr_html_()).tags
+    assert (tag, attributes["sandbox"], attributes["srcdoc"]) == ("iframe", "", shown.report)
+    assert "&lt;h6&gt;" in shown.report
+    assert "h6" not in dict(Page(shown.report).tags)
+    assert Page(late._repr_html_()).tags == [("pre", {})]
+    assert "&lt;h6&gt;" in late._repr_html_()
+    assert "the client is closed" in late._repr_html_()
+
+
+def test_errors_have_a_code_and_a_reason(client, town):
+    with pytest.raises(fairseed.Error, match="NOT_FOUND: .*nowhere") as caught:
+        client.find_fair_seeds("nowhere", k=1)
+    assert caught.value.code == caught.value.reason == "NOT_FOUND"
+    client.evaluate_seeds(town, seeds="ada.ash", request_id="taken")
+    with pytest.raises(fairseed.Error) as caught:
+        client.evaluate_seeds(town, seeds="ada.oak", request_id="taken")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.code, error.reason) == ("ALREADY_EXISTS", "REQUEST_ID_REUSED")
+
+
+def test_graphs_are_listed_erased_and_deleted(client, town):
+    graph = client.upload_graph("brief", pd.DataFrame({"source": [1, 2], "target": [2, 3]}))
+    names = [graph.name for graph in client.list_graphs(page_size=1)]
+    assert {"graphs/brief", "graphs/town"} <= set(names)
+    assert names == sorted(set(names))
+    erased = client.erase_people(graph, ids=pd.Series([3, 9]))
+    assert (erased.erased, erased.not_found, client.get_graph(graph).node_count) == (1, 1, 2)
+    client.find_fair_seeds("brief", k=1)
+    with pytest.raises(fairseed.Error, match="GRAPH_HAS_JOBS"):
+        client.delete_graph(graph)
+    client.delete_graph(graph, force=True)
+    assert graph.name not in [graph.name for graph in client.list_graphs()]
