@@ -67,10 +67,14 @@ def test_a_log_for_the_backtest(client, tables):
     assert (graph.log.rows, graph.backtest_log.rows) == ((~held).sum(), held.sum())
 
 
-def test_a_table_of_several_pieces(client):
-    ids = np.random.default_rng(1).choice(2**62, 100_000, replace=False)
-    graph = client.upload_graph("trial", pd.DataFrame({"source": ids[:-1], "target": ids[1:]}))
-    assert (graph.node_count, graph.edge_count) == (100_000, 99_999)
+def test_a_table_of_several_row_groups_and_pieces(client):
+    ids = np.random.default_rng(1).choice(2**62, 140_000, replace=False)
+    edges = pd.DataFrame({"source": ids[:-1], "target": ids[1:]})
+    graph = client.upload_graph("trial", edges)
+    assert (graph.node_count, graph.edge_count) == (140_000, 139_999)
+    objects = edges.astype({"source": str}).astype(object)
+    objects.loc[135_000, "source"] = ids[135_000]  # One number among the strings.
+    assert client.upload_graph("trial", objects).digest == graph.digest
 
 
 @pytest.mark.parametrize(
@@ -125,6 +129,7 @@ def test_missing_and_rounded_ids_are_refused(digest):
     [
         ([30, np.nan, 40], "30||40"),
         (["a", None, np.nan], "a||"),
+        (pd.Series(["a\0b", "c", "d"], dtype=object), "610062|c|d"),
         ([True, pd.NA, False], "true||false"),
         (pd.Categorical(["a", None, "b"]), "a||b"),
         (pd.arrays.SparseArray([1, np.nan, 2]), "1||2"),
@@ -205,6 +210,7 @@ def test_what_is_no_table_is_refused_and_changes_nothing(client, tmp_path):
         (tmp_path / "empty.csv", fairseed.Error, "empty.csv"),
         ([(1, 2)], TypeError, "give a DataFrame"),
         ([], ValueError, "empty"),
+        (read(PATH)[:0].astype(object), fairseed.Error, "lists no edges"),
     ]:
         with pytest.raises(error, match=message):
             client.upload_graph("trial", edges)
