@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tomllib
 
 import yaml
 from support import ROOT, TOWN_FILES, ServerTest
@@ -28,7 +29,8 @@ class Install(ServerTest):
         recipe = yaml.safe_load((ROOT / "tools/packaging/recipe.yaml").read_text())
         environment = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
         pins = {pin.replace(".*", "").replace("=", " ") for pin in environment}
-        for need in recipe["requirements"]["build"] + recipe["requirements"]["host"]:
+        programs = recipe["outputs"][0]["requirements"]
+        for need in programs["build"] + programs["host"]:
             if " " in need:
                 self.assertIn(need.replace(".*", ""), pins)
         version = self.call("fairseed", "--version").strip()
@@ -37,4 +39,13 @@ class Install(ServerTest):
         tags = {
             tag for file in files for tag in re.findall(r"image: fairseed:(\S+)", file.read_text())
         }
-        self.assertEqual(tags | {recipe["package"]["version"], chart["appVersion"]}, {version})
+        self.assertEqual(tags | {recipe["recipe"]["version"], chart["appVersion"]}, {version})
+
+    def test_the_clients_wheel_and_conda_package_agree(self):
+        recipe = yaml.safe_load((ROOT / "tools/packaging/client.yaml").read_text())
+        project = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())["project"]
+        version = self.call("fairseed", "--version").strip()
+        self.assertEqual({recipe["package"]["version"], project["version"]}, {version})
+        conda = {re.sub(" |-core", "", need) for need in recipe["requirements"]["run"]}
+        wheel = {"python" + project["requires-python"], *project["dependencies"]}
+        self.assertEqual(conda - {"libparquet"}, wheel)

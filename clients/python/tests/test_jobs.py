@@ -29,7 +29,7 @@ def test_a_job_is_submitted_watched_cancelled_and_deleted(client, town):
     endless = client.submit_job(find_fair_seeds={"graph": town, **ENDLESS})
     assert client.cancel_job(endless).state == Job.STATE_CANCELLED
     assert [job.name for job in client.list_jobs(state="cancelled")] == [endless.name]
-    with pytest.raises(fairseed.Error, match="CANCELLED"):
+    with pytest.raises(fairseed.Error, match=f"(?s)CANCELLED.*{endless.name}"):
         client.watch_job(endless.name)
     client.delete_job(endless)
     assert not list(client.list_jobs(state="cancelled"))

@@ -25,10 +25,15 @@ def submission(request: Mapping[str, Any], request_id: str | None) -> SubmitJobR
 
 def watch(connection: Connection, job: str | Job, progress: bool | None) -> Result[Any]:
     request = request_for("WatchJob", {"name": job})
-    with job_bar(progress) as bar:
-        ended: Job = connection.watch("WatchJob", request, lambda state: show_job(bar, state))
-    if ended.state != Job.STATE_SUCCEEDED:
-        raise job_error(ended)
+    try:
+        with job_bar(progress) as bar:
+            ended: Job = connection.watch("WatchJob", request, lambda state: show_job(bar, state))
+        if ended.state != Job.STATE_SUCCEEDED:
+            raise job_error(ended)
+    except Error as error:
+        # If it was only the connection that failed, the caller can watch the job again.
+        error.add_note(f"The job is {request.name}.")
+        raise
     return result_of(ended, connection)
 
 
