@@ -88,7 +88,7 @@ def _parts(table: str, source: object) -> list[_Part]:
         return [_file(table, Path(source))]
     if isinstance(source, pd.Series) and table == "nodes":
         # One attribute, with the ids in its index.
-        source = source.to_frame().rename_axis(source.index.name or "id")
+        source = source.to_frame().rename_axis(str(source.index.name or "id"))
     if isinstance(source, pd.DataFrame | ArrowTable):
         parquet = _parquet.encode(source, index_may_hold_ids=table == "nodes")
         return [_Part(table, table, parquet, len(parquet))]
