@@ -13,8 +13,10 @@ from fairseed.v1 import campaign_pb2, fairseed_service_pb2, objective_pb2
 
 
 def test_every_call_has_a_method():
-    for method in fairseed_service_pb2.DESCRIPTOR.services_by_name["FairSeedService"].methods:
-        assert hasattr(fairseed.Client, re.sub("(?<=.)([A-Z])", r"_\1", method.name).lower())
+    """conftest.py generates the descriptor from proto/ in each run, so a new call fails this."""
+    calls = fairseed_service_pb2.DESCRIPTOR.services_by_name["FairSeedService"].methods
+    names = {re.sub("(?<=.)([A-Z])", r"_\1", call.name).lower() for call in calls}
+    assert names == {name for name in dir(fairseed.Client) if name[0] != "_"} - {"close"}
 
 
 def test_options_arrive_as_the_contracts_fields(client, town):

@@ -66,6 +66,45 @@ def test_a_comparison_has_a_row_for_each_contender_and_k(client, town):
     assert list(result.groups.query(chosen).fraction) == [g.fraction for g in last.reach.groups]
 
 
+def test_repeats_give_a_row_for_each_run_and_their_spread(client, town):
+    options = {"k": [2, 4], "contenders": "random", "campaign": {"group_attributes": "language"}}
+    result = client.compare_methods(town, repeats=3, **options)
+    runs = result.runs
+    assert runs[["k", "run"]].values.tolist() == [[k, run] for k in (2, 4) for run in range(3)]
+    assert runs.query("run == 0").drop(columns="run").reset_index(drop=True).equals(result.curves)
+    totals = runs.groupby("k").reach_total_fraction
+    spreads = result.spreads.set_index("k")
+    assert list(spreads.method) == ["random"] * 2
+    assert (spreads.total_deviation > 0).all()
+    assert np.allclose(spreads.total_mean, totals.mean())
+    assert np.allclose(spreads.total_deviation, totals.std())
+    once = client.compare_methods(town, **options)
+    assert list(once.runs.run) == [0, 0]
+    with pytest.raises(ValueError, match="repeats=2"):
+        _ = once.spreads
+
+
+def test_inferred_groups_come_with_their_quality(client, tables):
+    edges, nodes, _ = tables
+    graph = client.upload_graph(
+        "blanks", edges, nodes.assign(age=nodes.age.mask(nodes.index % 3 == 0))
+    )
+    options = {"group_attributes": ["age", "language"], "audience": {"infer_groups": True}}
+    plan = client.find_fair_seeds(graph, k=3, **options)
+    [age] = plan.inferred_groups.itertuples()
+    assert (age.attribute, age.labelled, age.inferred) == ("age", 200, 100)
+    assert age.accuracy > age.baseline_accuracy
+    values = plan.inferred_values.set_index(["attribute", "value"])
+    assert list(values.columns) == ["labelled", "auc", "precision", "recall"]
+    assert dict(values.labelled["age"]) == dict(nodes.age[nodes.index % 3 > 0].value_counts())
+    evaluated = client.evaluate_seeds(graph, seeds=plan.seeds, **options)
+    compared = client.compare_methods(graph, k=1, contenders="degree", campaign=options)
+    assert evaluated.inferred_groups.equals(plan.inferred_groups)
+    assert compared.inferred_values.equals(plan.inferred_values)
+    plain = client.evaluate_seeds(graph, seeds=plan.seeds, group_attributes="age")
+    assert plain.inferred_groups.empty and plain.inferred_values.empty
+
+
 def test_learning_gives_groups_sways_and_probabilities(client, tables):
     graph = client.upload_graph("logged", *tables, direction="undirected")
     learned = client.learn_influence(graph, group_attributes="language")
@@ -91,6 +130,39 @@ def test_embeddings(client, town):
     )
     assert list(scored.scores["leakage"].attribute) == ["language"]
     assert client.download_artifact(scored.message.report).decode() == scored.report
+
+
+def test_several_embeddings_are_scored_over_several_runs(client, town):
+    result = client.evaluate_embedding(
+        town,
+        embedding={"preset": "spectral", "dimensions": 4},
+        compare_with={"preset": "hope", "dimensions": 6},
+        group_attributes="language",
+        tasks=["links", "leakage"],
+        repeats=2,
+    )
+    embeddings = result.embeddings[["name", "embedding_dimensions"]]
+    assert embeddings.values.tolist() == [["spectral", 4], ["hope", 6]]
+    assert set(result.scores) == set(result.deviations) == set(result.runs) == {"links", "leakage"}
+    links = result.runs["links"]
+    assert list(links.name) == ["spectral", "spectral", "hope", "hope"]
+    assert list(links.run) == [0, 1, 0, 1]
+    score = "embedding_mean_average_precision"
+    by_name = links.groupby("name", sort=False)[score]
+    assert np.allclose(result.scores["links"][score], by_name.mean())
+    assert np.allclose(result.deviations["links"][score], by_name.std())
+    with pytest.raises(ValueError, match="training_edges=True"):
+        _ = result.training_edges
+
+
+def test_training_edges_are_the_graphs_without_the_hidden_ones(client, town, tables):
+    result = client.evaluate_embedding(
+        town, embedding={"preset": "spectral"}, tasks="links", training_edges=True
+    )
+    visible = set(map(frozenset, result.training_edges.values))
+    assert visible < set(map(frozenset, tables[0].values))
+    assert len(visible) == town.edge_count - result.scores["links"].hidden_edges[0]
+    assert result.deviations == {}
 
 
 def test_exported_ids_are_the_uploaded_ones(client):

@@ -5,17 +5,21 @@ from typing import Any, Self, Unpack, cast
 
 import pandas as pd
 
-from fairseed import _jobs, _results
+from fairseed import _jobs, _results, _upload
 from fairseed._channel import StrPath, open_channel, token_metadata
 from fairseed._connection import Connection, request_for
 from fairseed._frames import frame
 from fairseed._graphml import NetworkXGraph
 from fairseed._options import build, graph_name
-from fairseed._upload import Table, settle_direction, upload
+from fairseed._upload import Ids, Table, Vectors
 from fairseed.v1 import options as api
 from fairseed.v1.campaign_pb2 import CompareMethodsRequest
 from fairseed.v1.embedding_pb2 import Embedding
-from fairseed.v1.fairseed_service_pb2 import ErasePeopleResponse, UploadGraphRequest
+from fairseed.v1.fairseed_service_pb2 import (
+    ErasePeopleResponse,
+    UploadEmbeddingRequest,
+    UploadGraphRequest,
+)
 from fairseed.v1.graph_pb2 import Graph
 from fairseed.v1.job_pb2 import Job
 
@@ -174,7 +178,7 @@ class Client:
             "intended_call": intended_call,
         }
         tables = dict(edges=edges, nodes=nodes, events=events, backtest_events=backtest_events)
-        return upload(
+        return _upload.upload_graph(
             self._connection, build(UploadGraphRequest.Header, header), tables, self._progress
         )
 
@@ -191,7 +195,7 @@ class Client:
         tables = dict(edges=edges, nodes=nodes, events=events, backtest_events=backtest_events)
         fields = {"name": graph_name(name, pinned=False), "options": options, **tables}
         request = request_for("ImportGraph", fields)
-        settle_direction(request.options, edges)
+        _upload.settle_direction(request.options, edges)
         return cast(Graph, self._connection.call("ImportGraph", request))
 
     def get_graph(self, name: str | Graph, /) -> Graph:
@@ -213,10 +217,27 @@ class Client:
         reply = self._call("ErasePeople", name=graph_name(name, pinned=False), **options)
         return cast(ErasePeopleResponse, reply)
 
+    def upload_embedding(
+        self,
+        graph: str | Graph,
+        /,
+        vectors: Vectors,
+        ids: Ids | None = None,
+        *,
+        encoding: str | None = None,
+    ) -> Embedding:
+        """Stores another tool's vectors for a graph, to use as `embedding={"stored": ...}`.
+
+        `vectors` is a DataFrame, an Arrow table or a file, with an id and numbers in each row. It
+        may also be a NumPy matrix or a .npy file; `ids`, a list or a file, then names its rows.
+        """
+        header = build(UploadEmbeddingRequest.Header, {"graph": graph, "encoding": encoding})
+        return _upload.upload_embedding(self._connection, header, vectors, ids, self._progress)
+
     # What results leave on the server.
 
     def download_artifact(self, name: str, /) -> bytes:
-        """A reply's report, or its file of each person's reach."""
+        """A reply's report, or another file that it names."""
         return self._download("DownloadArtifact", name=name)
 
     def export_probabilities(self, name: str, /) -> bytes:

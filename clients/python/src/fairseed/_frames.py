@@ -1,6 +1,6 @@
 """Lays out the repeated fields of a reply as DataFrames, by their descriptors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -34,7 +34,7 @@ def frame(message: Message, path: str) -> pd.DataFrame:
         descriptor = field.message_type
         rows = [(*row, child) for row in rows for child in _children(row[-1], field)]
         for fields in _leaves(descriptor):
-            column = "_".join(step.name for step in fields)
+            column = _name(fields)
             if depth == len(names):
                 columns[column] = depth, fields
             elif field.is_repeated and fields[0].name != names[depth]:
@@ -45,6 +45,16 @@ def frame(message: Message, path: str) -> pd.DataFrame:
             for column, (depth, fields) in columns.items()
         }
     )
+
+
+def frame_of(messages: Sequence[Message]) -> pd.DataFrame:
+    """The same for one or more messages of one type."""
+    leaves = _leaves(messages[0].DESCRIPTOR)
+    return pd.DataFrame({_name(fields): _column(messages, fields) for fields in leaves})
+
+
+def _name(fields: Fields) -> str:
+    return "_".join(field.name for field in fields)
 
 
 def _children(message: Message, field: Any) -> Any:

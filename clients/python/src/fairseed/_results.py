@@ -2,6 +2,7 @@
 
 import functools
 import io
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
@@ -11,11 +12,12 @@ from google.protobuf.message import Message
 from fairseed import _csv, _notebook
 from fairseed._connection import Connection, request_for
 from fairseed._errors import Error
-from fairseed._frames import frame
+from fairseed._frames import frame, frame_of
 from fairseed.v1 import campaign_pb2, embedding_calls_pb2, learning_pb2
 from fairseed.v1.job_pb2 import Job
 
 M = TypeVar("M", bound=Message)
+Labels = Mapping[Any, Any]  # The columns that a message's rows begin with.
 
 
 class Result(Generic[M]):
@@ -71,7 +73,21 @@ class Result(Generic[M]):
         return self._connection.download(method, request_for(method, options))
 
 
-class _SeedsResult(Result[M]):
+class _ReachResult(Result[M]):
+    @property
+    def inferred_groups(self) -> pd.DataFrame:
+        """With `infer_groups`: how well each attribute's blanks could be inferred."""
+        return self.frame("assumptions.inferred_groups")
+
+    @property
+    def inferred_values(self) -> pd.DataFrame:
+        """The same for each value of those attributes."""
+        values = self.frame("assumptions.inferred_groups.values")
+        values = values.rename(columns={"inferred_groups_attribute": "attribute"})
+        return values.filter(regex="^(?!inferred_groups_)")
+
+
+class _SeedsResult(_ReachResult[M]):
     _main_table = "groups"
 
     @property
@@ -107,15 +123,16 @@ class Evaluation(_SeedsResult[campaign_pb2.EvaluateSeedsResponse]):
     """The result of evaluate_seeds."""
 
 
-class Comparison(Result[campaign_pb2.CompareMethodsResponse]):
-    """The result of compare_methods. Its tables begin with `method`, `objective` and `k`."""
+class Comparison(_ReachResult[campaign_pb2.CompareMethodsResponse]):
+    """The result of compare_methods. Its tables begin with `method`, `objective` and `k`. With
+    `repeats`, `curves`, `seeds` and `groups` are those of the first run."""
 
     _main_table = "curves"
 
     @property
     def curves(self) -> pd.DataFrame:
         """A row for each contender and k."""
-        return self._by_point(None)
+        return _row_each((labels, curve.points[i]) for labels, curve, i in self._points())
 
     @property
     def seeds(self) -> pd.DataFrame:
@@ -125,16 +142,40 @@ class Comparison(Result[campaign_pb2.CompareMethodsResponse]):
     def groups(self) -> pd.DataFrame:
         return self._by_point("reach.groups")
 
-    def _by_point(self, path: str | None) -> pd.DataFrame:
-        tables = []
+    @property
+    def runs(self) -> pd.DataFrame:
+        """As `curves`, with a row for each `run`. Run 0 is the first."""
+        return _row_each(
+            ({**labels, "run": number}, run.points[i])
+            for labels, curve, i in self._points()
+            for number, run in enumerate([curve, *curve.further_runs])
+        )
+
+    @property
+    def spreads(self) -> pd.DataFrame:
+        """The mean, deviation and range over the runs of the total, the worst group and the gap."""
+        if not self.message.curves[0].spreads:
+            raise ValueError("the call must be made with repeats=2 or more")
+        return _row_each((labels, curve.spreads[i]) for labels, curve, i in self._points())
+
+    def _by_point(self, path: str) -> pd.DataFrame:
+        return _stack(
+            [_labelled(labels, frame(curve.points[i], path)) for labels, curve, i in self._points()]
+        )
+
+    def _points(self) -> Iterator[tuple[Labels, Any, int]]:
+        """For each contender and k: its labels, its curve, and its index in the curve's lists."""
         for curve in self.message.curves:
-            contender = frame(curve, "contender").iloc[0]
-            points = frame(curve, "points").drop(columns="method")
-            for row, k in enumerate(self.message.request.k):
-                table = frame(curve.points[row], path) if path else points.iloc[[row]]
-                labels = {**contender.to_dict(), "k": k}
-                tables.append(pd.concat([pd.DataFrame(labels, table.index), table], axis=1))
-        return _stack(tables)
+            contender = frame(curve, "contender").iloc[0].to_dict()
+            for index, k in enumerate(self.message.request.k):
+                yield {**contender, "k": k}, curve, index
+
+
+def _row_each(labelled: Iterable[tuple[Labels, Message]]) -> pd.DataFrame:
+    """A label takes the place of a field of the same name."""
+    labels, messages = zip(*labelled, strict=True)
+    front = pd.DataFrame(list(labels))
+    return front.join(frame_of(messages).drop(columns=front.columns, errors="ignore"))
 
 
 class Influence(Result[learning_pb2.LearnInfluenceResponse]):
@@ -176,16 +217,50 @@ class Training(Result[embedding_calls_pb2.TrainEmbeddingResponse]):
 
 
 class EmbeddingEvaluation(Result[embedding_calls_pb2.EvaluateEmbeddingResponse]):
-    """The result of evaluate_embedding."""
+    """The result of evaluate_embedding. Scores come as a table for each task that ran, by its field
+    in EmbeddingScores, such as "leakage". A table begins with the `name` of the embedding."""
+
+    @property
+    def embeddings(self) -> pd.DataFrame:
+        """A row for `embedding`, and for each of `compare_with`."""
+        return self.frame("results").filter(regex="^(name|embedding_)")
 
     @property
     def scores(self) -> dict[str, pd.DataFrame]:
-        """A table for each task that ran, by its field in EmbeddingScores, such as "leakage"."""
-        return {
-            field.name: self.frame(f"scores.{field.name}")
-            for field, _ in self.message.scores.ListFields()
-            if field.message_type is not None
-        }
+        """The mean over the runs."""
+        return _by_task(({"name": one.name}, one.mean) for one in self.message.results)
+
+    @property
+    def deviations(self) -> dict[str, pd.DataFrame]:
+        """The standard deviation over the runs. It has no tables if there was one run."""
+        return _by_task(({"name": one.name}, one.deviation) for one in self.message.results)
+
+    @property
+    def runs(self) -> dict[str, pd.DataFrame]:
+        """The scores of each `run`. Run 0 is the first."""
+        return _by_task(
+            ({"name": one.name, "run": number}, scores)
+            for one in self.message.results
+            for number, scores in enumerate(one.runs)
+        )
+
+    @functools.cached_property
+    def training_edges(self) -> pd.DataFrame:
+        """The edges that the first run's link prediction leaves visible."""
+        if not self.message.training_edges:
+            raise ValueError("the call must be made with training_edges=True")
+        data = self._download("DownloadArtifact", name=self.message.training_edges)
+        return _csv.read(data, ["source", "target"])
+
+
+def _by_task(labelled: Iterable[tuple[Labels, Message]]) -> dict[str, pd.DataFrame]:
+    tables: dict[str, list[pd.DataFrame]] = {}
+    for labels, scores in labelled:
+        for field, _ in scores.ListFields():
+            if field.message_type is not None:
+                table = _labelled(labels, frame(scores, field.name))
+                tables.setdefault(field.name, []).append(table)
+    return {task: _stack(parts) for task, parts in tables.items()}
 
 
 _RESULTS: dict[str, type[Result[Any]]] = {
@@ -200,6 +275,11 @@ _RESULTS: dict[str, type[Result[Any]]] = {
 
 def result_of(job: Job, connection: Connection) -> Result[Any]:
     return _RESULTS[job.call](getattr(job.result, job.call), job.name, connection)
+
+
+def _labelled(labels: Labels, table: pd.DataFrame) -> pd.DataFrame:
+    """Puts a constant column for each label in front."""
+    return pd.concat([pd.DataFrame(dict(labels), table.index), table], axis=1)
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:

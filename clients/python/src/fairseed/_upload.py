@@ -1,20 +1,25 @@
-"""Turns the tables of a graph into the messages of UploadGraph."""
+"""Turns tables into the messages of UploadGraph and UploadEmbedding."""
 
 import dataclasses
+import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
+import numpy.typing as npt
 import pandas as pd
+from google.protobuf.message import Message
 
 from fairseed import _graphml, _parquet
 from fairseed._channel import StrPath
-from fairseed._connection import Connection
+from fairseed._connection import Connection, request_for
 from fairseed._graphml import NetworkXGraph
 from fairseed._progress import transfer_bar
 from fairseed.v1 import graph_pb2
-from fairseed.v1.fairseed_service_pb2 import UploadGraphRequest
+from fairseed.v1.embedding_pb2 import Embedding
+from fairseed.v1.fairseed_service_pb2 import UploadEmbeddingRequest, UploadGraphRequest
 
 _PIECE_BYTES = 1 << 20  # As the contract advises.
 
@@ -27,13 +32,15 @@ class ArrowTable(Protocol):
 
 
 Table = pd.DataFrame | ArrowTable | StrPath | Sequence[StrPath]
+Vectors = pd.DataFrame | ArrowTable | StrPath | npt.NDArray[np.floating[Any]]
+Ids = Iterable[object] | StrPath
 
 
 @dataclasses.dataclass(frozen=True)
 class _Part:
     """One file of a table. It can be read again, for a retry."""
 
-    table: str  # The field of UploadGraphRequest.
+    table: str  # The field of the request that carries it.
     name: str
     content: Path | memoryview
     size: int
@@ -48,7 +55,7 @@ class _Part:
                 yield bytes(self.content[start : start + _PIECE_BYTES])
 
 
-def upload(
+def upload_graph(
     connection: Connection,
     header: UploadGraphRequest.Header,
     tables: Mapping[str, Table | NetworkXGraph | None],
@@ -56,20 +63,38 @@ def upload(
 ) -> graph_pb2.Graph:
     settle_direction(header.options, tables["edges"])
     parts = [part for table, source in tables.items() for part in _parts(table, source)]
+    graph: graph_pb2.Graph = _send(connection, "UploadGraph", header, parts, progress)
+    return graph
+
+
+def upload_embedding(
+    connection: Connection,
+    header: UploadEmbeddingRequest.Header,
+    vectors: Vectors,
+    ids: Ids | None,
+    progress: bool | None,
+) -> Embedding:
+    parts = [_vectors(vectors)] if ids is None else [_vectors(vectors), _ids(ids)]
+    embedding: Embedding = _send(connection, "UploadEmbedding", header, parts, progress)
+    return embedding
+
+
+def _send(
+    connection: Connection, method: str, header: Message, parts: list[_Part], progress: bool | None
+) -> Any:
     with transfer_bar(sum(part.size for part in parts), progress) as bar:
 
-        def requests() -> Iterator[UploadGraphRequest]:
+        def requests() -> Iterator[Message]:
             bar.reset()
             bar.set_description_str("uploading")
-            yield UploadGraphRequest(header=header)
+            yield request_for(method, {"header": header})
             for part in parts:
                 for data in part.pieces():
-                    yield UploadGraphRequest(**{part.table: {"file": part.name, "data": data}})
+                    yield request_for(method, {part.table: {"file": part.name, "data": data}})
                     bar.update(len(data))
             bar.set_description_str("importing")
 
-        graph: graph_pb2.Graph = connection.send("UploadGraph", requests)
-    return graph
+        return connection.send(method, requests)
 
 
 def settle_direction(options: graph_pb2.ImportOptions, edges: object) -> None:
@@ -90,8 +115,7 @@ def _parts(table: str, source: object) -> list[_Part]:
         # One attribute, with the ids in its index.
         source = source.to_frame().rename_axis(str(source.index.name or "id"))
     if isinstance(source, pd.DataFrame | ArrowTable):
-        parquet = _parquet.encode(source, index_may_hold_ids=table == "nodes")
-        return [_Part(table, table, parquet, len(parquet))]
+        return [_in_memory(table, _parquet.encode(source, index_may_hold_ids=table == "nodes"))]
     if isinstance(source, NetworkXGraph) and table == "edges":
         graphml = _graphml.encode(source)
         return [_Part(table, "the NetworkX graph", graphml, len(graphml))]
@@ -105,12 +129,41 @@ def _parts(table: str, source: object) -> list[_Part]:
     )
 
 
+def _vectors(source: object) -> _Part:
+    if isinstance(source, str | os.PathLike):
+        return _file("vectors", Path(source))
+    if isinstance(source, np.ndarray):
+        npy = io.BytesIO()
+        np.save(npy, source, allow_pickle=False)
+        return _in_memory("vectors", npy.getbuffer())
+    if isinstance(source, pd.DataFrame | ArrowTable):
+        return _in_memory("vectors", _parquet.encode(source, index_may_hold_ids=True))
+    raise TypeError(
+        "vectors: give a DataFrame, an Arrow table, a NumPy matrix or a path; not a value of type "
+        f"{type(source).__name__}"
+    )
+
+
+def _ids(source: Ids) -> _Part:
+    if isinstance(source, str | os.PathLike):
+        return _file("ids", Path(source))
+    if isinstance(source, set | frozenset):
+        raise TypeError("ids: a set has no order; give the ids in the order of the matrix's rows")
+    if not isinstance(source, pd.DataFrame):
+        source = pd.DataFrame({"id": source})
+    return _in_memory("ids", _parquet.encode(source, index_may_hold_ids=False))
+
+
+def _in_memory(table: str, content: memoryview) -> _Part:
+    return _Part(table, table, content, len(content))
+
+
 def _file(table: str, path: Path) -> _Part:
     size = path.stat().st_size
     if not path.is_file():
         # A pipe cannot be read again for a retry. Of a folder, the server knows which files count.
         raise ValueError(
-            f"{table}: {path} is not a plain file; for a folder, give the list of its parts, or "
-            "let the server read it with import_graph"
+            f"{table}: {path} is not a plain file; for a folder of a graph's table, give the list "
+            "of its parts, or let the server read it with import_graph"
         )
     return _Part(table, os.fsencode(path).decode(errors="replace"), path, size)
