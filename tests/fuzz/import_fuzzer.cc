@@ -1,8 +1,9 @@
 // Gives arbitrary bytes to the readers of users' files. An input is a byte of options, an edge
 // file, a form feed and a node file. A vertical tab cuts a file into parts. The edge file is
-// also read as a list of seeds, and as a log.
+// also read as a list of seeds, as a log, and as vectors, whose ids the node file then lists.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "lib/graph/codec.h"
 #include "lib/io/import.h"
 #include "lib/io/seed_table.h"
+#include "lib/io/vector_file.h"
 
 namespace fairseed {
 namespace {
@@ -46,6 +48,11 @@ void Run(uint8_t bits, std::string_view bytes) {
   const std::pair<std::string_view, std::string_view> files =
       absl::StrSplit(bytes, absl::MaxSplits('\f', 1));
   CheckRefusal(ReadSeedIds({"seeds", std::string(files.first)}, "").status());
+  std::optional<InputFile> ids;
+  if (!files.second.empty()) ids = {"ids", std::string(files.second)};
+  const auto vectors = ReadVectors({"vectors", std::string(files.first)}, ids, {});
+  CheckRefusal(vectors.status());
+  if (vectors.ok()) CHECK_EQ(vectors->ids.size(), vectors->vectors.num_nodes());
   const auto logged = ImportFiles({{"edges", "source,target\na,b\nb,1\n"}}, {}, {}, {},
                                   {Parts(files.first, "part")});
   CheckRefusal(logged.status());

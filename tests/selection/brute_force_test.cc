@@ -9,6 +9,7 @@
 #include "lib/estimation/chances.h"
 #include "lib/selection/baselines.h"
 #include "lib/selection/certificate/certificate.h"
+#include "lib/selection/clustering/cluster_selection.h"
 #include "lib/selection/greedy.h"
 #include "lib/selection/search/candidates.h"
 #include "lib/selection/search/coverage.h"
@@ -21,7 +22,7 @@ namespace {
 
 constexpr size_t kNodes = 10;
 
-Graph RandomGraph(Random& random) {
+Graph RandomGraph(Random& random, bool with_blanks) {
   TestGraph plan{.nodes = kNodes, .directed = true, .edges = RandomEdges(kNodes, 13, random)};
   for (const uint64_t values : {2 + random.Below(2), uint64_t{2}, uint64_t{4}}) {
     std::vector<int32_t>& codes = plan.attributes.emplace_back();
@@ -29,17 +30,35 @@ Graph RandomGraph(Random& random) {
       codes.push_back(static_cast<int32_t>(node % values));
     random.Shuffle<int32_t>(codes);
   }
+  if (with_blanks) plan.attributes[0][3] = plan.attributes[0][8] = Attribute::kBlank;
   return plan.Build();
 }
 
-// Each kind of constraint is there about one time in three, unless the campaign is `plain`.
+// Each blank is 70% of the first value, and 30% of the second.
+Guesses GuessesFor(const Attribute& attribute) {
+  Guesses guesses{attribute.name, 10};
+  for (const int32_t code : attribute.codes) {
+    if (code == Attribute::kBlank) {
+      guesses.values.insert(guesses.values.end(), {0, 1});
+      guesses.numerators.insert(guesses.numerators.end(), {7, 3});
+    }
+    guesses.offsets.push_back(guesses.values.size());
+  }
+  return guesses;
+}
+
+// Unless the campaign is `plain`, each kind of constraint is there about one time in three, and
+// groups are inferred one time in four.
 struct Campaign {
   Campaign(uint64_t seed, bool plain, bool rare = false)
-      : random(seed), graph(RandomGraph(random)) {
+      : random(seed), graph(RandomGraph(random, !plain && seed % 4 == 1)) {
     const auto maybe = [&] { return random.Below(3) == 0 && !plain; };
     GroupOptions audience{.attributes = {"a"}};
     if (random.Below(3) == 0) audience.attributes.emplace_back("b");
     if (maybe()) audience.value_attribute = "c";
+    const Guesses guesses = GuessesFor(graph.attributes()[0]);
+    audience.infer = !guesses.values.empty();
+    if (audience.infer) audience.guesses = {&guesses, 1};
     groups = Must(FormGroups(graph, audience));
 
     DiffusionOptions diffusion{.model = Model::kLinearThreshold};
@@ -387,7 +406,7 @@ TEST(EveryMethod, KeepsToTheRules) {
     const std::vector<NodeId> greedy =
         Must(Greedy(campaign.source->WithGroups(everyone), rules, 1)).seeds;
     for (const auto& seeds :
-         {Must(FairSelection(z, campaign.groups, {rules})), Must(CentroidSelection(z, {rules})),
+         {Must(FairSelection(z, Drawn(campaign.groups, 1), {rules})), Must(CentroidSelection(z, {rules})),
           Must(NearestSelection(z, {rules}))}) {
       EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
     }

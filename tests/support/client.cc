@@ -35,6 +35,28 @@ absl::StatusOr<v1::Graph> Client::Upload(const std::string& name, const std::str
   return graph;
 }
 
+absl::StatusOr<v1::Embedding> Client::UploadVectors(const std::string& graph,
+                                                    const std::string& vectors,
+                                                    const std::string& ids) const {
+  ClientCall call = Begin();
+  v1::Embedding embedding;
+  const auto writer = stub->UploadEmbedding(call.context(), &embedding);
+  v1::UploadEmbeddingRequest message;
+  message.mutable_header()->set_graph(graph);
+  writer->Write(message);
+  for (size_t at = 0; at < vectors.size(); at += 1 << 16) {
+    message.mutable_vectors()->set_data(vectors.substr(at, 1 << 16));
+    writer->Write(message);
+  }
+  if (!ids.empty()) {
+    message.mutable_ids()->set_data(ids);
+    writer->Write(message);
+  }
+  writer->WritesDone();
+  FS_RETURN_IF_ERROR(FromGrpc(writer->Finish(), "the server"));
+  return embedding;
+}
+
 v1::Job Client::Watch(const std::string& name,
                       const std::function<bool(const v1::Job&)>& done) const {
   v1::WatchJobRequest request;

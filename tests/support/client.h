@@ -86,6 +86,10 @@ class Client {
                                    const std::string& nodes = kStarNodes,
                                    const std::string& events = "") const;
 
+  // `ids` are those of a NumPy matrix's rows.
+  absl::StatusOr<v1::Embedding> UploadVectors(const std::string& graph, const std::string& vectors,
+                                              const std::string& ids = "") const;
+
   // Watches a job until `done` says so or it ends, and returns the last that was seen of it.
   v1::Job Watch(const std::string& name,
                 const std::function<bool(const v1::Job&)>& done = nullptr) const;

@@ -83,6 +83,7 @@ std::string Figures(v1::JobResult result) {
   }
   // The names of embeddings, which reports give too, depend on the tenant.
   if (result.has_find_fair_seeds()) result.mutable_find_fair_seeds()->clear_report();
+  if (result.has_evaluate_embedding()) result.mutable_evaluate_embedding()->clear_report();
   if (result.has_train_embedding()) {
     result.mutable_train_embedding()->clear_report();
     result.mutable_train_embedding()->mutable_embedding()->clear_name();

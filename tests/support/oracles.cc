@@ -82,8 +82,11 @@ std::vector<double> ExactReach::ByGroup(std::span<const NodeId> seeds, const Gro
   std::vector<double> reach;
   for (const Group& group : groups.list) {
     double sum = 0;
-    for (const NodeId member : group.members)
-      sum += by_node[member] * (groups.weights.empty() ? 1 : groups.weights[member]);
+    uint64_t before = 0;
+    for (size_t i = 0; i < group.members.size(); ++i) {
+      const uint64_t through = group.cumulative.empty() ? i + 1 : group.cumulative[i];
+      sum += by_node[group.members[i]] * (through - std::exchange(before, through));
+    }
     reach.push_back(sum / group.weight());
   }
   return reach;

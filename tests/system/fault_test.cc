@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
 #include "absl/time/clock.h"
 #include "tests/support/cluster.h"
@@ -28,6 +29,13 @@ std::string MixedJob(int number) {
       "contenders { method: METHOD_DEGREE } }",
       "train_embedding { $0 group_attributes: 'language' embedding { pretrain_epochs: 10 "
       "critic_epochs: 2 epochs: 20 } }",
+      "find_fair_seeds { graph: 'graphs/partial' random_seed: $1 k: 8 group_attributes: 'language' "
+      "audience { infer_groups: true } }",
+      "learn_influence { graph: 'graphs/partial' random_seed: $1 }",
+      "find_fair_seeds { $0 k: 6 group_attributes: 'age' audience { reached: 'ada.ash' } "
+      "constraints { quota { attribute: 'language' min: 2 } } previous { } people_reach: true }",
+      "evaluate_embedding { $0 embedding { preset: PRESET_SPECTRAL dimensions: 8 } compare_with { "
+      "preset: PRESET_HOPE dimensions: 8 } tasks: EMBEDDING_TASK_LINKS repeats: 2 }",
       "find_fair_seeds { random_seed: $1 k: 1 diffusion { probability: 0.5 } inline_graph { "
       "direction: 1 "
       "edges { source: 'a' target: 'b' } edges { source: 'b' target: 'c$1' } } }"};
@@ -35,6 +43,19 @@ std::string MixedJob(int number) {
       absl::Substitute(kCalls[number % std::size(kCalls)],
                        absl::StrCat("graph: 'graphs/town' random_seed: ", number), number);
   return absl::StrCat("request_id: 'job-", number, "' request { ", call, " }");
+}
+
+// The town, and as graphs/partial the town with its log and the language of every second person.
+void UploadGraphs(const Client& client) {
+  CHECK_OK(client.UploadTown());
+  const std::string folder = FAIRSEED_ROOT "examples/town/";
+  std::string nodes;
+  for (int row = 0; const std::string_view line :
+                    absl::StrSplit(Contents(folder + "nodes.csv"), '\n', absl::SkipEmpty())) {
+    if (row++ % 2 == 0) absl::StrAppend(&nodes, line, "\n");
+  }
+  CHECK_OK(client.Upload("graphs/partial", Contents(folder + "edges.csv"), nodes,
+                         Contents(folder + "events.csv")));
 }
 
 // As a careful caller would, it asks again while the answer is UNAVAILABLE.
@@ -87,7 +108,7 @@ TEST(Faults, EveryAcknowledgedJobEndsOnceWithTheResultOfAnUndisturbedRun) {
       CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO endings VALUES (NEW.id); RETURN NEW; END';
       CREATE TRIGGER noting AFTER UPDATE ON jobs FOR EACH ROW WHEN (NEW.state >= 3 OR OLD.state >= 3) EXECUTE FUNCTION note())");
   const Client client = cluster.Connect();
-  ASSERT_THAT(client.UploadTown(), IsOk());
+  UploadGraphs(client);
 
   // Three jobs or more go in before each fault.
   const std::vector<Fault> faults = Faults(cluster);
@@ -108,7 +129,7 @@ TEST(Faults, EveryAcknowledgedJobEndsOnceWithTheResultOfAnUndisturbedRun) {
   const ScratchDir data;
   const Service calm({"fairseed", "serve"}, data);
   const Client reference(calm.address);
-  ASSERT_THAT(reference.UploadTown(), IsOk());
+  UploadGraphs(reference);
   for (int i = 0; i < count; ++i) {
     v1::Job job;
     ASSERT_TRUE(Eventually([&] {

@@ -1,0 +1,102 @@
+// Campaigns on groups that are mostly unknown.
+
+#include "absl/strings/match.h"
+#include "lib/graph/generators.h"
+#include "lib/graph/guesses.h"
+#include "tests/services/fixture.h"
+
+namespace fairseed {
+namespace {
+
+using ::testing::HasSubstr;
+
+// Two communities. Everyone's is in "truth", and every fifth person's in "known".
+class InferredGroups : public ServiceTest {
+ protected:
+  InferredGroups() {
+    const Graph graph = Must(Generate({.nodes = 600}, BlockModel{0.03, 0.001}));
+    std::string edges = "source,target\n";
+    std::string nodes = "id,truth,known,nearly\n";
+    for (NodeId node = 0; node < graph.num_nodes(); ++node) {
+      const std::string group = graph.attributes()[0].codes[node] == 0 ? "a" : "b";
+      absl::StrAppend(&nodes, node, ",", group, ",", node % 5 == 0 ? group : "", ",",
+                      node > 2 ? group : "", "\n");
+      for (const NodeId other : graph.out()[node]) absl::StrAppend(&edges, node, ",", other, "\n");
+    }
+    CHECK_OK(Upload("graphs/g", edges, nodes));
+  }
+
+  static std::string Campaign(const std::string& audience = "", const std::string& by = "known") {
+    return "graph: 'graphs/g' diffusion { probability: 0.05 } group_attributes: '" + by +
+           "' audience { infer_groups: true " + audience + "} ";
+  }
+};
+
+TEST_F(InferredGroups, TheStatedReachIsThatOfTheTrueGroups) {
+  const auto found = Must(Call(&Stub::FindFairSeeds, Campaign() + "k: 12"));
+  std::string seeds;
+  for (const std::string& id : Ids(found)) absl::StrAppend(&seeds, "seeds { id: '", id, "' } ");
+  const v1::Reach truth = Must(Call(&Stub::EvaluateSeeds, Campaign("", "truth") + seeds)).reach();
+  const v1::Reach again = Must(Call(&Stub::EvaluateSeeds, Campaign() + seeds)).reach();
+  ASSERT_EQ(found.reach().groups_size(), 2);
+  for (int g = 0; g < 2; ++g) {
+    EXPECT_NEAR(found.reach().groups(g).size(), truth.groups(g).size(), 12);
+    EXPECT_NEAR(found.reach().groups(g).fraction(), truth.groups(g).fraction(), 0.01);
+    EXPECT_NEAR(again.groups(g).fraction(), found.reach().groups(g).fraction(), 0.004);
+  }
+  EXPECT_GE(found.certificate().bound(), found.reach().worst_group().fraction());
+
+  const v1::GroupInference& quality = found.assumptions().inferred_groups(0);
+  EXPECT_EQ(std::tuple(quality.labelled(), quality.inferred(), quality.values_size()),
+            std::tuple(120, 480, 2));
+  EXPECT_GT(quality.values(0).auc(), 0.95);
+  EXPECT_THAT(found.assumptions().summary(), HasSubstr("typical"));
+  EXPECT_THAT(Must(Fetch(&Stub::DownloadArtifact, Named(found.report()))),
+              HasSubstr("How well known is inferred"));
+}
+
+TEST_F(InferredGroups, EveryMethodAndObjectiveTakesThem) {
+  const auto reply = Must(Call(&Stub::CompareMethods, "campaign {" + Campaign() + R"(
+      effort: EFFORT_QUICK embedding { preset: PRESET_SPECTRAL } } k: 10
+      contenders [{ method: METHOD_GREEDY }, { objective: OBJECTIVE_DIVERSITY },
+                  { objective: OBJECTIVE_WELFARE }, { method: METHOD_FAIR_EMBEDDING },
+                  { method: METHOD_FAIR_EMBEDDING_GREEDY }])"));
+  for (const auto& curve : reply.curves()) EXPECT_EQ(curve.points(0).seeds_size(), 10);
+  EXPECT_GT(reply.curves(4).points(0).reach().worst_group().fraction(),
+            reply.curves(0).points(0).reach().worst_group().fraction());
+}
+
+TEST_F(InferredGroups, NoCallShowsTheGuessAboutOnePerson) {
+  const auto find = [&](const std::string& fields) { return Call(&Stub::FindFairSeeds, fields); };
+  EXPECT_THAT(Call(&Stub::EvaluateSeeds,
+                   "graph: 'graphs/g' diffusion { probability: 0 } group_attributes: 'known' "
+                   "audience { infer_groups: true } seeds { id: '1' }"),
+              IsInvalid("fewer than five people"));
+  EXPECT_THAT(find(Campaign("", "nearly") + "k: 12"), IsInvalid("fewer than five people"));
+  EXPECT_THAT(find(Campaign() + "k: 12 group_contributions: true"), IsInvalid("infer_groups"));
+  EXPECT_THAT(find(Campaign("unknown_is_group: true") + "k: 12"), IsInvalid("no unknowns"));
+
+  // The guesses are an artifact, and not even an admin who knows its name gets it.
+  const auto found = Must(find(Campaign() + "k: 12"));
+  const std::string prefix = found.report().substr(0, found.report().size() - 64);
+  int stored = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(dir / "artifacts")) {
+    if (!file.is_regular_file() || !IsEncodedGuesses(Contents(file.path()))) continue;
+    ++stored;
+    const std::string digest = file.path().filename();
+    EXPECT_FALSE(absl::StrContains(found.SerializeAsString(), digest));
+    EXPECT_FALSE(Fetch(&Stub::DownloadArtifact, Named(prefix + digest)).ok());
+  }
+  EXPECT_EQ(stored, 1);
+}
+
+TEST_F(InferredGroups, AColumnWithoutBlanksIsLeftAsItIs) {
+  const auto with = Must(Call(&Stub::FindFairSeeds, Campaign("", "truth") + "k: 5"));
+  EXPECT_THAT(with.assumptions().inferred_groups(), testing::IsEmpty());
+  EXPECT_EQ(Ids(with), Ids(Must(Call(&Stub::FindFairSeeds,
+                                     "graph: 'graphs/g' diffusion { probability: 0.05 } "
+                                     "group_attributes: 'truth' k: 5"))));
+}
+
+}  // namespace
+}  // namespace fairseed
