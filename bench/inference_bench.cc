@@ -68,7 +68,8 @@ void InferGroups(benchmark::State& state, const std::string& name, const std::st
       {"generated", "group", 50, "", 1},
       {"million", "group", 50, "", 1}};
   for (const auto& [graph, attribute, k, diffusion, draws] : rows) {
-    benchmark::RegisterBenchmark("InferGroups/" + graph, InferGroups, graph, attribute, k, diffusion)
+    benchmark::RegisterBenchmark("InferGroups/" + graph, InferGroups, graph, attribute, k,
+                                 diffusion)
         ->Iterations(draws)
         ->UseRealTime()
         ->Unit(benchmark::kSecond);

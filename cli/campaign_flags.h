@@ -46,6 +46,7 @@ void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles& lists) {
               "Smaller groups are pooled if also under --min-group-share (default: 10)");
   flags.Field("--min-group-share", request, "audience.min_group_share",
               "A fraction of the audience (default: 0.01)");
+  flags.Heading("Report");
   flags.Field("--report-title", request, "report.title", "The report's title");
   flags.Switch(
       "--report-seeds", [&request] { request.mutable_report()->set_seeds(true); },

@@ -29,6 +29,7 @@ std::string IdsFileOf(const std::string& matrix) {
 
 void SessionOptions::Declare(Flags& flags) {
   files.Declare(flags);
+  flags.Heading("Graph");
   flags.Text("--graph", "NAME", graph, "A stored graph; with --edges, the name to store it under");
   connection.Declare(flags);
   flags.Text("--request-id", "TEXT", request_id,

@@ -99,8 +99,7 @@ void AddClusterQuotas(std::vector<int32_t> clusters, SeedRules& rules) {
   const Attribute attribute{.values = std::vector<std::string>(count),
                             .codes = std::move(clusters)};
   const size_t even = count == 0 ? 0 : (rules.k - rules.required.size()) / count;
-  for (size_t least = even; least > 0;
-       least = least * 3 / 4) {
+  for (size_t least = even; least > 0; least = least * 3 / 4) {
     if (SetQuotas(attribute, least, SIZE_MAX, rules).ok()) return;
   }
   rules.quotas = {};

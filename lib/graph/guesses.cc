@@ -1,5 +1,6 @@
 #include "lib/graph/guesses.h"
 
+#include <ranges>
 #include <utility>
 
 #include "lib/base/binary_format.h"
@@ -18,7 +19,11 @@ bool AreOf(const Guesses& guesses, const Graph& graph) {
          guesses.offsets.back() == guesses.values.size() &&
          guesses.numerators.size() == guesses.values.size() &&
          std::ranges::all_of(guesses.values,
-                             [&](size_t value) { return value < attribute->values.size(); });
+                             [&](size_t value) { return value < attribute->values.size(); }) &&
+         std::ranges::all_of(std::views::iota(size_t{0}, graph.num_nodes()), [&](size_t node) {
+           return (attribute->codes[node] == Attribute::kBlank) ==
+                  (guesses.offsets[node] < guesses.offsets[node + 1]);
+         });
 }
 
 }  // namespace

@@ -23,8 +23,10 @@ namespace fairseed {
 namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
-constexpr auto kVectorIdNames = std::to_array<std::string_view>(
-    {"id", "nodeid", "node", "userid", "user", "personid", "person", "name", "key", "word"});
+// The last is what pandas calls an index without a name.
+constexpr auto kVectorIdNames =
+    std::to_array<std::string_view>({"id", "nodeid", "node", "userid", "user", "personid", "person",
+                                     "name", "key", "word", "indexlevel0"});
 // Squares of larger numbers would overflow the floats that score them.
 constexpr double kLargestCoordinate = 1e15;
 

@@ -75,7 +75,7 @@ std::string AboutPlan(const v1::Reach& reach, const HeadCounts& counts) {
 
 std::string AboutMiddleCourse(const v1::MiddleCourse& middle, const HeadCounts& counts) {
   return StrCat("One group, ", InProse(middle.attribute(), middle.value()),
-                ", is so hard to reach that it takes most of the seeds, at a large cost to "
+                ", is so far behind that lifting it takes most of the seeds, at a large cost to "
                 "everyone else. A middle course, shown beside this plan, aims for half as much "
                 "gain in the worst group. It reaches ",
                 AboutPlan(middle.result().reach(), counts), ".");

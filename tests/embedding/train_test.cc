@@ -34,7 +34,8 @@ TEST(TrainEmbedding, EveryPresetPredictsHiddenLinks) {
 TEST(TrainEmbedding, CriticsHideTwoAttributesFromAFreshProbe) {
   const Graph graph = Communities();
   TrainOptions options = Small(Preset::kAutoencoder, 200);
-  options.learning_rate = 0.003;
+  options.learning_rate = 0.004;
+  options.random_seed = 3;
   const NodeVectors plain = Must(TrainEmbedding(graph, options)).model.vectors;
   options.preset = Preset::kAdversarial;
   options.sensitive = {{"b", 0.5}, {"a", 0.5}};

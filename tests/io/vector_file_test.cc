@@ -20,9 +20,9 @@ absl::StatusOr<VectorFile> Vectors(const std::string& bytes, const std::string& 
 template <typename Number>
 std::string Npy(const std::vector<Number>& values, const std::string& shape = "2, 2",
                 bool by_column = false) {
-  const std::string header =
-      absl::StrCat("{'descr': '<f", sizeof(Number), "', 'fortran_order': ",
-                   by_column ? "True" : "False", ", 'shape': (", shape, "), }\n");
+  const std::string header = absl::StrCat("{'descr': '<f", sizeof(Number),
+                                          "', 'fortran_order': ", by_column ? "True" : "False",
+                                          ", 'shape': (", shape, "), }\n");
   return "\x93NUMPY" + std::string{1, 0, static_cast<char>(header.size()), 0} + header +
          std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Number));
 }
@@ -33,6 +33,7 @@ TEST(VectorFiles, EveryFormGivesTheSameVectors) {
       {"X1;X2;Node\r\n1;-2,5;ann\r\n\r\n0,25;4;bo\r\n", ""},
       {"My vectors\nid\t0\t1\nann\t1\t-2.5\nbo\t0.25\t4\n", ""},
       {",0,1\nann,1,-2.5\nbo,0.25,4\n", ""},  // As pandas writes an index.
+      {"0,1,__index_level_0__\n1,-2.5,ann\n0.25,4,bo\n", ""},
       {"ann 1 -2.5\nbo 0.25 4\n", ""},
       {"2 2\nann 1 -2.5 \nbo 0.25 4 \n", ""},
       {Npy<float>({1, -2.5, 0.25, 4}), "id\nann\nbo\n"},

@@ -406,8 +406,8 @@ TEST(EveryMethod, KeepsToTheRules) {
     const std::vector<NodeId> greedy =
         Must(Greedy(campaign.source->WithGroups(everyone), rules, 1)).seeds;
     for (const auto& seeds :
-         {Must(FairSelection(z, Drawn(campaign.groups, 1), {rules})), Must(CentroidSelection(z, {rules})),
-          Must(NearestSelection(z, {rules}))}) {
+         {Must(FairSelection(z, Drawn(campaign.groups, 1), {rules})),
+          Must(CentroidSelection(z, {rules})), Must(NearestSelection(z, {rules}))}) {
       EXPECT_TRUE(campaign.Obeys(seeds)) << testing::PrintToString(seeds);
     }
     if (campaign.groups.weights.empty()) {

@@ -72,6 +72,9 @@ class Tenants : public ServiceTest {
          client.Fetch(&Stub::ExportProbabilities, Named(probabilities)).status()},
         {"TrainEmbedding", client.Call(&Stub::TrainEmbedding, graph).status()},
         {"EvaluateEmbedding", client.Call(&Stub::EvaluateEmbedding, graph).status()},
+        {"UploadEmbedding",
+         client.UploadVectors("graphs/stars", "id,x\nbig,1\nsmall,2\nlone,3\nx1,4\nx2,5\nx3,6\n")
+             .status()},
         {"ExportEmbedding", client.Fetch(&Stub::ExportEmbedding, Named(embedding)).status()},
         {"PredictLinks",
          client.Call(&Stub::PredictLinks, "ids: 'big' embedding: '" + embedding + "'").status()},
@@ -115,7 +118,7 @@ TEST_F(Tenants, EveryCallNeedsAKnownTokenOfItsScope) {
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(Orchestrator::kName);
   const std::set<std::string> for_admins = {
       "ExportEmbedding", "PredictLinks", "DownloadArtifact",    "UploadGraph", "ImportGraph",
-      "DeleteGraph",     "DeleteJob",    "ExportProbabilities", "ErasePeople"};
+      "DeleteGraph",     "DeleteJob",    "ExportProbabilities", "ErasePeople", "UploadEmbedding"};
   for (int i = 0; i < service->method_count(); ++i) {
     const std::string method(service->method(i)->name());
     SCOPED_TRACE(method);

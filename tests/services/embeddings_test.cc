@@ -251,18 +251,20 @@ TEST_F(Embeddings, OptionsThatWouldMakeAMethodAnotherAreRefused) {
   const std::string stored = "embedding { stored: '" + Train("epochs: 1") + "' }";
   EXPECT_THAT(FindFair(fair + stored), IsInvalid("trained against a critic"));
   EXPECT_THAT(FindFair(fair + "compare_with: METHOD_NORMAL_EMBEDDING " + stored),
-              IsInvalid("cannot share one stored embedding"));
+              IsInvalid("trained against a critic"));
   EXPECT_THAT(
       Call(&Stub::CompareMethods,
            "k: 2 campaign { graph: 'graphs/clubs' group_attributes: 'club' " + stored + "}"),
-      IsInvalid("cannot share one stored embedding"));
+      IsInvalid("trained against a critic"));
 }
 
 TEST(EmbeddingMethods, AStoredEmbeddingMustBeOfTheMethodsKind) {
   const auto request = FromText<v1::FindFairSeedsRequest>("group_attributes: ['age', 'club']");
   const auto check = [&](const std::string& critics, v1::Method method) {
-    return CheckEmbeddingFits(FromText<internal::TrainRequest>("sensitive_attributes: " + critics),
-                              *Must(FindMethod(method)), request.group_attributes());
+    return CheckEmbeddingFits(
+        FromText<internal::TrainRequest>(
+            "options { preset: PRESET_ADVERSARIAL } sensitive_attributes: " + critics),
+        *Must(FindMethod(method)), request.group_attributes());
   };
   EXPECT_THAT(check("[]", v1::METHOD_NORMAL_EMBEDDING), IsOk());
   EXPECT_THAT(check("'age'", v1::METHOD_NORMAL_EMBEDDING), IsInvalid("needs a plain embedding"));

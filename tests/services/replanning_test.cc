@@ -174,7 +174,7 @@ TEST_F(Replanning, AGroupThatTakesMostSeedsGetsAMiddleCourse) {
             0.45 * reply.reach().worst_group().fraction());
   EXPECT_GT(middle.result().reach().total().fraction(), 2 * reply.reach().total().fraction());
   EXPECT_THAT(Must(Fetch(&Stub::DownloadArtifact, Named(reply.report()))),
-              HasSubstr("place “farms”, is so hard to reach"));
+              HasSubstr("place “farms”, is so far behind"));
   EXPECT_FALSE(Must(Certain("k: 2 group_attributes: 'team'")).has_middle_course());
 }
 

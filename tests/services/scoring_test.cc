@@ -47,8 +47,8 @@ TEST_F(Scoring, EachOfSeveralEmbeddingsScoresAsItDoesAloneWithThatRandomSeed) {
 }
 
 TEST_F(Scoring, SeveralEmbeddingsGiveTheCurveOverDimensions) {
-  const auto reply = Must(Score(
-      "embedding { preset: PRESET_SPECTRAL } compare_with { preset: PRESET_GF epochs: 2 }"));
+  const auto reply = Must(
+      Score("embedding { preset: PRESET_SPECTRAL } compare_with { preset: PRESET_GF epochs: 2 }"));
   const auto& curve = reply.results(0).mean().by_dimensions();
   ASSERT_EQ(curve.size(), 8);
   EXPECT_EQ(std::pair(curve[0].value(), curve[7].value()), std::pair(2.0, 256.0));
@@ -60,7 +60,8 @@ TEST_F(Scoring, ExportedVectorsScoreTheSameWhenUploadedAgain) {
   const std::string name = Train("preset: PRESET_SPECTRAL dimensions: 8");
   const auto f1 = [&](const std::string& embedding) {
     return Must(Score("label_attributes: 'age' tasks: EMBEDDING_TASK_CLASSIFICATION embedding { "
-                      "stored: '" + embedding + "' }"))
+                      "stored: '" +
+                      embedding + "' }"))
         .scores()
         .classification(7)
         .embedding()
@@ -74,7 +75,8 @@ TEST_F(Scoring, ExportedVectorsScoreTheSameWhenUploadedAgain) {
             from_csv.name());
   EXPECT_THAT(Call(&Stub::FindFairSeeds,
                    "graph: 'graphs/town' k: 4 group_attributes: 'age' method: "
-                   "METHOD_FAIR_EMBEDDING embedding { stored: '" + from_csv.name() + "' }"),
+                   "METHOD_FAIR_EMBEDDING embedding { stored: '" +
+                       from_csv.name() + "' }"),
               IsOk());
   EXPECT_THAT(UploadVectors("graphs/town", "id,x\nada.ash,1\nstranger,2\n"),
               IsInvalid("for 1 of the graph's 300 people"));

@@ -182,10 +182,40 @@ TEST(Cli, EmbedsScoresAndCompares) {
   EXPECT_EQ(Contents(dir / "v.npy").size(), 128U + 300 * 30 * 4);
   EXPECT_THAT(Contents(dir / "v.ids.csv"), testing::StartsWith("id\n"));
   EXPECT_THAT(run({"score", "--tasks", "links,leakage"}),
-              testing::AllOf(HasSubstr("Adamic-Adar"), HasSubstr("age, random vectors")));
+              testing::AllOf(HasSubstr("Adamic-Adar"), HasSubstr("Leakage of age")));
   EXPECT_THAT(run({"compare", "-k", "2:4:2", "--methods", "degree,fair-embedding-greedy",
                    "--cascades", "100"}),
               testing::ContainsRegex("k +degree +fair-embedding-greedy\n2 .*\n4 "));
+}
+
+TEST(Cli, ScoresPresetsBesideAFileOfVectorsAndWritesEachRun) {
+  const ScratchDir dir;
+  const auto run = [](const Arguments& command) {
+    return Succeed(Arguments{"fairseed"} + command + TownFiles());
+  };
+  run({"embed", "--preset", "spectral", "--dimensions", "8", "--output", dir / "v.npy"});
+  EXPECT_THAT(run({"score", "--vectors", dir / "v.npy", "--preset", "gf,hope", "--katz-decay",
+                   "0.3", "--labels", "age", "--tasks", "classification", "--repeats", "2",
+                   "--output", dir / "scores.csv"}),
+              testing::ContainsRegex("uploaded +gf +hope +Random vectors"));
+  EXPECT_THAT(Contents(dir / "scores.csv"),
+              testing::AllOf(testing::StartsWith("embedding,random_seed,table,column,score\n"),
+                             HasSubstr("\nuploaded,1,"), HasSubstr("\nhope,2,")));
+  EXPECT_THAT(run({"compare", "-k", "3", "--group", "age", "--methods", "random", "--repeats", "2",
+                   "--output", dir / "runs.csv"}),
+              HasSubstr("over 2 runs"));
+  EXPECT_THAT(Contents(dir / "runs.csv"),
+              testing::MatchesRegex("method,k,random_seed,total,worst_group,gap,seconds,\"age.*\n"
+                                    "random,3,1,0.*\nrandom,3,2,0.*\n"));
+}
+
+TEST(Cli, IgnoresAProxyForAServerWithoutTls) {
+  const ScratchDir data;
+  const Service server({"fairseed", "serve"}, data);
+  EXPECT_EQ(RunProgram({"grpc_proxy=http://127.0.0.1:9", "no_grpc_proxy=none.invalid", "fairseed",
+                        "graphs", "list", "--server", server.address})
+                .status,
+            0);
 }
 
 TEST(Cli, LiftsTheWorstGroupOfRice) {
