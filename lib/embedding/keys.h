@@ -18,7 +18,6 @@ enum class Stream : uint64_t {
   kBatch = 5,
   kNoise = 6,
   kNegativeDraws = 7,
-  kZeros = 8,
 };
 
 constexpr uint64_t Key(uint64_t random_seed, Stream stream, uint64_t index = 0) {

@@ -47,9 +47,12 @@ void ChooseLoss(const TrainOptions& options, const GraphSize& size, Recipe& reci
   recipe.loss = options.loss.value_or(elaine || sdne ? ReconstructionLoss::kSquaredError
                                                      : ReconstructionLoss::kCrossEntropy);
   recipe.observed_weight = options.observed_weight.value_or(sdne ? 25 : elaine ? 10 : 1);
-  // A sparse row's zeros say the most, and a column must be sampled often enough to hear them.
+  // A column's zeros must be sampled often enough to balance its entries, of which a dense graph
+  // has more.
+  const size_t mean_degree = 2 * size.edges / std::max<size_t>(size.nodes, 1);
   recipe.sampled_zeros = options.sampled_zeros.value_or(
-      recipe.input == InputRows::kWalks ? 256 : std::clamp<size_t>(size.nodes / 8, 128, 512));
+      recipe.input == InputRows::kWalks ? std::clamp<size_t>(12 * mean_degree, 256, 1024)
+                                        : std::clamp<size_t>(size.nodes / 8, 128, 512));
   recipe.first_order_weight = options.first_order_weight.value_or(sdne ? 1 : 0);
   if (recipe.has_edge_decoder()) recipe.edge_weight = options.edge_weight.value_or(0.3);
   if (recipe.variational) recipe.kl_weight = options.kl_weight.value_or(1e-4);
@@ -74,7 +77,8 @@ void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& 
   recipe.batch_size = options.batch_size.value_or(256);
   recipe.learning_rate = options.learning_rate.value_or(0.002);
 
-  const size_t items = recipe.batches_edges() ? size.edges : size.nodes;
+  const size_t items =
+      recipe.ItemsInEpoch(recipe.batches_edges() ? size.edges : size.nodes, size.nodes);
   const size_t steps_per_epoch = std::max<size_t>(1, DivideUp(items, recipe.batch_size));
   const size_t steps =
       std::max(least_steps, least_passes * DivideUp(size.nodes, recipe.batch_size));

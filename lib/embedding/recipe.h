@@ -3,6 +3,7 @@
 #ifndef FAIRSEED_LIB_EMBEDDING_RECIPE_H_
 #define FAIRSEED_LIB_EMBEDDING_RECIPE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <type_traits>
@@ -22,6 +23,11 @@ struct GraphSize {
 struct Recipe : BasicTrainOptions<std::type_identity_t> {
   bool has_edge_decoder() const { return edge_attributes == EdgeAttributeUse::kDecoder; }
   // A term on edges is trained on batches of edges. Without one, batches are of nodes.
+  // Of `items` edges or nodes. An edge costs SDNE the degrees of its ends, so on a dense graph its
+  // epoch is a sample of them.
+  size_t ItemsInEpoch(size_t items, size_t nodes) const {
+    return preset == Preset::kSdne ? std::min(items, 5 * nodes) : items;
+  }
   bool batches_edges() const { return has_edge_decoder() || first_order_weight > 0; }
 };
 

@@ -46,6 +46,25 @@ TEST(TrainEmbedding, CriticsHideTwoAttributesFromAFreshProbe) {
   }
 }
 
+TEST(TrainEmbedding, ASmallSampleOfTheZerosIsEnoughOnADenseGraph) {
+  TestGraph ring{.nodes = 1000};  // Each of them knows those within 30 places.
+  for (NodeId place = 0; place < 1000; ++place) {
+    for (NodeId ahead = 1; ahead <= 30; ++ahead)
+      ring.edges.push_back({place * 387 % 1000, (place + ahead) * 387 % 1000});
+  }
+  const TrainOptions options{
+      .preset = Preset::kAutoencoder, .device = TestDevice(), .sampled_zeros = 16, .epochs = 100};
+  // With all the zeros it is 0.99.
+  EXPECT_GT(Must(ScoreLinkPrediction(ring.Build(), options, {})).method.mean_average_precision,
+            0.85);
+}
+
+TEST(TrainEmbedding, AnEpochOfSdneGrowsWithThePeopleAndNotWithTheEdges) {
+  const Graph graph = Communities();
+  ASSERT_GT(graph.num_edges(), 6 * graph.num_nodes());
+  EXPECT_EQ(Must(TrainEmbedding(graph, Small(Preset::kSdne, 1))).last.steps, 5);  // 5 x 121 / 128.
+}
+
 TEST(TrainEmbedding, ReportsEachPhaseAndEveryTerm) {
   TrainOptions options = Small(Preset::kFairElaine);
   options.sensitive = {{"B", 0.25}, {"a"}};

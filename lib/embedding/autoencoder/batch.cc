@@ -20,15 +20,14 @@ struct Draw {
 };
 
 // One index from each of `count` nearly equal runs of [0, size); every index if there are no more.
-// choose(run, its length) is uniform, so weighting a draw by that length makes any sum unbiased.
-template <typename Choose>
-std::vector<Draw> StratifiedSample(size_t size, size_t count, const Choose& choose) {
+// Weighting each draw by the length of its run makes any sum unbiased.
+std::vector<Draw> StratifiedSample(size_t size, size_t count, Random& random) {
   count = std::min(count, size);
   std::vector<Draw> draws(count);
   for (size_t i = 0; i < count; ++i) {
     const size_t begin = i * size / count;
     const size_t length = (i + 1) * size / count - begin;
-    draws[i] = {begin + choose(i, length), length};
+    draws[i] = {begin + random.Below(length), length};
   }
   return draws;
 }
@@ -56,7 +55,9 @@ BatchPlanner::BatchPlanner(const Recipe& recipe, const Features& features, const
     lone_nodes_.push_back(node);
   }
   order_.resize(num_edge_items_ + lone_nodes_.size());
-  steps_per_epoch_ = (std::ssize(order_) + recipe.batch_size - 1) / recipe.batch_size;
+  epoch_items_ = recipe.ItemsInEpoch(order_.size(), features.num_nodes());
+  steps_per_epoch_ =
+      static_cast<int64_t>((epoch_items_ + recipe.batch_size - 1) / recipe.batch_size);
 }
 
 Batch BatchPlanner::Plan(int64_t step, bool reconstruct, bool criticize) {
@@ -72,7 +73,7 @@ Batch BatchPlanner::Plan(int64_t step, bool reconstruct, bool criticize) {
   AddEntries(batch);
   if (reconstruct) {
     batch.read = GroupByColumn(batch.columns);
-    AddZeros(step, batch);
+    AddZeros(random, batch);
   }
   return batch;
 }
@@ -98,7 +99,8 @@ void BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
     std::iota(order_.begin(), order_.end(), 0);
     Random(Key(recipe_.random_seed, Stream::kEpochOrder, epoch)).Shuffle(std::span(order_));
   }
-  const auto steps = static_cast<double>(steps_per_epoch_);
+  // That it would take to use every item.
+  const double steps = static_cast<double>(order_.size()) / epoch_items_ * steps_per_epoch_;
   // A node of many edges comes up often and counts for less each time, so all count the same.
   const auto reconstruct = [&](NodeId node) {
     const int64_t row = RowOf(node, batch);
@@ -107,8 +109,8 @@ void BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
     return row;
   };
   const size_t part = step % steps_per_epoch_;
-  const size_t end = (part + 1) * order_.size() / steps_per_epoch_;
-  for (size_t i = part * order_.size() / steps_per_epoch_; i < end; ++i) {
+  const size_t end = (part + 1) * epoch_items_ / steps_per_epoch_;
+  for (size_t i = part * epoch_items_ / steps_per_epoch_; i < end; ++i) {
     const size_t item = order_[i];
     if (item >= num_edge_items_) {
       reconstruct(lone_nodes_[item - num_edge_items_]);
@@ -132,11 +134,10 @@ CriticSample BatchPlanner::SampleForCritic(const Members& members, Random& rando
   const size_t quota =
       people <= batch_size ? people : std::max(kLeastPerValue, batch_size / members.size());
   const size_t heads = NumHeads(members);
-  const auto at_random = [&](size_t /*run*/, size_t length) { return random.Below(length); };
   CriticSample sample;
   std::vector<size_t> starts = {0};  // Of each value's rows.
   for (size_t value = 0; value < members.size(); ++value) {
-    for (const Draw& draw : StratifiedSample(members[value].size(), quota, at_random)) {
+    for (const Draw& draw : StratifiedSample(members[value].size(), quota, random)) {
       const auto weight = static_cast<float>(draw.stands_for);
       sample.rows.push_back(RowOf(members[value][draw.index], batch));
       sample.shares.push_back(weight / people);
@@ -178,13 +179,10 @@ void BatchPlanner::AddEntries(Batch& batch) const {
   }
 }
 
-// Each run of columns takes turns, from a random start. A column that waited at random
-// would be pushed up by its entries for long, and then down all at once.
-void BatchPlanner::AddZeros(int64_t step, Batch& batch) {
-  const auto in_turn = [&](size_t run, size_t length) {
-    return (Random(Key(recipe_.random_seed, Stream::kZeros, run)).Below(length) + step) % length;
-  };
-  for (const Draw& draw : StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, in_turn)) {
+// The columns must be drawn anew. Taken in turn, each would be seen just when its entries have
+// pushed it furthest up, and on a dense graph that bias ruins the encoder.
+void BatchPlanner::AddZeros(Random& random, Batch& batch) {
+  for (const Draw& draw : StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, random)) {
     slots_[draw.index] = static_cast<int32_t>(batch.zeros.size());
     batch.zeros.push_back(static_cast<int64_t>(draw.index));
     batch.zero_weights.push_back(static_cast<float>(draw.stands_for));

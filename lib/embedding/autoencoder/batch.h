@@ -94,7 +94,7 @@ class BatchPlanner {
   void AddItems(int64_t step, Random& random, Batch& batch);
   CriticSample SampleForCritic(const Members& members, Random& random, Batch& batch);
   void AddEntries(Batch& batch) const;
-  void AddZeros(int64_t step, Batch& batch);
+  void AddZeros(Random& random, Batch& batch);
   ByColumn GroupByColumn(std::span<const int64_t> columns);
 
   const Recipe& recipe_;
@@ -106,6 +106,7 @@ class BatchPlanner {
   size_t num_edge_items_ = 0;
   std::vector<NodeId> lone_nodes_;
   std::vector<uint32_t> appearances_;  // How many items hold each node.
+  size_t epoch_items_ = 0;             // The first so many of order_.
   int64_t steps_per_epoch_ = 0;
   int64_t epoch_ = -1;
   std::vector<uint32_t> order_;  // The items, as shuffled for `epoch_`.

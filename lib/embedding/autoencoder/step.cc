@@ -21,7 +21,9 @@ namespace fairseed::embedding {
 namespace {
 
 // A row of a table is used by few nodes and in few steps, so it learns faster than a dense layer.
-constexpr double kTableRate = 10;
+// A step moves the output of a wider row further, so that gets the lesser rate.
+constexpr double kNarrowTableRate = 10;
+constexpr double kWideTableRate = 5;
 // An encoder that outruns its critics overshoots, and leaves the attribute easier to read than
 // before. So critics learn faster, and an encoder slows down against them if it is wider than
 // this: a step of Adam moves a wider layer's output further.
@@ -169,6 +171,10 @@ class Autoencoder::Step {
             .l2 = recipe_.l2_weight / model_.num_nodes_};
   }
 
+  double TableRate() const {
+    return recipe_.hidden_layers.front() > kFullRateWidth ? kWideTableRate : kNarrowTableRate;
+  }
+
   std::vector<Rows> TableParts(const ByColumn& used) const {
     return SplitRows(std::ssize(used.columns), kTableWeightsInAPart / recipe_.hidden_layers.front(),
                      device_);
@@ -180,8 +186,8 @@ class Autoencoder::Step {
     for (const Rows part : TableParts(batch_.scored)) {
       tasks.emplace_back([=, this] {
         const auto [weights, biases] = reconstruction_->Gradients(part);
-        model_.output_.weights.Step(weights, Adam(kTableRate));
-        model_.output_.biases.Step(biases, Adam(kTableRate).WithoutPenalties());
+        model_.output_.weights.Step(weights, Adam(TableRate()));
+        model_.output_.biases.Step(biases, Adam(TableRate()).WithoutPenalties());
       });
     }
     tasks.emplace_back([=, this] { embedding::Step(model_.edge_decoder_, Adam(1), count); });
@@ -197,7 +203,7 @@ class Autoencoder::Step {
       tasks.emplace_back([=, this] {
         model_.input_.weights.Step(
             model_.input_.Backward(entries_, encoder_.input_gradient(), part),
-            Adam(speed * kTableRate));
+            Adam(speed * TableRate()));
       });
     }
     tasks.emplace_back([=, this] {
