@@ -287,17 +287,17 @@ TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
     codes[row] = 5 + 0.01F * graph.attributes()[0].codes[batch.nodes[row]];
   }
   Critic critic(1, 1, 1, Device());
-  Tensor distance;
-  for (int round = 0; round < 100; ++round) {
-    distance = critic
-                   .TrainAndMeasure(Upload(codes, Device()).view({-1, 1}), batch.critics[0], 3,
-                                    round, 0.002, /*with_gradient=*/false)
-                   .distance;
+  double distance = 0;  // The mean of the last 50 rounds, as single ones swing around it.
+  for (int round = 0; round < 150; ++round) {
+    const Critic::Measure measure =
+        critic.TrainAndMeasure(Upload(codes, Device()).view({-1, 1}), batch.critics[0], 3, round,
+                               0.002, /*with_gradient=*/false);
+    if (round >= 100) distance += measure.distance.item<double>() / 50;
   }
   // Two points, with a third of the people on one, lie 1 / sqrt(1/3 x 2/3) deviations apart. The
   // penalty is soft, so a critic overstates the distance somewhat.
-  EXPECT_GT(distance.item<float>(), std::sqrt(4.5));
-  EXPECT_LT(distance.item<float>(), 1.4 * std::sqrt(4.5));
+  EXPECT_GT(distance, std::sqrt(4.5));
+  EXPECT_LT(distance, 1.4 * std::sqrt(4.5));
 }
 
 TEST(Autoencoder, ReportsTheKlAndEdgeTermsOfKnownWeights) {

@@ -60,8 +60,8 @@ TEST(TrainEmbedding, ASmallSampleOfTheZerosIsEnoughOnADenseGraph) {
 }
 
 TEST(TrainEmbedding, AnEpochOfSdneGrowsWithThePeopleAndNotWithTheEdges) {
-  const Graph graph = Communities();
-  ASSERT_GT(graph.num_edges(), 6 * graph.num_nodes());
+  Random random(1);
+  const Graph graph = TestGraph{.nodes = 121, .edges = RandomEdges(121, 2000, random)}.Build();
   EXPECT_EQ(Must(TrainEmbedding(graph, Small(Preset::kSdne, 1))).last.steps, 5);  // 5 x 121 / 128.
 }
 
