@@ -51,8 +51,7 @@ void ChooseLoss(const TrainOptions& options, const GraphSize& size, Recipe& reci
   // has more.
   const size_t mean_degree = 2 * size.edges / std::max<size_t>(size.nodes, 1);
   recipe.sampled_zeros = options.sampled_zeros.value_or(
-      recipe.input == InputRows::kWalks ? std::clamp<size_t>(12 * mean_degree, 256, 1024)
-                                        : std::clamp<size_t>(size.nodes / 8, 128, 512));
+      recipe.input == InputRows::kWalks ? std::clamp<size_t>(12 * mean_degree, 256, 1024) : 512);
   recipe.first_order_weight = options.first_order_weight.value_or(sdne ? 1 : 0);
   if (recipe.has_edge_decoder()) recipe.edge_weight = options.edge_weight.value_or(0.3);
   if (recipe.variational) recipe.kl_weight = options.kl_weight.value_or(1e-4);

@@ -159,11 +159,22 @@ TEST(BatchPlanner, AnEpochWeighsEveryNodeAlikeAndTakesEveryEdgeOnce) {
   }
 }
 
+// Fair Selection takes the people nearest to a center, so the groups must mix there too.
+TEST(BatchPlanner, ByDefaultASmallGraphIsSeenWholeByTheDecoderAndTheCritic) {
+  const Graph graph = Communities(500);
+  const TrainingData data =
+      Must(PrepareTraining(graph, {.preset = Preset::kAdversarial, .sensitive = {{"a"}}}, {}));
+  const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
+                          .Plan(0, /*reconstruct=*/true, /*criticize=*/true);
+  EXPECT_EQ(batch.zeros.size(), 500U);
+  EXPECT_EQ(batch.critics[0].rows.size(), 500U);
+}
+
 TEST(BatchPlanner, ACriticComparesEachValueWithTheRestAndSeesNoBlank) {
   const Graph graph = Communities();
   TrainOptions options = Small(Preset::kFairElaine);
   options.sensitive = {{"b"}};
-  options.batch_size = 30;  // With several values, a critic sees twice as many.
+  options.batch_size = 30;  // The critic sees twice as many.
   const TrainingData data = Must(PrepareTraining(graph, options, {}));
   const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
                           .Plan(0, /*reconstruct=*/true, /*criticize=*/true);

@@ -12,6 +12,8 @@ namespace {
 // A critic sees at least this many people of each value, so that the standard error of a value's
 // mean is at most a quarter of its spread.
 constexpr size_t kLeastPerValue = 16;
+// A run on up to so many has few steps to average a critic's sampling noise over.
+constexpr size_t kFewPeople = 10'000;
 constexpr size_t kPenaltyPoints = 128;  // In each step of a critic: half a default batch.
 
 struct Draw {
@@ -130,7 +132,8 @@ CriticSample BatchPlanner::SampleForCritic(const Members& members, Random& rando
   for (const std::vector<NodeId>& value : members) people += value.size();
   // Equal numbers of each value, so that a small group is seen as well as a large one.
   // Several values need more people than two.
-  const size_t batch_size = recipe_.batch_size * (members.size() > 2 ? 2 : 1);
+  const size_t batch_size =
+      recipe_.batch_size * (members.size() > 2 || people <= kFewPeople ? 2 : 1);
   const size_t quota =
       people <= batch_size ? people : std::max(kLeastPerValue, batch_size / members.size());
   const size_t heads = NumHeads(members);
