@@ -2,7 +2,9 @@
 
 import datetime
 import re
+from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -51,6 +53,32 @@ def test_options_arrive_as_the_contracts_fields(client, town):
     )
 
 
+@pytest.mark.parametrize(
+    "people",
+    [
+        nx.Graph([(0, 33)]).nodes,
+        nx.Graph([(5, 0), (5, 33)])[5],
+        pa.table({"id": [0, 33]}),
+        pd.DataFrame({"id": [0, 33]}).set_index("id"),
+    ],
+    ids=["nodes", "neighbors", "arrow", "index"],
+)
+def test_views_and_tables_are_lists_of_people(client, people):
+    club = client.upload_graph("lists", nx.karate_club_graph())
+    plan = client.find_fair_seeds(club, k=2, method="degree", constraints={"exclude": people})
+    assert set(plan.seeds.id) == {"32", "2"}
+    assert list(client.evaluate_seeds(club, seeds=people).seeds.id) == ["0", "33"]
+    assert client.erase_people(club, ids=people).erased == 2
+
+
+def test_a_filters_values_may_be_booleans(client):
+    nodes = pd.DataFrame({"id": range(34), "member": np.arange(34) < 20})
+    club = client.upload_graph(
+        "members", nx.karate_club_graph(), nodes, keep={"attribute": "member", "values": True}
+    )
+    assert club.node_count == 20
+
+
 def test_an_inline_graph_may_be_frames(client):
     graph = {
         "direction": "influences",
@@ -78,6 +106,11 @@ def test_an_inline_graph_may_be_frames(client):
         ({"compare_seeds": pd.Series([2e7], dtype="float32")}, ValueError, "exact"),
         ({"compare_seeds": [["a", "b"]]}, TypeError, "compare_seeds: give text"),
         ({"compare_seeds": pd.DataFrame({"who": ["a"]})}, TypeError, "the column id"),
+        ({"constraints": {"exclude": pa.table({"who": ["a"]})}}, TypeError, "the column id"),
+        ({"constraints": {"exclude": Path("opt-outs.csv")}}, TypeError, "not a path"),
+        ({"constraints": {"exclude": pd.Series([True, False])}}, TypeError, "not a mask"),
+        ({"constraints": {"exclude": [("ada.ash",)]}}, TypeError, "not rows"),
+        ({"constraints": {"exclude": [range(3)]}}, TypeError, "exclude: give text"),
     ],
 )
 def test_a_bad_option_is_named(client, town, options, error, message):

@@ -60,6 +60,16 @@ def test_times_may_be_timestamps(digest, tables, zone):
     assert digest(edges, nodes, events.assign(time=times.astype(object))) == digest(*FILES)
 
 
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_durations_are_seconds(digest, unit):
+    expected = digest(PATH, None, "item,id,time\na,1,0\na,2,7200\nb,2,108000\nb,3,360000\n")
+    times = pd.to_timedelta([0, 2, 30, 100], "h").as_unit(unit)
+    events = pd.DataFrame({"item": list("aabb"), "id": [1, 2, 2, 3], "time": times})
+    assert digest(PATH, None, events) == expected
+    assert digest(PATH, None, events.astype(object)) == expected
+    assert digest(PATH, None, pa.table(events)) == expected
+
+
 def test_a_log_for_the_backtest(client, tables):
     edges, nodes, events = tables
     held = events.item > 20
@@ -135,6 +145,7 @@ def test_missing_and_rounded_ids_are_refused(digest):
         (pd.arrays.SparseArray([1, np.nan, 2]), "1||2"),
         (pd.cut([20, 99, 50], [0, 34, 64]), '"(0, 34]"||"(34, 64]"'),
         (pd.PeriodIndex(["2025-01", None, "2025-02"], freq="M"), "2025-01||2025-02"),
+        (pd.to_timedelta([1.5, None, 60], "s"), "1.5||60"),
         ([datetime.date(2025, 1, 2), None, pd.NaT], "2025-01-02||"),
     ],
 )
@@ -153,6 +164,27 @@ def test_an_index_may_hold_ids(digest):
     assert digest(PATH, nodes.set_index("id").rename_axis("customer")) == expected
     assert digest(PATH, nodes.set_index("id").rename_axis(None)) == expected
     assert digest(read(PATH).set_index(["source", "target"]), nodes) == expected
+
+
+def test_a_range_of_ids_is_an_index_like_any_other(digest):
+    nodes = pd.DataFrame({"age": [10, 20, 30]}, index=range(1, 4))
+    assert digest(PATH, nodes) == digest(PATH, "id,age\n1,10\n2,20\n3,30\n")
+    # Either the index or the ranks could be the ids.
+    with pytest.raises(fairseed.Error, match="id_column"):
+        digest(PATH, nodes.assign(rank=[3, 1, 2])[["rank", "age"]])
+
+
+@pytest.mark.parametrize("rows", [slice(1, None), [3, 1, 2]])
+def test_a_column_of_ids_comes_before_row_numbers(digest, rows):
+    nodes = read("id,age\n9,90\n3,30\n1,10\n2,20\n").iloc[rows]
+    assert digest(PATH, nodes) == digest(PATH, "id,age\n1,10\n2,20\n3,30\n")
+
+
+def test_a_series_row_numbers_are_not_taken_for_ids(digest):
+    ages = read("id,age\n3,30\n1,10\n2,20\n").age
+    with pytest.raises(ValueError, match="row numbers"):
+        digest(PATH, ages)
+    assert digest(PATH, ages.rename_axis("id")) == digest(PATH, "id,age\n0,30\n1,10\n2,20\n")
 
 
 def test_a_leftover_index_and_lists_are_no_columns(digest):
@@ -192,6 +224,7 @@ def test_parallel_edges_are_repeated_rows(digest):
 def test_networkx_nodes_may_be_tuples_but_must_differ_as_text(client):
     grid = client.upload_graph("trial", nx.grid_2d_graph(2, 2))
     assert list(client.evaluate_seeds(grid, seeds=[(0, 1)]).seeds.id) == ["(0, 1)"]
+    assert list(client.evaluate_seeds(grid, seeds=[tuple(np.arange(2))]).seeds.id) == ["(0, 1)"]
     with pytest.raises(ValueError, match="1 and '1' would be one person"):
         client.upload_graph("trial", nx.path_graph([1, 2, "1"]))
 

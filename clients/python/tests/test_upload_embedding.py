@@ -70,5 +70,7 @@ def test_bad_vectors_are_refused(client, town, vectors):
         client.upload_embedding("nowhere", vectors)
     with pytest.raises(TypeError, match="a set has no order"):
         client.upload_embedding(town, matrix, set(vectors.index))
+    with pytest.raises(TypeError, match="keys or its values"):
+        client.upload_embedding(town, matrix, {id: row for row, id in enumerate(vectors.index)})
     with pytest.raises(TypeError, match="vectors: give a DataFrame"):
         client.upload_embedding(town, matrix.tolist(), vectors.index)

@@ -11,15 +11,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 
 from fairseed._enums import number_of
-from fairseed._text import is_missing, is_nested, text
+from fairseed._text import is_missing, text
 from fairseed.v1.graph_pb2 import Graph
 
 M = TypeVar("M", bound=Message)
+
+_LISTS_OF_LABELS = ("values", "blank_values")  # The only lists of text in which True makes sense.
 
 
 def build(kind: type[M], options: Mapping[str, Any]) -> M:
@@ -110,22 +113,35 @@ def _set_scalars(message: Message, field: FieldDescriptor, value: Any) -> None:
     if not field.is_repeated:
         setattr(message, field.name, _scalar(field, value))
         return
-    if isinstance(value, pd.DataFrame):
-        if "id" not in value.columns:
-            raise TypeError("give one column, or a DataFrame that has the column id")
-        value = value["id"]
+    if (table := _table(value)) is not None:
+        if "id" not in table.columns:
+            raise TypeError("give one column, or a table that has the column id")
+        value = table["id"]
     getattr(message, field.name).extend(_scalar(field, item) for item in _items(value))
 
 
-def _records(value: Any) -> Iterable[Any]:
+def _table(value: Any) -> pd.DataFrame | None:
+    """A DataFrame or an Arrow table, with an index named id as a column. None for other values."""
+    if isinstance(value, pa.Table | pa.RecordBatch):
+        value = value.to_pandas(types_mapper=pd.ArrowDtype)  # Integers with blanks stay exact.
     if not isinstance(value, pd.DataFrame):
+        return None
+    if "id" in value.index.names and "id" not in value.columns:
+        return value.reset_index("id")
+    return value
+
+
+def _records(value: Any) -> Iterable[Any]:
+    if (table := _table(value)) is None:
         return _items(value)
-    rows = value.to_dict("records")
+    rows = table.to_dict("records")
     return ({key: cell for key, cell in row.items() if not is_missing(cell)} for row in rows)
 
 
 def _items(value: Any) -> Iterable[Any]:
     """A single value is a list of one."""
+    if isinstance(value, Mapping) and type(value).__module__.startswith("networkx."):
+        return list(value)  # A view such as graph.nodes, which maps people to their attributes.
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         return [value]
     if isinstance(value, set | frozenset):
@@ -152,10 +168,24 @@ def _string(field: FieldDescriptor, value: Any) -> str:
         return graph_name(value, pinned=True)
     if isinstance(value, Message) and hasattr(value, "name"):  # A Job or an Embedding.
         return str(value.name)
-    if is_nested(value) or isinstance(value, Message | pd.Series | pd.DataFrame):
+    # Tuples and frozen sets are ids in NetworkX.
+    may_be_text = isinstance(value, str | bytes | tuple | frozenset)
+    if isinstance(value, Message | Iterable) and not may_be_text:
         raise TypeError(f"give text or a number, not {_kind(value)}")
+    if field.is_repeated:
+        _check_list_item(field, value)
     spelled = text(value)
     if isinstance(value, float | np.floating) and "e+" in spelled:
         # In a list of people to leave out or to erase, it would silently match no one.
         raise ValueError(f"{spelled} is too large for a float to be exact; give integers or text")
     return spelled
+
+
+def _check_list_item(field: FieldDescriptor, value: Any) -> None:
+    """As text these would match no one, and the server passes over unknown people in a list."""
+    if isinstance(value, os.PathLike):
+        raise TypeError("give the values, not a path; read the file first")
+    if isinstance(value, bool | np.bool_) and field.name not in _LISTS_OF_LABELS:
+        raise TypeError("give the values, not a mask of True and False")
+    if isinstance(value, tuple) and len(value) == 1:
+        raise TypeError("give the values, not rows of one value each")

@@ -18,6 +18,7 @@ Objects = npt.NDArray[np.object_]
 
 # What pandas calls an unnamed index in Parquet. The server knows the name.
 _UNNAMED_INDEX = "__index_level_0__"
+_UNITS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _ROW_GROUP = 1 << 17
 _CACHED_STRINGS = 1 << 11  # Few enough to stay in a core's cache between the passes of str.join.
 # Dictionaries of ids overflow and only cost time, and the server reads no statistics. Without
@@ -30,8 +31,27 @@ def encode(table: Any, *, index_may_hold_ids: bool) -> memoryview:
     if isinstance(table, pd.DataFrame):
         _write_frame(table, index_may_hold_ids, sink)
     else:
-        pq.write_table(pa.table(table), sink, **_SETTINGS)
+        table = pa.table(table)
+        columns = [_durations_as_seconds(column) for column in table.columns]
+        pq.write_table(pa.table(columns, names=table.column_names), sink, **_SETTINGS)
     return memoryview(sink.getvalue())
+
+
+def is_row_numbers(index: "pd.Index[Any]") -> bool:
+    """Whether it is the index that pandas gives a table by default."""
+    return isinstance(index, pd.RangeIndex) and (index.name, index.start, index.step) == (
+        None,
+        0,
+        1,
+    )
+
+
+def _durations_as_seconds(column: Any) -> Any:
+    """Parquet has no durations, so the server would see a count without its unit."""
+    if not pa.types.is_duration(column.type):
+        return column
+    counts = column.cast(pa.int64()).cast(pa.float64(), safe=False)
+    return pc.divide(counts, _UNITS_PER_SECOND[column.type.unit])
 
 
 def _write_frame(frame: pd.DataFrame, index_may_hold_ids: bool, sink: Any) -> None:
@@ -55,7 +75,7 @@ def _columns(frame: pd.DataFrame, index_may_hold_ids: bool) -> Iterator[tuple[An
         if name is not None and name not in frame.columns:
             yield name, index.get_level_values(level)
     yield from frame.items()
-    if index_may_hold_ids and index.names == [None] and not isinstance(index, pd.RangeIndex):
+    if index_may_hold_ids and index.names == [None] and not is_row_numbers(index):
         yield _UNNAMED_INDEX, index
 
 
@@ -69,7 +89,7 @@ def _column(values: "pd.Series[Any] | pd.Index[Any]") -> Any:
         return _column(pd.Series(values.to_numpy()))
     # Arrow would make a struct of each of pd.cut's intervals, and a bare count of each period.
     if dtype != "object" and not isinstance(dtype, pd.IntervalDtype | pd.PeriodDtype):
-        return pa.array(values, from_pandas=True)
+        return _durations_as_seconds(pa.array(values, from_pandas=True))
     objects = values.to_numpy(object)
     if any(map(is_nested, objects[:_ROW_GROUP])):
         # The server leaves out a column of lists, but takes it as a sign of an adjacency list.

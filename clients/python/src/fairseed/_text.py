@@ -40,6 +40,11 @@ def text(value: Any) -> str:
         return digits.rstrip("0").rstrip(".") if "." in digits else digits
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return text(pd.Timedelta(value) / pd.Timedelta(seconds=1))
+    if type(value) is tuple:
+        # NumPy's numbers equal Python's, but print as np.int64(1).
+        return str(tuple(item.item() if isinstance(item, np.generic) else item for item in value))
     if isinstance(value, bytes):
         try:
             return value.hex() if b"\0" in value else value.decode()

@@ -113,6 +113,11 @@ def _parts(table: str, source: object) -> list[_Part]:
         return [_file(table, Path(source))]
     if isinstance(source, pd.Series) and table == "nodes":
         # One attribute, with the ids in its index.
+        if _parquet.is_row_numbers(source.index):
+            raise ValueError(
+                "nodes: this Series' index may be row numbers and not ids; give a DataFrame with "
+                'a column of ids, or if the index does hold them, name it with rename_axis("id")'
+            )
         source = source.to_frame().rename_axis(str(source.index.name or "id"))
     if isinstance(source, pd.DataFrame | ArrowTable):
         return [_in_memory(table, _parquet.encode(source, index_may_hold_ids=table == "nodes"))]
@@ -149,6 +154,8 @@ def _ids(source: Ids) -> _Part:
         return _file("ids", Path(source))
     if isinstance(source, set | frozenset):
         raise TypeError("ids: a set has no order; give the ids in the order of the matrix's rows")
+    if isinstance(source, dict):
+        raise TypeError("ids: give a list, since a dict's ids could be its keys or its values")
     if not isinstance(source, pd.DataFrame):
         source = pd.DataFrame({"id": source})
     return _in_memory("ids", _parquet.encode(source, index_may_hold_ids=False))
