@@ -29,6 +29,19 @@ def test_it_ends_with_its_process_and_leaves_nothing(tmp_path, killed):
     eventually(lambda: not list(tmp_path.iterdir()))
 
 
+def test_a_forked_child_does_not_keep_it_running(tmp_path):
+    script = (
+        "import os, fairseed; client = fairseed.local()\n"
+        "if os.fork() == 0: print(flush=True); os.read(0, 1); os._exit(0)\n"
+        "os.wait()"
+    )
+    with start_python(script, TMPDIR=str(tmp_path)) as owner:  # The child ends with its input.
+        owner.stdout.readline()
+        assert list(tmp_path.glob("fairseed-*/data"))
+        owner.kill()
+        eventually(lambda: not list(tmp_path.iterdir()))
+
+
 def test_a_failed_start_says_why(tmp_path):
     with pytest.raises(FileNotFoundError, match="install the server"):
         fairseed.local(program=tmp_path / "fairseed")

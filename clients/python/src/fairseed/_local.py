@@ -30,6 +30,7 @@ wait "$server"
 kill "$reader" 2>/dev/null
 rm -rf "$folder"
 """
+_supervisors: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()
 
 
 def local(
@@ -65,6 +66,7 @@ def local(
             stderr=sink,
             start_new_session=True,  # Ctrl-C is for the job, and must not stop the server.
         )
+        _supervisors.add(supervisor)
         try:
             client = Client(_await_address(supervisor, log), token=token, progress=progress)
         except BaseException:
@@ -110,6 +112,17 @@ def _await_address(supervisor: "subprocess.Popen[bytes]", log: IO[bytes]) -> str
 
 def _stop(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
     if os.getpid() == owner:  # A forked child must leave its parent's server alone.
-        # A line, because a forked child keeps the pipe from ending.
+        # A line, because a child that C code has forked keeps the pipe from ending.
         with contextlib.suppress(BrokenPipeError):
             supervisor.communicate(b"\n")
+
+
+def _close_inherited_pipes() -> None:
+    """A forked child's copy of a pipe would keep the server running once its parent is killed."""
+    for supervisor in _supervisors:
+        if supervisor.stdin is not None:
+            supervisor.stdin.close()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_close_inherited_pipes)
