@@ -3,6 +3,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/campaign/contender.h"
+#include "lib/embedding/embedder.h"
+#include "lib/graph/codec.h"
 #include "lib/io/import.h"
 #include "services/common/versions.h"
 #include "tests/services/fixture.h"
@@ -174,6 +176,28 @@ TEST_F(Embeddings, ATrainerTellsABrokenDeviceFromABadRequest) {
   device = absl::FailedPreconditionError("an illegal memory access");
   EXPECT_THAT(fail(), HasReason(kWorkerLost));
   EXPECT_THAT(told, ElementsAre(device));
+}
+
+// Release 0.1.0 wrote it, and these were its options.
+TEST(StoredCheckpoint, Resumes) {
+  const std::string folder = FAIRSEED_ROOT "tests/stored/checkpoint_1/";
+  const std::string checkpoint = Contents(folder + "checkpoint");
+  int64_t first_step = 0;
+  const TrainControl control{.on_progress =
+                                 [&](const TrainProgress& progress) {
+                                   if (first_step == 0) first_step = progress.step;
+                                 },
+                             .resume_from = checkpoint};
+  const TrainOptions options{.preset = Preset::kAdversarial,
+                             .sensitive = {{"group"}},
+                             .dimensions = 2,
+                             .hidden_layers = {8},
+                             .batch_size = 512,
+                             .epochs = 600,
+                             .pretrain_epochs = 20,
+                             .critic_epochs = 5};
+  EXPECT_THAT(TrainEmbedding(Must(DecodeGraph(Contents(folder + "graph"))), options, control), IsOk());
+  EXPECT_GT(first_step, 16);
 }
 
 TEST(HostTrainer, ServesOnlyOnADeviceThatWorksAndEndsWhenItBreaks) {

@@ -1,5 +1,9 @@
 // The stores in tests/stored were written by earlier versions. Every later one must open them.
 
+#include <numeric>
+
+#include "lib/graph/codec.h"
+#include "lib/graph/guesses.h"
 #include "tests/support/client.h"
 #include "tests/support/servers.h"
 
@@ -80,6 +84,35 @@ TEST(StoredLog, OpensWithWhatWasLearnedFromIt) {
                                "graph: 'graphs/logged' group_attributes: 'group' random_seed: 9"))
                   .influenced_share(),
               learned.influenced_share(), 0.05);
+}
+
+// Inferred groups 1: a generated graph with half of its labels, a FindFairSeeds job that inferred
+// the rest, and an EvaluateEmbedding job on uploaded vectors.
+TEST(StoredGuesses, OpenWithAnUploadedEmbedding) {
+  const ScratchDir data;
+  std::filesystem::copy(FAIRSEED_ROOT "tests/stored/with_guesses", data.path(),
+                        std::filesystem::copy_options::recursive);
+  const Service server({"fairseed", "serve"}, data);
+  const Client client(server.address);
+  const auto jobs = Must(client.Call(&Stub::ListJobs, "")).jobs();
+  ASSERT_EQ(jobs.size(), 2);
+  const auto result = [&](int job) {
+    return Must(client.Call(&Stub::GetJob, Named(jobs[job].name()))).result();
+  };
+  EXPECT_EQ(result(1).find_fair_seeds().assumptions().inferred_groups(0).labelled(), 30);
+  EXPECT_THAT(
+      Must(client.Fetch(&Stub::ExportEmbedding,
+                        Named(result(0).evaluate_embedding().request().embedding().stored()))),
+      testing::StartsWith("id,x1,x2\n0,"));
+
+  // A later trainer would not look these up, so they are read here.
+  const std::string digest = Must(client.Call(&Stub::GetGraph, Named("graphs/partial"))).digest();
+  const std::filesystem::path folder = data / ("artifacts/default/" + digest);
+  const auto guesses = Must(DecodeGuesses(
+      Contents(folder / "2ecb68287e2b3b405e7de90779884d0d123e32ea4541c9f2d9db81737c6bc2c4"),
+      Must(DecodeGraph(Contents(folder / digest)))));
+  EXPECT_EQ(std::accumulate(guesses.at(0).numerators.begin(), guesses[0].numerators.end(), 0),
+            30 * 255);
 }
 
 }  // namespace
