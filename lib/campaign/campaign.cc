@@ -101,6 +101,10 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   if (grouping.audience().ByteSizeLong() == 0) grouping.clear_audience();
   FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
   FS_ASSIGN_OR_RETURN(inference, InferenceFor(on.graph, grouping, *groups));
+  if (!inference && grouping.audience().infer_groups()) {
+    grouping.mutable_audience()->clear_infer_groups();
+    FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
+  }
   if (inference && group_contributions) {
     return InvalidArgument("with ", OptionName("audience.infer_groups"),
                            ", contributions by group would show each seed's inferred group");

@@ -15,8 +15,8 @@ namespace fairseed {
 // The embedding that inference reads.
 inline TrainOptions InferenceTraining() { return {.preset = Preset::kSpectral}; }
 
-// Nothing unless the grouping infers groups, and someone in its audience lacks a value. `groups`
-// are its own, as yet without guesses.
+// Nothing unless the grouping infers groups, and five people of its audience lack an attribute.
+// `groups` are its own, as yet without guesses.
 absl::StatusOr<std::optional<internal::InferRequest>> InferenceFor(
     const Graph& graph, const internal::Grouping& grouping, const Groups& groups);
 

@@ -130,6 +130,10 @@ absl::Status ValidateTrainOptions(const TrainOptions& options, const Graph& grap
         "hope joins a source and a target vector, so its dimensions must be even");
   }
 
+  // Their dense decompositions take time in the cube of this, and cannot be interrupted.
+  if (options.preset == Preset::kHope || options.preset == Preset::kSpectral)
+    FS_RETURN_IF_ERROR(InRange("dimensions", options.dimensions.value_or(1), 1, 1024));
+
   if (graph.num_arcs() == 0) {
     return absl::InvalidArgumentError("the graph has no edges to learn an embedding from");
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "lib/graph/graph.h"
 #include "lib/graph/guesses.h"
 
@@ -16,18 +17,27 @@ namespace fairseed {
 
 class Division {
  public:
-  // The attributes and the guesses must outlive it.
-  Division(std::vector<const Attribute*> parts, std::span<const Guesses> guesses);
+  // The attributes and the guesses must outlive it. Unless it `infers`, it ignores the guesses.
+  Division(std::vector<const Attribute*> parts, bool infers, std::span<const Guesses> guesses);
 
-  // Of several parts: the combinations that someone has, and blank for anyone who lacks a value.
+  // INVALID_ARGUMENT if the parts have too many combinations to infer.
+  static absl::Status CheckCombinations(std::span<const Attribute* const> parts);
+
+  // Of several parts: the combinations that someone has, or all if it infers. It is blank for
+  // anyone who lacks a value.
   const Attribute& attribute() const { return parts_.size() == 1 ? *parts_[0] : combined_; }
 
-  // Values of attribute() with weights in proportion to their probability, for someone who is blank
-  // in it. The parts count as independent. Empty without guesses, or if they allow no combination.
-  using Chances = std::vector<std::pair<int32_t, double>>;
-  Chances ChancesOf(NodeId node) const;
+  // If the node is guessed at, divides its weight by calls of add(value of attribute(), part), the
+  // same each time, and returns true. The parts count as independent.
+  bool Share(NodeId node, uint32_t weight, absl::FunctionRef<void(int32_t, uint32_t)> add) const;
+
+  // Over the whole graph; 1 without guesses.
+  double PeopleForEachLabel() const;
 
  private:
+  // Values, with weights in proportion to their probability.
+  using Chances = std::vector<std::pair<int32_t, double>>;
+  Chances ChancesOf(NodeId node) const;
   Chances ChancesOfPart(size_t part, NodeId node) const;
 
   std::vector<const Attribute*> parts_;

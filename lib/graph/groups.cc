@@ -69,8 +69,12 @@ void MakeWeightsDivisible(std::span<const NodeId> audience, const Graph& graph,
 }
 
 void Join(NodeId node, uint32_t weight, const Groups& groups, Group& group) {
-  if (!groups.weights.empty()) group.cumulative.push_back(group.weight() + weight);
-  group.members.push_back(node);
+  if (!group.members.empty() && group.members.back() == node) {  // Another value of a pool.
+    group.cumulative.back() += weight;
+  } else {
+    if (!groups.weights.empty()) group.cumulative.push_back(group.weight() + weight);
+    group.members.push_back(node);
+  }
   group.people += static_cast<double>(weight) / groups.WeightOf(node);
 }
 
@@ -106,18 +110,40 @@ void IndexShares(Groups& groups) {
   }
 }
 
+// Slot 0 stands for blank, and slot v + 1 for value v.
+struct Headcount {
+  std::vector<double> known;     // Without those who are guessed at.
+  std::vector<double> expected;  // With them.
+};
+
+Headcount CountPeople(const Division& division, std::span<const NodeId> audience,
+                      const Groups& groups) {
+  const std::vector<double> none(division.attribute().values.size() + 1);
+  Headcount count{none, none};
+  for (const NodeId node : audience) {
+    const bool guessed =
+        division.Share(node, groups.WeightOf(node), [&](int32_t value, double part) {
+          count.expected[value + 1] += part / groups.WeightOf(node);
+        });
+    if (guessed) continue;
+    ++count.known[division.attribute().codes[node] + 1];
+    ++count.expected[division.attribute().codes[node] + 1];
+  }
+  return count;
+}
+
 absl::Status AddPartition(const Division& division, std::span<const NodeId> audience,
                           const GroupOptions& options, bool audit, Groups& groups) {
   const Attribute& attribute = division.attribute();
-  // Slot 0 stands for blank, and slot v + 1 for value v.
-  std::vector<size_t> people(attribute.values.size() + 1);
-  for (const NodeId node : audience) ++people[attribute.codes[node] + 1];
-  const bool infers = options.infer && !audit && people[0] > 0 && people[0] < audience.size();
-  // The people whom each labelled one stands for.
-  const double scale = infers ? 1.0 * audience.size() / (audience.size() - people[0]) : 1;
+  const auto [known, expected] = CountPeople(division, audience, groups);
+  const double scale = division.PeopleForEachLabel();
+  // Guesses understate a value that has few labels, so those are scaled up as well. The guesses'
+  // rounding leaves traces of values that no one has.
+  std::vector<double> people = expected;
+  for (size_t slot = 1; slot < people.size(); ++slot)
+    people[slot] = expected[slot] < 0.5 ? 0 : std::max(expected[slot], known[slot] * scale);
   const auto is_tiny = [&](double count) {
-    return count > 0 && count * scale < options.min_people &&
-           count * scale / audience.size() < options.min_share;
+    return count > 0 && count < options.min_people && count / audience.size() < options.min_share;
   };
   const bool pools = std::count_if(people.begin() + 1, people.end(), is_tiny) > 1;
 
@@ -129,60 +155,59 @@ absl::Status AddPartition(const Division& division, std::span<const NodeId> audi
     groups.list.push_back({.value = attribute.values[slot - 1]});
   }
   if (std::none_of(people.begin() + 1, people.end(),
-                   [&](size_t n) { return n > 0 && !is_tiny(n); })) {
+                   [&](double n) { return n > 0 && !is_tiny(n); })) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the column ", Quoted(attribute.name), " forms no group: ",
         people[0] == audience.size() ? "it is blank for everyone" : "all its values are tiny"));
   }
-  if (pools) {
-    for (size_t slot = 1; slot < people.size(); ++slot) {
-      if (is_tiny(people[slot])) group_of_slot[slot] = groups.size();
-    }
-    groups.list.push_back({.kind = Group::Kind::kPooled, .value = "(small groups)"});
+  const size_t largest =
+      group_of_slot[std::max_element(people.begin() + 1, people.end()) - people.begin()];
+  for (size_t slot = 1; slot < people.size(); ++slot) {
+    if (people[slot] == 0) group_of_slot[slot] = largest;
+    if (pools && is_tiny(people[slot])) group_of_slot[slot] = groups.size();
   }
-  if (people[0] > 0 && !infers) {
+  if (pools) groups.list.push_back({.kind = Group::Kind::kPooled, .value = "(small groups)"});
+  if (people[0] > 0) {
     group_of_slot[0] = groups.size();
     groups.list.push_back({.kind = Group::Kind::kUnknown, .value = "(unknown)"});
   }
-  if (groups.size() > kMaxGroups) {
+  if (groups.size() > kMaxGroups && !(options.infer && options.guesses.empty())) {
     return absl::InvalidArgumentError(absl::StrCat("with the column ", Quoted(attribute.name),
                                                    " there are ", groups.size(),
                                                    " groups; the limit is ", kMaxGroups));
   }
 
-  const std::span<Group> own = std::span(groups.list).subspan(first);
-  std::vector<double> known(own.size());  // The people who are in each for certain.
-  for (size_t slot = infers ? 1 : 0; slot < people.size(); ++slot) {
-    if (people[slot] > 0) known[group_of_slot[slot] - first] += people[slot];
-  }
-  std::vector<double> chances(own.size());
   const auto group_of = [&](NodeId node) -> size_t {
-    if (!infers || attribute.codes[node] != Attribute::kBlank)
-      return group_of_slot[attribute.codes[node] + 1];
-    if (options.guesses.empty()) return Groups::kInferred;
-    std::ranges::fill(chances, 0);
-    bool any = false;
-    for (const auto& [value, chance] : division.ChancesOf(node)) {
-      if (people[value + 1] == 0) continue;
-      chances[group_of_slot[value + 1] - first] += chance;
-      any = true;
-    }
-    DivideAtRandom(groups.weights[node], any ? chances : known, Random(SubKey(first, node)).Unit(),
-                   [&](size_t i, uint32_t weight) { Join(node, weight, groups, own[i]); });
-    return Groups::kInferred;
+    const bool guessed =
+        division.Share(node, groups.WeightOf(node), [&](int32_t value, uint32_t part) {
+          Join(node, part, groups, groups.list[group_of_slot[value + 1]]);
+        });
+    return guessed ? Groups::kInferred : group_of_slot[attribute.codes[node] + 1];
   };
   Assign(audience, attribute.codes.size(), group_of, groups);
-  for (size_t i = 0; i < own.size(); ++i) {
-    Group& group = own[i];
+  std::vector<double> labels(groups.size());
+  for (size_t slot = 1; slot < known.size(); ++slot) labels[group_of_slot[slot]] += known[slot];
+  for (size_t g = first; g < groups.size(); ++g) {
+    Group& group = groups.list[g];
     group.attribute = attribute.name;
     group.audit = audit;
     group.partition = groups.partitions.size() - 1;
     // A size that is only estimated gets the benefit of two standard errors.
-    const double at_most = known[i] + 2 * std::sqrt(known[i] * (1 - 1 / scale));
-    group.steers = !audit && !is_tiny(at_most) &&
+    const double at_most = scale * (labels[g] + 2 * std::sqrt(labels[g] * (1 - 1 / scale)));
+    group.steers = !audit && !is_tiny(std::max(group.people, at_most)) &&
                    (group.kind != Group::Kind::kUnknown || options.unknown_steers);
   }
   return absl::OkStatus();
+}
+
+// Before the guesses are made: an empty group for each value that they may fill.
+void AddPossibleGroups(const Attribute& attribute, std::span<const NodeId> audience,
+                       Groups& groups) {
+  for (const std::string& value : attribute.values) {
+    groups.list.push_back(
+        {.attribute = attribute.name, .value = value, .partition = groups.partitions.size()});
+  }
+  Assign(audience, attribute.codes.size(), [](NodeId) { return Groups::kInferred; }, groups);
 }
 
 }  // namespace
@@ -224,8 +249,12 @@ absl::StatusOr<Groups> FormGroups(const Graph& graph, const GroupOptions& option
   const bool shared = options.infer && !options.guesses.empty() && !steering.empty();
   if (shared) MakeWeightsDivisible(audience, graph, options.guesses, groups);
   const auto add = [&](std::vector<const Attribute*> parts, bool audit) {
-    return AddPartition(Division(std::move(parts), options.guesses), audience, options, audit,
-                        groups);
+    const bool infers = options.infer && !audit;
+    if (infers) FS_RETURN_IF_ERROR(Division::CheckCombinations(parts));
+    const Division division(std::move(parts), infers, options.guesses);
+    if (!infers || shared) return AddPartition(division, audience, options, audit, groups);
+    AddPossibleGroups(division.attribute(), audience, groups);
+    return absl::OkStatus();
   };
   if (steering.empty()) {
     groups.list.push_back({.kind = Group::Kind::kEveryone});

@@ -117,9 +117,9 @@ struct GroupOptions {
   bool unknown_steers = false;
   std::vector<PeopleFilter> audience;  // The people who match all of these.
   std::string value_attribute;         // People worth 0 are outside the audience.
-  // Shares the people whose value of `attributes` is blank among the groups, by `guesses`. A value
-  // is then tiny by its labelled people, scaled up to the audience. So the list of groups is known
-  // before the guesses are; without them, only that list may be used.
+  // Shares the people whose value of `attributes` is blank among the groups, by `guesses`; an
+  // attribute that has none keeps its blanks. Before the guesses are made, the list has an empty
+  // group for each value, and serves only to check a request.
   bool infer = false;
   std::span<const Guesses> guesses;
 };

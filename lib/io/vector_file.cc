@@ -112,7 +112,8 @@ absl::StatusOr<VectorFile> ReadVectorTable(InputFile file, const VectorFileOptio
   }
   if (coordinates.empty() || table.omits_columns)
     return InvalidArgument(table.name,
-                           " needs a column of ids, and a column of numbers for each dimension");
+                           " needs a column of ids, and a column of numbers for each of up to "
+                           "1,023 dimensions; save lists or longer vectors as a NumPy matrix");
 
   VectorFile result{.vectors = {coordinates.size()}};
   const auto add = [&](const Rows& rows) {
@@ -125,7 +126,7 @@ absl::StatusOr<VectorFile> ReadVectorTable(InputFile file, const VectorFileOptio
         if (!value || std::abs(*value) > kLargestCoordinate) {
           return table.ErrorAt(rows.numbers[row], "the column ", Quoted(table.columns[column]),
                                " has ", text.empty() ? "no value" : Quoted(text),
-                               "; a vector takes numbers of up to 1e15");
+                               "; a vector takes numbers of up to 1e15, one in each column");
         }
         result.vectors.values.push_back(static_cast<float>(*value));
       }
@@ -161,7 +162,11 @@ absl::StatusOr<VectorFile> ReadVectors(InputFile file, std::optional<InputFile> 
   }
   absl::flat_hash_set<std::string_view> seen;
   for (const std::string& id : result.ids) {
-    if (!seen.insert(id).second) return InvalidArgument(name, " has two vectors for ", Quoted(id));
+    if (!seen.insert(id).second)
+      return InvalidArgument(name, " has two vectors for ", Quoted(id),
+                             id == result.ids[0]
+                                 ? "; if the first row is a header, name its column of ids \"id\""
+                                 : "");
   }
   return result;
 }

@@ -47,6 +47,19 @@ TEST_F(Shares, FiltersAndAuditsUseKnownValuesOnly) {
   EXPECT_THAT(People(), testing::UnorderedElementsAre(2, 2, 1, 1, 2));
 }
 
+TEST_F(Shares, APersonIsOnceInAPoolOfSeveralOfTheirValues) {
+  const Graph rare =
+      TestGraph{.nodes = 9, .attributes = {{0, 1, kBlank, 2, 2, 2, 2, 2, 2}}}.Build();
+  const Guesses halves{"a", 2, {0, 0, 0, 2, 2, 2, 2, 2, 2, 2}, {0, 1}, {1, 1}};
+  const Groups groups = Must(FormGroups(rare, {.attributes = {"a"},
+                                               .min_people = 3,
+                                               .min_share = 1,
+                                               .infer = true,
+                                               .guesses = {&halves, 1}}));
+  EXPECT_THAT(groups[1].members, ElementsAre(0, 1, 2));
+  EXPECT_DOUBLE_EQ(groups[1].people, 3);
+}
+
 TEST_F(Shares, ADrawnLabelHasTheProbabilityOfItsGuess) {
   const Groups groups = Must(FormGroups(graph, options));
   double in_first = 0;

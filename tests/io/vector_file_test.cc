@@ -52,6 +52,8 @@ TEST(VectorFiles, ARefusalNamesTheCause) {
   EXPECT_THAT(Vectors("id,x\nann,1\nbo,nan\n"), IsInvalid("takes numbers"));
   EXPECT_THAT(Vectors("id,x\nann,1\nann,2\n"), IsInvalid("two vectors"));
   EXPECT_THAT(Vectors("id\nann\n"), IsInvalid("a column of numbers"));
+  EXPECT_THAT(Vectors(R"({"id": "ann", "embedding": [1, 2]})"), IsInvalid("as a NumPy matrix"));
+  EXPECT_THAT(Vectors("0,1,2\n0,0.5,0.25\n1,1.5,0.5\n"), IsInvalid("is a header"));
   EXPECT_THAT(Vectors("3 2\nann 1 2\nbo 3 4\n"), IsInvalid("declares 3"));
   const std::string ids = "id\nann\nbo\n";
   EXPECT_THAT(Vectors("id,x\nann,1\n", ids), IsInvalid("no NumPy matrix"));

@@ -196,7 +196,8 @@ TEST(StoredCheckpoint, Resumes) {
                              .epochs = 600,
                              .pretrain_epochs = 20,
                              .critic_epochs = 5};
-  EXPECT_THAT(TrainEmbedding(Must(DecodeGraph(Contents(folder + "graph"))), options, control), IsOk());
+  EXPECT_THAT(TrainEmbedding(Must(DecodeGraph(Contents(folder + "graph"))), options, control),
+              IsOk());
   EXPECT_GT(first_step, 16);
 }
 

@@ -16,11 +16,12 @@ class InferredGroups : public ServiceTest {
   InferredGroups() {
     const Graph graph = Must(Generate({.nodes = 600}, BlockModel{0.03, 0.001}));
     std::string edges = "source,target\n";
-    std::string nodes = "id,truth,known,nearly\n";
+    std::string nodes = "id,truth,known,nearly,new,side\n";
     for (NodeId node = 0; node < graph.num_nodes(); ++node) {
       const std::string group = graph.attributes()[0].codes[node] == 0 ? "a" : "b";
       absl::StrAppend(&nodes, node, ",", group, ",", node % 5 == 0 ? group : "", ",",
-                      node > 2 ? group : "", "\n");
+                      node > 2 ? group : "", node % 5 == 0 ? ",no," : ",yes,",
+                      node % 5 == 1 ? group : "", "\n");
       for (const NodeId other : graph.out()[node]) absl::StrAppend(&edges, node, ",", other, "\n");
     }
     CHECK_OK(Upload("graphs/g", edges, nodes));
@@ -72,7 +73,12 @@ TEST_F(InferredGroups, NoCallShowsTheGuessAboutOnePerson) {
                    "graph: 'graphs/g' diffusion { probability: 0 } group_attributes: 'known' "
                    "audience { infer_groups: true } seeds { id: '1' }"),
               IsInvalid("fewer than five people"));
-  EXPECT_THAT(find(Campaign("", "nearly") + "k: 12"), IsInvalid("fewer than five people"));
+  EXPECT_THAT(find("graph: 'graphs/g' diffusion { probability: 0 } group_attributes: 'known' "
+                   "audience { infer_groups: true } k: 40"),
+              IsInvalid("almost no one"));
+  const auto with_few_blanks = Must(find(Campaign() + "group_attributes: 'nearly' k: 12"));
+  EXPECT_EQ(with_few_blanks.assumptions().inferred_groups_size(), 1);
+  EXPECT_EQ(with_few_blanks.reach().other_groups(0).value(), "(unknown)");
   EXPECT_THAT(find(Campaign() + "k: 12 group_contributions: true"), IsInvalid("infer_groups"));
   EXPECT_THAT(find(Campaign("unknown_is_group: true") + "k: 12"), IsInvalid("no unknowns"));
 
@@ -88,6 +94,27 @@ TEST_F(InferredGroups, NoCallShowsTheGuessAboutOnePerson) {
     EXPECT_FALSE(Fetch(&Stub::DownloadArtifact, Named(prefix + digest)).ok());
   }
   EXPECT_EQ(stored, 1);
+}
+
+TEST_F(InferredGroups, AGroupNeedsNoLabelledMemberInTheAudience) {
+  const auto reply = Must(
+      Call(&Stub::FindFairSeeds, Campaign("filters { attribute: 'new' values: 'yes' }") +
+                                     "k: 12 targets { floors { value: 'a' fraction: 0.01 } }"));
+  ASSERT_EQ(reply.reach().groups_size(), 2);
+  EXPECT_NEAR(reply.reach().groups(0).size(), 144, 12);
+  EXPECT_EQ(reply.targets_size(), 1);
+}
+
+// No one has both labels, and only two of the four combinations are real.
+TEST_F(InferredGroups, CombinationsAreFormedByTheirExpectedSizes) {
+  const auto reply = Must(Call(
+      &Stub::FindFairSeeds,
+      Campaign("intersect: true") +
+          "group_attributes: 'side' k: 12 targets { floors { value: 'b & b' fraction: 0.01 } }"));
+  std::map<std::string, int> sizes;
+  for (const v1::GroupReach& group : reply.reach().groups()) sizes[group.value()] = group.size();
+  EXPECT_NEAR(sizes["a & a"], 180, 20);
+  EXPECT_NEAR(sizes["b & b"], 420, 20);
 }
 
 TEST_F(InferredGroups, AColumnWithoutBlanksIsLeftAsItIs) {

@@ -78,8 +78,20 @@ TEST_F(Scoring, ExportedVectorsScoreTheSameWhenUploadedAgain) {
                    "METHOD_FAIR_EMBEDDING embedding { stored: '" +
                        from_csv.name() + "' }"),
               IsOk());
+  EXPECT_THAT(Score("repeats: 2 embedding { stored: '" + from_csv.name() + "' }"),
+              IsInvalid("each run hides other edges"));
   EXPECT_THAT(UploadVectors("graphs/town", "id,x\nada.ash,1\nstranger,2\n"),
               IsInvalid("for 1 of the graph's 300 people"));
+}
+
+TEST_F(Scoring, VectorsFitAlsoIfTheirToolKeptTheGuardOfAnId) {
+  ASSERT_THAT(Upload("graphs/at", "source,target\n@ann,@bo\n", ""), IsOk());
+  EXPECT_EQ(Must(UploadVectors("graphs/at", "id,x\n''@ann,1\n'@bo,2\n")).people_without_vector(),
+            0);
+}
+
+TEST_F(Scoring, AFactorizationOfTooManyDimensionsIsRefused) {
+  EXPECT_THAT(Score("embedding { preset: PRESET_SPECTRAL dimensions: 1025 }"), IsInvalid("1024"));
 }
 
 TEST_F(Scoring, OnlyAnAdminUploadsVectorsOrGetsTheTrainingEdges) {

@@ -80,6 +80,14 @@ absl::Status CampaignRun::InferGroups() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Contender> CampaignRun::Aimed(Contender contender) const {
+  if (!contender.method->optimizes) return contender;
+  const internal::SelectRequest& select = contender.selection;
+  FS_ASSIGN_OR_RETURN(contender.goal,
+                      GoalFor(*campaign_.groups, select.objective(), select.targets()));
+  return contender;
+}
+
 void CampaignRun::NoteTimeLimit(bool cut_short) {
   std::vector<Warning>& warnings = call_.extras.warnings;
   if (cut_short && !std::exchange(time_limited_, true))

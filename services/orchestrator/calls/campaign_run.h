@@ -22,6 +22,9 @@ class CampaignRun {
   // ELAINE if some edges' topics are blank. `call` must outlive the run.
   static absl::StatusOr<CampaignRun> Begin(const Campaign& campaign, const CallContext& call);
 
+  // With its goal for the groups as they are now, which inference may have changed.
+  absl::StatusOr<Contender> Aimed(Contender contender) const;
+
   // One contender's seeds, and how they score.
   struct Outcome {
     SelectionResult selection;

@@ -36,6 +36,7 @@ absl::StatusOr<v1::Targets> TargetsOf(const v1::Contender& contender, v1::Target
 
 absl::StatusOr<v1::MethodResult> PointAt(int k, Contender contender, Contender greedy,
                                          CampaignRun& run) {
+  FS_ASSIGN_OR_RETURN(contender, run.Aimed(contender));
   contender.selection.set_k(k);
   greedy.selection.set_k(k);
   FS_ASSIGN_OR_RETURN(

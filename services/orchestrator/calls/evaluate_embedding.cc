@@ -171,6 +171,15 @@ absl::StatusOr<v1::EvaluateEmbeddingResponse> ScoreEmbeddings(
             ? " needs an embedding that can be trained again"
             : " needs a graph with edge attributes, and the edge decoder of an ELAINE preset");
   }
+  const auto fits_one_split = [](const ScoredEmbedding& one) {
+    return one.uploaded() && one.CanTake(v1::EMBEDDING_TASK_LINKS);
+  };
+  if (request.repeats() > 1 && TasksOf(request).contains(v1::EMBEDDING_TASK_LINKS) &&
+      std::ranges::any_of(all, fits_one_split)) {
+    return InvalidArgument(
+        "each run hides other edges, which uploaded vectors have seen; score their links without ",
+        OptionName("repeats"));
+  }
   v1::EvaluateEmbeddingResponse response;
   std::multiset<std::string> names;
   for (const ScoredEmbedding& embedding : all) {

@@ -74,12 +74,15 @@ void AddFindWarnings(const v1::FindFairSeedsRequest& request,
 // `contenders` are the main one, greedy, and the others to compare with.
 absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsRequest& request,
                                                     const Campaign& planned,
-                                                    const std::vector<Contender>& contenders,
+                                                    std::vector<Contender> contenders,
                                                     const CallContext& given) {
   Steps steps = given.steps;
   const CallContext call{given.graph, given.description, steps, given.extras};
   FS_ASSIGN_OR_RETURN(CampaignRun run, CampaignRun::Begin(planned, call));
   const Campaign& campaign = run.campaign();
+  for (Contender& contender : contenders) {
+    FS_ASSIGN_OR_RETURN(contender, run.Aimed(contender));
+  }
   // Learning and inference have no best so far, so the limit runs from their end.
   if (request.has_time_limit()) {
     steps.time_limit =

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/campaign/people_lists.h"
 #include "lib/embedding/model.h"
+#include "lib/io/export.h"
 #include "lib/io/vector_file.h"
 #include "services/orchestrator/catalog/stored.h"
 #include "services/orchestrator/catalog/upload_buffer.h"
@@ -73,9 +74,13 @@ absl::StatusOr<v1::Embedding> ImportEmbedding(
       .is_known_id = [&](std::string_view id) { return graph->ids().Find(id).has_value(); },
       .on_unpacked = std::bind_front(&UploadBuffer::Reserve, &buffer)};
   FS_ASSIGN_OR_RETURN(
-      const VectorFile file,
+      VectorFile file,
       ReadVectors(std::move(vectors[0]),
                   ids.empty() ? std::nullopt : std::optional(std::move(ids[0])), options));
+  // A tool that trained on the training edges took their guard for a part of the id.
+  for (std::string& id : file.ids) {
+    if (!graph->ids().Find(id)) id = std::string(UnguardField(id));
+  }
   // A short file may stand for a large matrix, where most people have no edge and no vector.
   FS_RETURN_IF_ERROR(buffer.Reserve(2 * graph->num_nodes() * file.vectors.dimensions));
   EmbeddingModel model{.directed = graph->directed()};
