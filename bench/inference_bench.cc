@@ -58,6 +58,7 @@ void InferGroups(benchmark::State& state, const std::string& name, const std::st
   state.counters["peak_GB"] = PeakBytes(server) * 1e-9;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 [[maybe_unused]] const bool kInferenceRegistered = [] {
   const std::tuple<std::string, std::string, int, std::string, int> rows[] = {
       {"lastfm", "country", 50, "", 3},

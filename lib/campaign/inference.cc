@@ -52,7 +52,8 @@ absl::Status CheckHidesGuesses(const Groups& groups, std::span<const NodeId> see
   const auto is_guessed = [&](NodeId node) { return IsGuessedAt(groups, node); };
   const double hear =
       passed_on *
-      std::ranges::count_if(std::views::iota(NodeId{0}, NodeId(groups.num_nodes())), is_guessed);
+      std::ranges::count_if(std::views::iota(NodeId{0}, static_cast<NodeId>(groups.num_nodes())),
+                            is_guessed);
   const std::string option = OptionName("audience.infer_groups");
   if (hear + std::ranges::count_if(seeds, is_guessed) < kFewestGuessed) {
     return InvalidArgument(

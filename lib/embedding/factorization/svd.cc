@@ -108,7 +108,7 @@ absl::StatusOr<Svd> TruncatedSvd(size_t size, const MatrixProduct& product,
     MultiplyInPlace(right, rotation * values.cwiseSign().asDiagonal());
     svd.right = WithColumns(std::move(right), options.rank);
   }
-  right.resize(0, 0);
+  right = Dense();
   svd.left = WithColumns(std::move(left), options.rank);
   return svd;
 }
