@@ -7,6 +7,7 @@
 namespace fairseed {
 
 void ServiceTest::Restart() {
+  stub.reset();  // If the new server gets the same port, gRPC would reuse the failed connection.
   server.reset();
   services.reset();
   workspace = Must(Workspace::Open({.data_dir = dir.path(),

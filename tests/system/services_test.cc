@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "fairseed/v1/fairseed_service.pb.h"
@@ -79,15 +80,22 @@ TEST_F(Services, GivesWhatTheEmbeddedCliGivesOnOneThread) {
             SeedsAndReach(FindByCli(
                 {"--probability", "0.04", "--compare-with", "fair-embedding", "--threads", "1"})));
 
+  // The log shows only a simulation's first shard. These have no other, so the replicas take turns.
+  int seed = 0;
+  EXPECT_TRUE(Eventually([&] {
+    Call("EvaluateSeeds", absl::StrCat(R"({"graph": "graphs/town", "seeds": [{"id": "ada.ash"}],
+        "simulation": {"cascades": 1}, "randomSeed": )",
+                                       ++seed, "}"));
+    return absl::StrContains(first.process.Log(), "\"simulated\"") &&
+           absl::StrContains(second.process.Log(), "\"simulated\"");
+  }));
+
   for (Service* service : {&orchestrator, &trainer, &selector, &first, &second}) {
     EXPECT_THAT(Grpcurl(service->address, "grpc.health.v1.Health/Check", "{}").out,
                 HasSubstr("\"SERVING\""));
     service->process.Signal(SIGTERM);
     const Outcome end = service->process.Wait();
     EXPECT_EQ(end.status, 0);
-    if (service == &first || service == &second) {
-      EXPECT_THAT(end.err, HasSubstr("\"simulated\""));
-    }
   }
 }
 
