@@ -15,6 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/huge_pages.h"
 
 namespace fairseed {
 
@@ -72,6 +73,8 @@ class BinaryReader {
     const auto size = Read<uint64_t>();
     Array array;
     if (size > 0 && Holds(size, kElement)) {
+      array.reserve(size);
+      PreferHugePages(array.data(), size * kElement);
       array.resize(size);
       Take(array.data(), size * kElement);
     }

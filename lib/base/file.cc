@@ -12,6 +12,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/huge_pages.h"
 #include "lib/base/reason.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
@@ -134,7 +135,10 @@ absl::Status ReadFileInPieces(const fs::path& path,
 absl::StatusOr<std::string> ReadFile(const fs::path& path, const std::stop_token& stop) {
   std::string content;
   std::error_code error;
-  if (const auto size = fs::file_size(path, error); !error) content.reserve(size);
+  if (const auto size = fs::file_size(path, error); !error) {
+    content.reserve(size);
+    PreferHugePages(content.data(), size);
+  }
   FS_RETURN_IF_ERROR(ReadFileInPieces(
       path,
       [&](std::string_view piece) {

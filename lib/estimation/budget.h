@@ -31,6 +31,9 @@ inline constexpr Accuracy kThorough{0.015};
 // the visit of one person, some 10 ns; starting, storing or counting a sample costs about two.
 inline double WorkOf(double visits, double samples) { return visits + 2 * samples; }
 
+// A few passes over the arcs, as it takes to prepare them for one flow or to sum their walks.
+inline double WorkOfPreparing(const Graph& graph) { return graph.num_arcs() / 2.0; }
+
 struct Budget {
   // Sampling has to earn its cost beyond about that of a few passes over the graph.
   static Budget For(const Graph& graph, Accuracy accuracy, Control control) {

@@ -50,6 +50,7 @@ class Estimator {
     Purpose purpose;
     Detail detail;
     Tally tally;
+    double ceiling = 1;
   };
 
   // Brings the tally to this many samples, or as near as the time allows.
@@ -136,23 +137,46 @@ class Estimator {
               ? mean * (1 - mean)
               : Variance(way.tally.groups[g], way.tally.samples, groups_[g].weight());
       const double margin = excess * Allowed(mean, known.total.value);
-      needed = std::max(needed, SamplesForMargin(variance, margin, error_));
+      needed = std::max(needed, SamplesForMargin(variance, margin, error_, way.ceiling));
     }
     return needed;
+  }
+
+  double WorkLeft(const Way& way, const Reach& known, double excess) const {
+    return (SamplesNeeded(way, known, excess) - way.tally.samples) * WorkEach(way);
+  }
+
+  // Where reach is low, most cascades would only serve to rule out a rare large one. A ceiling does
+  // that in a few passes over the arcs, about as it takes to prepare them for reverse samples.
+  absl::Status SeekCeiling() {
+    const Reach known = Summarize(forward_.tally, Flow::kForward, groups_, error_);
+    Way hoped = forward_;
+    hoped.ceiling = 0;
+    for (const Estimate& group : known.groups) hoped.ceiling += 2 * group.value;
+    if (cut_short_ || options_.flow == Flow::kReverse ||
+        WorkLeft(hoped, known, 1) >
+            std::min(WorkLeft(forward_, known, 1) - preparing_, WorkLeft(reverse_, known, 1)))
+      return absl::OkStatus();
+    const absl::StatusOr<double> ceiling = source_.Ceiling(seeds_, budget_.control);
+    cut_short_ = budget_.control.NoteCut(absl::IsDeadlineExceeded(ceiling.status()));
+    forward_.ceiling = ceiling.value_or(1);
+    return cut_short_ ? absl::OkStatus() : ceiling.status();
   }
 
   absl::StatusOr<Reach> Narrow() {
     FS_RETURN_IF_ERROR(Extend(forward_, kFewSamples));
     FS_RETURN_IF_ERROR(Extend(forward_, budget_.first / WorkEach(forward_)));
     if (options_.flow == Flow::kReverse) FS_RETURN_IF_ERROR(Extend(reverse_, kFewSamples));
+    FS_RETURN_IF_ERROR(SeekCeiling());
     for (double enough = 1;;) {
-      Reach reach = Summarize(forward_.tally, Flow::kForward, groups_, error_);
+      Reach reach = Summarize(forward_.tally, Flow::kForward, groups_, error_, forward_.ceiling);
       if (reverse_.tally.samples > 0) {
         Reach other = Summarize(reverse_.tally, Flow::kReverse, groups_, error_);
         if (options_.flow || Excess(other) < Excess(reach)) reach = std::move(other);
       }
       const auto work_left = [&](const Way& way) {
-        return (SamplesNeeded(way, reach, enough) - way.tally.samples) * WorkEach(way);
+        const bool needless = way.tally.samples == 0 && forward_.ceiling < 1;
+        return WorkLeft(way, reach, enough) + (needless ? preparing_ : 0);
       };
       if (!options_.half_width &&
           std::min(work_left(forward_), work_left(reverse_)) > budget_.usual)
@@ -176,6 +200,7 @@ class Estimator {
   const EstimateOptions& options_;
   const Budget budget_;
   const double error_;
+  const double preparing_ = WorkOfPreparing(source_.graph());
   Way forward_{Flow::kForward, Purpose::kCascades};
   Way reverse_{Flow::kReverse, Purpose::kReverseEstimate};
   bool cut_short_ = false;

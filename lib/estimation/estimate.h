@@ -1,6 +1,7 @@
 // Estimates the reach of some seeds, and decides how to sample and when to stop.
 //
-// Reach is counted by cascades or by reverse samples, whichever has less work left to do. That
+// Reach is counted by cascades or by reverse samples, whichever has less work left to do. Where
+// cascades are small, a ceiling on their size makes few of them enough. Sampling
 // stops when no margin exceeds epsilon times its own estimate, or times the total reach if that is
 // more. Past the usual budget, twice that will do. One pass of traced cascades gives all other
 // figures. It adds nothing to the count, so the same seeds get the same reach whatever else is

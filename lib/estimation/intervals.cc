@@ -37,7 +37,8 @@ double LowerEnd(double mean, double tolerance, const Test& rules_out) {
 
 }  // namespace
 
-Estimate BettingInterval(int64_t samples, double mean, double variance, double error) {
+Estimate BettingInterval(int64_t samples, double mean, double variance, double error,
+ double ceiling) {
   // Rounding outward hides the last bits of the C library's functions, which vary by processor.
   double scale = 1e6;
   while (scale * std::max(mean, 1.0 / samples) < 1e4) scale *= 10;
@@ -55,15 +56,15 @@ Estimate BettingInterval(int64_t samples, double mean, double variance, double e
   };
   // The upper end is the mirror image's lower one.
   return {mean, std::floor(lower_end(mean) * scale) / scale,
-          std::ceil((1 - lower_end(1 - mean)) * scale) / scale};
+          std::ceil((ceiling - lower_end(ceiling - mean)) * scale) / scale};
 }
 
 // The normal tail beyond z is below exp(-z^2 / 2) / 2.
 double NormalBound(double error) { return std::sqrt(-2 * PortableLog(2 * error)); }
 
 // As by Bernstein's inequality. Only one or two of the bets win, and must make up for the rest.
-double SamplesForMargin(double variance, double margin, double error) {
-  return PortableLog(2 * kBets / error) * (2 * variance / margin + 1 / kLargestBet) / margin;
+double SamplesForMargin(double variance, double margin, double error, double ceiling) {
+  return PortableLog(2 * kBets / error) * (2 * variance / margin + ceiling / kLargestBet) / margin;
 }
 
 }  // namespace fairseed

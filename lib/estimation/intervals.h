@@ -26,13 +26,15 @@ struct Estimate {
 // multiplied their stake by 2 / `error`; by Ville's inequality that is rare for the true mean
 // (Waudby-Smith and Ramdas 2024). The stake is spread over a fixed set of bets f, and
 // ln(1 + f y) >= f y + (ln(1 - f) + f) y^2 bounds each one's winnings from the two moments.
-Estimate BettingInterval(int64_t samples, double mean, double variance, double error);
+// With a `ceiling` above the mean, the upper end is for the samples cut off there.
+Estimate BettingInterval(int64_t samples, double mean, double variance, double error,
+                         double ceiling = 1);
 
 // A normal error passes this many standard errors with a probability below `error`.
 double NormalBound(double error);
 
 // About how many samples of this variance it takes for such an interval to have this margin.
-double SamplesForMargin(double variance, double margin, double error);
+double SamplesForMargin(double variance, double margin, double error, double ceiling = 1);
 
 }  // namespace fairseed
 

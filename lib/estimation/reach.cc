@@ -4,12 +4,18 @@
 #include <array>
 #include <ranges>
 
+#include "lib/sampling/sample_source.h"
+
 namespace fairseed {
 namespace {
 
-Estimate ByBetting(const Moments& count, int64_t samples, size_t size, double error) {
+Estimate ByBetting(const Moments& count, int64_t samples, size_t size, double error,
+                   double ceiling) {
   const double mean = static_cast<double>(count.sum) / samples / size;
-  return BettingInterval(samples, mean, Variance(count, samples, size), error);
+  if (mean >= ceiling) ceiling = 1;
+  Estimate estimate = BettingInterval(samples, mean, Variance(count, samples, size), error, ceiling);
+  if (ceiling < 1) estimate.high = std::min(estimate.high + kExcessOverCeiling * ceiling, 1.0);
+  return estimate;
 }
 
 Estimate WeightedMean(const std::vector<Estimate>& estimates, const Groups& groups) {
@@ -30,16 +36,16 @@ double Variance(const Moments& count, int64_t samples, size_t size) {
   return static_cast<double>(spread) / scale / scale;
 }
 
-Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error) {
+Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error, double ceiling) {
   Reach reach;
   reach.flow = flow;
   reach.samples = tally.samples;
   const bool forward = flow == Flow::kForward;
   for (size_t g = 0; g < groups.size(); ++g) {
     reach.groups.push_back(
-        ByBetting(tally.groups[g], tally.samples, forward ? groups[g].weight() : 1, error));
+        ByBetting(tally.groups[g], tally.samples, forward ? groups[g].weight() : 1, error, groups[g].measured() ? ceiling : 1));
   }
-  reach.total = forward ? ByBetting(tally.total, tally.samples, groups.weight, error)
+  reach.total = forward ? ByBetting(tally.total, tally.samples, groups.weight, error, ceiling)
                         : WeightedMean(reach.groups, groups);
   static_cast<Disparity&>(reach) = DisparityOf(reach.groups, groups.Steering());
   return reach;

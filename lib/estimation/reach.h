@@ -28,8 +28,10 @@ struct Reach : Disparity {
   bool time_limited = false;
 };
 
-// Each interval fails with probability `error`, whatever the number of samples.
-Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error);
+// Each interval fails with probability `error`, whatever the number of samples. Cascades may
+// have a `ceiling`, which is SampleSource::Ceiling.
+Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double error,
+                double ceiling = 1);
 
 // By node, from a tally `by_person`. Those who were `reached` before have 1.
 std::vector<float> ChancesOf(const Tally& tally, size_t nodes, std::span<const NodeId> reached);

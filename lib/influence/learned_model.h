@@ -8,6 +8,7 @@
 #ifndef FAIRSEED_LIB_INFLUENCE_LEARNED_MODEL_H_
 #define FAIRSEED_LIB_INFLUENCE_LEARNED_MODEL_H_
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +21,20 @@
 
 namespace fairseed {
 
+// The upper half of a float, which is within 0.4%.
+class Rate {
+ public:
+  Rate() = default;
+  Rate(double value)  // NOLINT(google-explicit-constructor)
+      : bits_((std::bit_cast<uint32_t>(static_cast<float>(value)) + 0x8000) >> 16) {}
+  operator float() const {  // NOLINT(google-explicit-constructor)
+    return std::bit_cast<float>(uint32_t{bits_} << 16);
+  }
+
+ private:
+  uint16_t bits_ = 0;
+};
+
 struct LearnedModel {
   struct ArcCount {
     ArcId arc;
@@ -31,7 +46,7 @@ struct LearnedModel {
 
   size_t MemoryBytes() const;
 
-  std::vector<float> rates;          // By arc.
+  std::vector<Rate> rates;          // By arc.
   std::vector<ArcCount> arc_counts;  // Ascending: the adoptions that an arc has caused, if any.
   double arc_dispersion = 0;
   std::vector<Tallied> receivers;  // By person.
@@ -53,8 +68,7 @@ struct LearnedModel {
   double by_taste = 0;
 };
 
-// The stored form, version 1, holds the fields in order. Rates are rounded to the upper half of an
-// f32, which is within 0.4%.
+// The stored form, version 1, holds the fields in order.
 std::string EncodeLearnedModel(const LearnedModel& model);
 // DATA_LOSS if `bytes` are damaged, or of another graph.
 absl::StatusOr<LearnedModel> DecodeLearnedModel(std::string_view bytes, const Graph& graph);

@@ -1,12 +1,8 @@
 // The stored form of a LearnedModel.
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
-#include <utility>
+#include <type_traits>
 
 #include "lib/base/binary_format.h"
-#include "lib/base/huge_pages.h"
 #include "lib/base/status_macros.h"
 #include "lib/influence/learned_model.h"
 
@@ -16,9 +12,10 @@ namespace {
 constexpr BinaryFormat kLearnedModelFormat{
     .name = "learned model", .magic = "FSLEARND", .version = 1};
 
-// Calls visit(field) for each but the rates. The structs in the arrays have no padding.
+// Calls visit(field) for each. The structs in the arrays have no padding.
 template <typename Model, typename Visit>
 void ForEachField(Model& model, const Visit& visit) {
+  visit(model.rates);
   visit(model.arc_counts);
   visit(model.arc_dispersion);
   visit(model.receivers);
@@ -56,11 +53,7 @@ bool IsOf(const LearnedModel& model, const Graph& graph) {
 }  // namespace
 
 std::string EncodeLearnedModel(const LearnedModel& model) {
-  std::vector<uint16_t> rounded(model.rates.size());
-  for (size_t arc = 0; arc < rounded.size(); ++arc)
-    rounded[arc] = (std::bit_cast<uint32_t>(model.rates[arc]) + 0x8000) >> 16;
   BinaryWriter writer(kLearnedModelFormat, model.MemoryBytes());
-  writer.WriteArray(rounded);
   ForEachField(model, [&]<typename Field>(const Field& field) {
     if constexpr (std::is_arithmetic_v<Field>) {
       writer.Write(field);
@@ -74,10 +67,6 @@ std::string EncodeLearnedModel(const LearnedModel& model) {
 absl::StatusOr<LearnedModel> DecodeLearnedModel(std::string_view bytes, const Graph& graph) {
   FS_ASSIGN_OR_RETURN(BinaryReader reader, BinaryReader::Open(kLearnedModelFormat, bytes));
   LearnedModel model;
-  const auto rounded = reader.ReadArray<std::vector<uint16_t>>();
-  model.rates = HugeVector<float>(rounded.size());
-  std::ranges::transform(rounded, model.rates.begin(),
-                         [](uint32_t half) { return std::bit_cast<float>(half << 16); });
   ForEachField(model, [&]<typename Field>(Field& field) {
     if constexpr (std::is_arithmetic_v<Field>) {
       field = reader.Read<Field>();

@@ -32,6 +32,9 @@ PosteriorDraw::PosteriorDraw(const Posterior& posterior, uint64_t key)
   Random random = RandomFor(key, Drawn::kCommon);
   level_ = GammaFactor(model_.level_doubt, random);
   presence_ = GammaFactor(model_.presence_doubt, random);
+  const double of_receiver = model_.present.empty() ? 1 + model_.receiver_dispersion : INFINITY;
+  most_ = level_ * std::min(of_receiver, presence_ * kMostOfReceiver) *
+          std::min(1 + model_.arc_dispersion, kMostOfArc);
 }
 
 double PosteriorDraw::OfSeed(NodeId seed) const {
@@ -51,15 +54,26 @@ double PosteriorDraw::TurnTo(NodeId sender) {
   Random random = RandomFor(key_, Drawn::kSender, sender);
   over_table_ = ErrorsOf(model_.senders, sender, random);
   over_referrals_ = ErrorsOf(model_.referrers, sender, random);
-  counted_ = std::ranges::lower_bound(model_.arc_counts, posterior_.graph.out().offsets[sender], {},
-                                      &LearnedModel::ArcCount::arc);
-  return level_ * std::max(presence_, 1.0) * kMostOfReceiver * kMostOfArc *
+  counted_ = model_.arc_counts.begin();
+  return most_ *
          std::max(over_table_.other * std::max(over_table_.lasting, 1.0),
                   over_referrals_.other * over_referrals_.lasting);
 }
 
+void PosteriorDraw::FetchSender(NodeId sender) const {
+  for (const Pulls* pulls : {&model_.senders, &model_.referrers}) {
+    if (!pulls->empty()) __builtin_prefetch(&pulls->people[sender]);
+  }
+}
+
+void PosteriorDraw::FetchReceiver(NodeId receiver) const {
+  __builtin_prefetch(&model_.receivers[receiver]);
+  if (!model_.present.empty()) __builtin_prefetch(&model_.present[receiver]);
+}
+
 double PosteriorDraw::OfArc(ArcId arc, double mean) {
-  while (counted_ != model_.arc_counts.end() && counted_->arc < arc) ++counted_;
+  counted_ = std::ranges::lower_bound(counted_, model_.arc_counts.end(), arc, {},
+                                      &LearnedModel::ArcCount::arc);
   const bool has_count = counted_ != model_.arc_counts.end() && counted_->arc == arc;
   // An arc's own counts make up for errors in the factors of its ends.
   const double own = 1 + (has_count ? model_.arc_dispersion * counted_->count : 0);

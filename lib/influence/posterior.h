@@ -37,6 +37,10 @@ class PosteriorDraw {
   // For one of those arcs, which has this mean probability. They must come in ascending order.
   double OfArc(ArcId arc, double mean);
 
+  // Hints that an arc from or to this person is to come.
+  void FetchSender(NodeId sender) const;
+  void FetchReceiver(NodeId receiver) const;
+
  private:
   // The errors of a sender's pull.
   struct Errors {
@@ -51,6 +55,7 @@ class PosteriorDraw {
   uint64_t key_;
   double level_ = 1;     // Common to all arcs.
   double presence_ = 1;  // Common to all chances of being there.
+  double most_ = 1;      // The highest factor on an arc, but for its sender's.
   Errors over_table_;
   Errors over_referrals_;
   std::vector<LearnedModel::ArcCount>::const_iterator counted_;

@@ -275,7 +275,7 @@ class Advancer {
     }
     ForEachExposure(first, last, [&](uint32_t, ArcId arc, double one) {
       const NodeId person = graph_.out().neighbors[arc];
-      model_.rates[arc] /= 1 + virality * one * ArcDoubt(arc);
+      model_.rates[arc] = model_.rates[arc] / (1 + virality * one * ArcDoubt(arc));
       if (graph_.history().IsReferred(arc)) return;
       received_[person].expected +=
           virality * one / model_.receivers[person].Factor(model_.receiver_dispersion);

@@ -463,7 +463,7 @@ const Arcs::Tallies& Arcs::Pass(Task task, const LagDistribution& delay, FitStat
                                 Rates* rates) {
   const Graph& graph = evidence_->graph;
   if (rates != nullptr)
-    *rates = {std::vector<float>(graph.num_arcs()), {}, std::vector<float>(graph.num_arcs())};
+    *rates = {HugeVector<Rate>(graph.num_arcs()), {}, HugeVector<float>(graph.num_arcs())};
   // The parts have about equally many people, arcs and events together.
   const auto size_before = [&](size_t person) {
     return person + graph.out().offsets[person] + evidence_->person_slots[person];

@@ -39,7 +39,7 @@ class Arcs {
 
   // By arc, the posterior means.
   struct Rates {
-    std::vector<float> influence;  // As LearnedModel::rates.
+    std::vector<Rate> influence;  // As LearnedModel::rates.
     std::vector<LearnedModel::ArcCount> counts;
     std::vector<float> taste;  // For all of an item's attention.
   };

@@ -75,7 +75,7 @@ class ArcMover {
     const size_t had = known[1].arcs;
     for (ArcId arc = out.offsets[person]; shares > 0 && arc < out.offsets[person + 1]; ++arc) {
       if (after_.history().IsReferred(arc))
-        moved_.rates[arc] *= 1.0 * std::max<size_t>(had, 1) / (had + shares);
+        moved_.rates[arc] = 1.0 * moved_.rates[arc] * std::max<size_t>(had, 1) / (had + shares);
     }
   }
 

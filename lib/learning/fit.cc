@@ -243,7 +243,7 @@ LearnedModel Fit::Model(std::vector<float>& tastes) {
       const double receiver =
           model.receivers[graph.out().neighbors[arc]].Factor(model.receiver_dispersion);
       const double credited = ChanceOfAny(credit_ * tastes[arc] * left.count / left.exposure);
-      model.rates[arc] += credited / (pull * receiver * own[arc]);
+      model.rates[arc] = model.rates[arc] + credited / (pull * receiver * own[arc]);
       tastes[arc] *= 1 - credit_;
     }
   });

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <utility>
 
+#include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
 #include "lib/base/random.h"
 #include "lib/base/status_macros.h"
@@ -29,7 +30,9 @@ class WorldInverter {
         wanted_(wanted),
         shortlist_(shortlist),
         walks_(forward, no_seeds_),
-        last_visit_(forward.num_nodes(), kNoVisit) {}
+        last_visit_(HugeVector<uint32_t>(forward.num_nodes())) {
+ std::ranges::fill(last_visit_, kNoVisit);
+}
 
   // Appends the samples that hold several people to `blocks`, by group, and counts the others.
   // Returns false if the world is too large.
@@ -45,8 +48,11 @@ class WorldInverter {
     }
     for (size_t done = 0; done < starts_.size();) {
       const size_t count = walks_.Run(std::span(starts_).subspan(done));
-      for (const auto [node, walk] : walks_.visits())
+      for (const auto [node, walk] : walks_.visits()) {
+        __builtin_prefetch(&last_visit_[node], 1);
+        __builtin_prefetch(&groups_.partitions[0][node]);
         visits_.push_back({node, sources_[done + walk]});
+      }
       done += count;
       if (visits_.size() > kMaxVisits) return false;
     }

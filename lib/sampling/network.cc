@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
@@ -60,7 +61,7 @@ bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_
   return sum < kSkipBelow * Network::kCertain * widths.size();
 }
 
-void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow flow,
+void PrepareCascade(const Graph& graph, Probabilities probabilities, Flow flow,
                     Network& network) {
   const std::optional<double> uniform = Uniform(graph, probabilities);
   if (uniform && (flow == Flow::kReverse || *uniform < kSkipBelow)) {
@@ -75,6 +76,7 @@ void PrepareCascade(const Graph& graph, const Probabilities& probabilities, Flow
     std::vector<uint32_t> widths = WidthsOfArcs(graph, probabilities, flow);
     const bool deals = PaysToDealSlots(probabilities, widths, flow);
     network.kernel = deals ? Kernel::kSkipSlots : Kernel::kCompare;
+    probabilities = {};  // Its memory goes to the slots.
     if (deals) DealSlots(widths, network);
     if (!deals || flow == Flow::kForward) network.widths = std::move(widths);
   }
@@ -119,7 +121,7 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
 
 }  // namespace
 
-Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow) {
+Network MakeNetwork(const Graph& graph, Probabilities probabilities, Flow flow) {
   Network network{.options = probabilities.options,
                   .arcs = flow == Flow::kForward ? &graph.out() : &graph.in(),
                   .posterior = probabilities.posterior};
@@ -132,7 +134,7 @@ Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow
   for (const NodeId node : network.options.reached) network.reached[node] = true;
   switch (probabilities.options.model) {
     case Model::kIndependentCascade:
-      PrepareCascade(graph, probabilities, flow, network);
+      PrepareCascade(graph, std::move(probabilities), flow, network);
       break;
     case Model::kLinearThreshold:
       PrepareThreshold(graph, probabilities, flow, network);

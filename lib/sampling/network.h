@@ -96,7 +96,7 @@ inline constexpr size_t kMaxArcsForSlots = 100'000'000;
 inline constexpr size_t kMaxArcsOfWeightedCascade = 1 << 22;
 
 // O(nodes + arcs). Probabilities by arc that are all equal give the network of that one value.
-Network MakeNetwork(const Graph& graph, const Probabilities& probabilities, Flow flow);
+Network MakeNetwork(const Graph& graph, Probabilities probabilities, Flow flow);
 
 }  // namespace fairseed
 

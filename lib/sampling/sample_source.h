@@ -39,6 +39,8 @@ struct SampledProbabilities {
   std::span<const uint32_t> by_node;
 };
 
+inline constexpr double kExcessOverCeiling = 5e-5;
+
 // Not thread-safe, though each call works on all threads. Calls are CANCELLED on a stop request.
 class SampleSource {
  public:
@@ -60,6 +62,12 @@ class SampleSource {
   // limit.
   virtual absl::StatusOr<Samples> DrawForward(const Worlds& worlds, const std::vector<bool>& wanted,
                                               const Control& control) const = 0;
+
+  // A share, of the audience and of each measured group, that cascades from `seeds` exceed by at
+  // most kExcessOverCeiling times itself on average. It takes a few passes over the arcs and no
+  // samples, and is 1 unless cascades die out soon. DEADLINE_EXCEEDED past the time limit.
+  virtual absl::StatusOr<double> Ceiling(std::span<const NodeId> seeds,
+                                         const Control& control) const = 0;
 
   const Graph& graph() const { return *graph_; }
   const Groups& groups() const { return *groups_; }
@@ -87,7 +95,7 @@ class SampleSource {
   std::shared_ptr<Networks> networks_;
 };
 
-// Its calls are in tally.cc, reverse_sets.cc and forward_samples.cc.
+// Its calls are in tally.cc, reverse_sets.cc, forward_samples.cc and walk_sums.cc.
 class LocalSource : public SampleSource {
  public:
   // `graph` must outlive it.
@@ -106,6 +114,8 @@ class LocalSource : public SampleSource {
                                       const Control& control) const override;
   absl::StatusOr<Samples> DrawForward(const Worlds& worlds, const std::vector<bool>& wanted,
                                       const Control& control) const override;
+  absl::StatusOr<double> Ceiling(std::span<const NodeId> seeds,
+                                 const Control& control) const override;
 };
 
 }  // namespace fairseed

@@ -42,17 +42,23 @@ size_t TracedCascade::SkipToLiveArcs(NodeId node, uint64_t key, ArcId* live) con
 
 // Takes the arcs that would be live at the most that the draw can give, and tests those.
 size_t TracedCascade::ThinArcs(NodeId node, uint64_t key, PosteriorDraw& draw, ArcId* live) const {
-  const int doublings = std::bit_width(static_cast<uint32_t>(std::min(draw.TurnTo(node), 0x1p30)));
+  const double most = draw.TurnTo(node);
+  const int doublings = std::bit_width(static_cast<uint32_t>(std::min(most, 0x1p30)));
+  const NodeId* neighbors = network_.arcs->neighbors.data();
+  const auto drawn = [&](ArcId arc) {
+    return network_.starts.empty()
+               ? Draw(key, arc)
+               : (Draw(key, neighbors[arc]) - network_.starts[arc]) % Network::kCertain;
+  };
   const size_t found = FindLiveArcs(network_, key, {&node, 1}, live, nullptr, doublings).live_arcs;
+  const auto beyond = [&](ArcId arc) { return drawn(arc) >= most * network_.widths[arc]; };
+  const std::span<ArcId> possible(live, std::remove_if(live, live + found, beyond));
+  for (const ArcId arc : possible) draw.FetchReceiver(neighbors[arc]);
   size_t count = 0;
-  for (const ArcId arc : std::span(live, found)) {
-    const uint32_t drawn =
-        network_.starts.empty()
-            ? Draw(key, arc)
-            : (Draw(key, network_.arcs->neighbors[arc]) - network_.starts[arc]) % Network::kCertain;
+  for (const ArcId arc : possible) {
     const double width = network_.widths[arc];
     live[count] = arc;
-    count += drawn < width * draw.OfArc(arc, width / Network::kCertain);
+    count += drawn(arc) < width * draw.OfArc(arc, width / Network::kCertain);
   }
   return count;
 }
@@ -63,6 +69,14 @@ Expansion TracedCascade::Expand(std::span<const NodeId> nodes, uint64_t key, Pos
   if (!uniform && draw == nullptr) return FindLiveArcs(network_, key, nodes, live_.get(), ends);
   Expansion done;
   for (; done.nodes < nodes.size() && done.live_arcs < kLiveBatch; ++done.nodes) {
+    if (constexpr size_t kAhead = 4; !uniform && done.nodes + 2 * kAhead < nodes.size()) {
+      const Adjacency& arcs = *network_.arcs;
+      __builtin_prefetch(&arcs.offsets[nodes[done.nodes + 2 * kAhead]]);
+      const NodeId soon = nodes[done.nodes + kAhead];
+      __builtin_prefetch(network_.widths.data() + arcs.offsets[soon]);
+      __builtin_prefetch(arcs.neighbors.data() + arcs.offsets[soon]);
+      draw->FetchSender(soon);
+    }
     ArcId* const live = live_.get() + done.live_arcs;
     done.live_arcs += uniform ? SkipToLiveArcs(nodes[done.nodes], key, live)
                               : ThinArcs(nodes[done.nodes], key, *draw, live);

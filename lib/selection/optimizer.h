@@ -53,6 +53,8 @@
 
 namespace fairseed {
 
+class SamplePool;
+
 struct OptimizerOptions {
   SeedRules rules;
   Goal goal;
@@ -63,8 +65,9 @@ struct OptimizerOptions {
   int frontier = 0;
   Accuracy accuracy;
   std::vector<NodeId> previous;  // Last time's seeds, ascending; none is excluded.
-  // Gets nearly the final selection, and may draw samples while the last search runs.
-  std::function<void(const Selection&)> beside;
+  // Gets nearly the final selection and its samples, and may draw others while the last search
+  // runs.
+  std::function<void(const Selection&, const SamplePool&)> beside;
 };
 
 // Targets are aimed at with a margin for sampling error, so that they hold on fresh samples.

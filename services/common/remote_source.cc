@@ -22,12 +22,19 @@ double SecondsLeft(const Control& control) {
 
 template <typename T>
 absl::StatusOr<internal::SimulateResult> ResultOf(const absl::StatusOr<T>& drawn) {
-  if (drawn.ok()) return ToProto(*drawn);
+  internal::SimulateResult result;
+  if (drawn.ok()) {
+    if constexpr (std::is_same_v<T, double>) {
+      result.set_ceiling(*drawn);
+    } else {
+      result = ToProto(*drawn);
+    }
+    return result;
+  }
   const absl::Status& status = drawn.status();
   if (status.GetPayload(Reason::kPayload) ||
       (!absl::IsDeadlineExceeded(status) && !absl::IsResourceExhausted(status)))
     return status;
-  internal::SimulateResult result;
   result.set_refusal_code(status.raw_code());
   result.set_refusal(status.message());
   return result;
@@ -128,6 +135,15 @@ absl::StatusOr<Samples> RemoteSource::DrawForward(const Worlds& worlds,
   return JoinByGroup(std::move(samples));
 }
 
+absl::StatusOr<double> RemoteSource::Ceiling(std::span<const NodeId> seeds,
+                                             const Control& control) const {
+  internal::SimulateRequest request = RequestFor(seeds, 0, 0, 0);
+  request.set_ceiling(true);
+  request.set_seconds(SecondsLeft(control));
+  FS_ASSIGN_OR_RETURN(const auto parts, Ask(request, control.stop));
+  return parts[0].ceiling();
+}
+
 absl::StatusOr<internal::SimulateResult> AnswerDraw(const SampleSource& source,
                                                     const internal::SimulateRequest& request,
                                                     Control control) {
@@ -144,6 +160,7 @@ absl::StatusOr<internal::SimulateResult> AnswerDraw(const SampleSource& source,
     control.time_limit = std::chrono::steady_clock::now() +
                          absl::ToChronoNanoseconds(absl::Seconds(request.seconds()));
   }
+  if (request.ceiling()) return ResultOf(source.Ceiling(seeds, control));
   if (request.has_reverse_sets()) {
     FS_ASSIGN_OR_RETURN(const ReverseRequest sets, ReverseRequestOf(request, source.groups()));
     return ResultOf(source.DrawReverse(sets, control));

@@ -25,6 +25,8 @@ class RemoteSource : public SampleSource {
                                       const Control& control) const override;
   absl::StatusOr<Samples> DrawForward(const Worlds& worlds, const std::vector<bool>& wanted,
                                       const Control& control) const override;
+  absl::StatusOr<double> Ceiling(std::span<const NodeId> seeds,
+                                 const Control& control) const override;
 
  protected:
   // `request` names the step, the scenario and the grouping. `local` is of the same, and gives the

@@ -129,8 +129,8 @@ absl::StatusOr<std::shared_ptr<const Network>> Workspace::GetNetwork(
     const Scope& scope, const internal::Scenario& scenario, Flow flow) {
   const auto make = [&]() -> absl::StatusOr<OwnedNetwork> {
     FS_ASSIGN_OR_RETURN(const auto graph, GetGraph(scope));
-    FS_ASSIGN_OR_RETURN(const Probabilities probabilities, GetProbabilities(scope, scenario));
-    return OwnedNetwork{graph, MakeNetwork(*graph, probabilities, flow)};
+    FS_ASSIGN_OR_RETURN(Probabilities probabilities, GetProbabilities(scope, scenario));
+    return OwnedNetwork{graph, MakeNetwork(*graph, std::move(probabilities), flow)};
   };
   const Cache::Key key{
       scope, absl::StrCat("network/", flow == Flow::kForward, scenario.SerializeAsString())};

@@ -39,8 +39,8 @@ absl::StatusOr<SelectionResult> SelectByOptimizing(const SelectionTask& task) {
   FS_ASSIGN_OR_RETURN(const auto source, task.source(request.grouping()));
   absl::StatusOr<Certificate> certificate;
   if (request.certify()) {
-    options.beside = [&](const Selection& selection) {
-      certificate = Certify(*source, options, selection, task.control);
+    options.beside = [&](const Selection& selection, const SamplePool& samples) {
+      certificate = Certify(*source, options, selection, task.control, &samples);
     };
   }
   const auto selection =

@@ -31,13 +31,27 @@ SeedRules WithSentinels(SeedRules rules, std::span<const NodeId> sentinels) {
   return rules;
 }
 
+// By group, the sum of what each seed reaches alone, which is the least that walks count for them.
+std::vector<double> ReachApart(const SamplePool& pool, std::span<const NodeId> seeds) {
+  std::vector<bool> is_seed(pool.groups().num_nodes());
+  for (const NodeId seed : seeds) is_seed[seed] = true;
+  std::vector<double> reach = pool.reached_before();
+  for (const SampleBlock& block : pool.blocks()) {
+    double hits = std::ranges::count_if(block.nodes, [&](NodeId node) { return is_seed[node]; });
+    for (const auto& [node, count] : block.singles) hits += is_seed[node] ? count : 0;
+    reach[block.group] += hits / pool.count(block.group);
+  }
+  return reach;
+}
+
 class Certifier {
  public:
   Certifier(const SampleSource& source, const OptimizerOptions& options, const Selection& selection,
-            const Control& control)
+            const Control& control, const SamplePool* chosen_on)
       : source_(source),
         options_(options),
         selection_(selection),
+        forward_(chosen_on != nullptr && chosen_on->all_forward() ? chosen_on : nullptr),
         budget_(Budget::For(source.graph(), options.accuracy,
                             {control.stop, {}, control.time_limit, control.latch})),
         rules_(WithSentinels(options.rules, selection.sentinels)),
@@ -45,16 +59,11 @@ class Certifier {
 
   absl::StatusOr<Certificate> Run() {
     const Judge judge(groups_, options_.goal);
-    // The selection has found how many samples it takes for seeds to fit little of their noise.
-    // In a sum over the groups their errors partly cancel.
-    FS_RETURN_IF_ERROR(pilot_.Grow(std::min(selection_.per_group, kFirstSamples), control_));
-    samples_ =
-        std::min(selection_.per_group * std::sqrt(judge.steering().size()),
-                 pilot_.samples() * std::min(budget_.usual / 2 / pilot_.work(), pilot_.Headroom()));
+    if (forward_ == nullptr) FS_RETURN_IF_ERROR(SizeSamples());
     std::vector<double> ones(groups_.size());
     for (const size_t g : judge.steering()) ones[g] = 1;
     std::vector<double> point = selection_.reach;
-    for (double& reach : point) reach += 1 / samples_;
+    for (double& reach : point) reach += 1 / (forward_ != nullptr ? selection_.per_group : samples_);
     std::vector<double> weights = judge.objective().Supergradient(point);
     if (judge.objective().IsWorstGroup() && judge.steering().size() > 1) {
       FS_ASSIGN_OR_RETURN(weights, Balance(ones));
@@ -72,6 +81,16 @@ class Certifier {
   SamplePool NewPool(std::vector<double> portions) {
     const uint64_t stream = StreamKey(options_.random_seed, Purpose::kCertificate);
     return {source_, rules_, SubKey(stream, pools_++), std::move(portions)};
+  }
+
+  // The selection has found how many samples it takes for seeds to fit little of their noise. In a
+  // sum over the groups their errors partly cancel.
+  absl::Status SizeSamples() {
+    FS_RETURN_IF_ERROR(pilot_.Grow(std::min(selection_.per_group, kFirstSamples), control_));
+    samples_ =
+        std::min(selection_.per_group * std::sqrt(groups_.Steering().size()),
+                 pilot_.samples() * std::min(budget_.usual / 2 / pilot_.work(), pilot_.Headroom()));
+    return absl::OkStatus();
   }
 
   // The certificate can do without samples that are too late or too large.
@@ -103,8 +122,10 @@ class Certifier {
   // Weights with w . targets = 1, for a bound on the least reach[g] / targets[g]. They move toward
   // the groups that the fractional choice leaves behind.
   absl::StatusOr<std::vector<double>> Balance(const std::vector<double>& targets) {
-    FS_RETURN_IF_ERROR(
-        Forgive(pilot_.Grow(samples_ / kPilotPart / groups_.size(), control_.Within(0.5))));
+    if (forward_ == nullptr) {
+      FS_RETURN_IF_ERROR(
+          Forgive(pilot_.Grow(samples_ / kPilotPart / groups_.size(), control_.Within(0.5))));
+    }
     std::vector<double> weights(targets.size());
     const auto normalize = [&] {
       const double sum = Dot(weights, targets);
@@ -117,8 +138,8 @@ class Certifier {
     std::vector<double> trend = weights;
     std::vector<double> mean = weights;  // Of the later steps.
     double steps = 0;
-    const double one = 1.0 / pilot_.samples();
-    Descend(pilot_, weights, [&](std::span<const double> covered) {
+    const double one = 1.0 / (forward_ != nullptr ? selection_.per_group : pilot_.samples());
+    Descend(forward_ != nullptr ? *forward_ : pilot_, weights, [&](std::span<const double> covered) {
       const double level = Dot(weights, covered) + one;
       double lowest = level;
       for (size_t g = 0; g < targets.size(); ++g) {
@@ -137,8 +158,23 @@ class Certifier {
     return mean;
   }
 
-  // On weights . reach. If its samples cannot be had, it tries fewer.
+  // On weights . reach. Walks cost far less than samples, and will do unless they are loose.
   absl::StatusOr<double> BoundOn(const std::vector<double>& weights, double risk = kRisk) {
+    if (forward_ == nullptr) return BoundBySamples(weights, risk);
+    const double epsilon = options_.accuracy.epsilon;
+    const double tight = (1 + 3 * epsilon) * Dot(weights, selection_.reach);
+    double by_walks = INFINITY;
+    if (Dot(weights, ReachApart(*forward_, selection_.seeds)) <= tight) {
+      FS_ASSIGN_OR_RETURN(by_walks, WalkBound(*forward_, weights, epsilon / 4, control_));
+    }
+    if (by_walks <= tight) return by_walks;
+    FS_RETURN_IF_ERROR(SizeSamples());
+    FS_ASSIGN_OR_RETURN(const double by_samples, BoundBySamples(weights, risk));
+    return std::min(by_walks, by_samples);
+  }
+
+  // If its samples cannot be had, it tries fewer.
+  absl::StatusOr<double> BoundBySamples(const std::vector<double>& weights, double risk) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double samples = samples_;; samples /= kPilotPart) {
       const int64_t for_each_unit = std::ceil(samples / sum);
@@ -184,6 +220,7 @@ class Certifier {
   const Groups& groups_ = source_.groups();
   const OptimizerOptions& options_;
   const Selection& selection_;
+  const SamplePool* const forward_;  // The selection's samples, if they are all forward.
   const Budget budget_;
   const Control& control_ = budget_.control;
   const SeedRules rules_;
@@ -195,8 +232,8 @@ class Certifier {
 }  // namespace
 
 absl::StatusOr<Certificate> Certify(const SampleSource& source, const OptimizerOptions& options,
-                                    const Selection& selection, const Control& control) {
-  return Certifier(source, options, selection, control).Run();
+                                    const Selection& selection, const Control& control, const SamplePool* chosen_on) {
+  return Certifier(source, options, selection, control, chosen_on).Run();
 }
 
 }  // namespace fairseed

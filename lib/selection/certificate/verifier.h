@@ -24,6 +24,12 @@ using Witness = std::function<double(std::span<const NodeId>)>;
 // on its samples, and the bound is tightest if the best seeds have about that many.
 double VerifiedBound(const SamplePool& pool, const Witness& witness, double hits, double risk);
 
+// A sure bound on the sum of weights[g] times the reach of group g, from the sums over walks of
+// lib/sampling/walk_sums.h: seeds reach no more together than each does alone. It is infinite if
+// walks do not die out, and reads no sample of the pool.
+absl::StatusOr<double> WalkBound(const SamplePool& pool, std::span<const double> weights,
+                                 double slack, const Control& control);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_SELECTION_CERTIFICATE_VERIFIER_H_

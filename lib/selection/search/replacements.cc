@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "lib/selection/search/lazy_greedy.h"
-#include "lib/selection/search/top_scores.h"
+#include "lib/base/top_scores.h"
 
 namespace fairseed {
 namespace {

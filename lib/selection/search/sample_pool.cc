@@ -85,7 +85,7 @@ absl::Status SamplePool::TurnForward(ForwardPlan plan, int64_t per_group, const 
   worlds_ = worlds.end;
   only_ = plan.shortlist;
   forward_ = std::move(plan);
-  const double visits_each = 1.0 * visits_ / samples();
+  const double visits_each = 1.0 * visits_ / std::max<int64_t>(samples(), 1);
   std::erase_if(blocks_, [&](const SampleBlock& block) { return IsForward(block.group); });
   entries_ = 0;
   for (const SampleBlock& block : blocks_) entries_ += block.nodes.size();

@@ -74,6 +74,7 @@ class SamplePool {
   // It keeps only the shortlist, and fails as Grow does.
   absl::Status TurnForward(ForwardPlan plan, int64_t per_group, const Control& control);
   const std::optional<ForwardPlan>& forward() const { return forward_; }
+  bool all_forward() const { return forward_ && std::ranges::count(forward_->groups, false) == 0; }
 
   // The share of each group that had heard already. Their samples are empty, and count as hits.
   const std::vector<double>& reached_before() const { return reached_before_; }

@@ -15,12 +15,17 @@
 
 namespace fairseed {
 
-// People who may be seeds, with repeats: the `count` of highest score, and each steering group's
-// best, in proportion to its size. With a budget, the same again by score for each unit of cost.
-// O(arcs) for each round and for each partition.
-std::vector<NodeId> HighestScores(const SampleSource& source,
-                                  const SampledProbabilities& probabilities, const SeedRules& rules,
-                                  size_t count);
+// People who may be seeds.
+struct Shortlist {
+  // With repeats: the `count` of highest score, and each steering group's best, in proportion to
+  // its size. With a budget, the same again by score for each unit of cost.
+  std::vector<NodeId> people;
+  std::vector<NodeId> best;  // Ascending: the k of highest score.
+};
+
+// O(arcs) for each round.
+Shortlist HighestScores(const SampleSource& source, const SampledProbabilities& probabilities,
+                        const SeedRules& rules, size_t count);
 
 }  // namespace fairseed
 

@@ -84,10 +84,13 @@ class StopAndStareLoop {
   }
 
   absl::Status DrawFirstSamples() {
-    selection_.per_group = 1;
-    FS_RETURN_IF_ERROR(pool_.Grow(1, {control_.stop}));
+    if (WorkOfPreparing(pool_.source().graph()) > budget_.first) {
+      FS_ASSIGN_OR_RETURN(selection_.per_group,
+                          StartForwardIfCheaper(pool_, budget_.first, Kept(), {control_.stop}));
+    }
+    if (!pool_.forward()) FS_RETURN_IF_ERROR(pool_.Grow(selection_.per_group = 1, {control_.stop}));
     start_ = Clock::now();  // Those also prepared the arcs.
-    FS_ASSIGN_OR_RETURN(bool grown, Grow(kFirstSamples));
+    FS_ASSIGN_OR_RETURN(bool grown, Grow(pool_.forward() ? 2 : kFirstSamples));
     while (grown) {
       TakeSentinels();
       if (pool_.work() > budget_.first / kMostGrowth || Affordable() < 2 * kMostGrowth) break;
@@ -231,9 +234,9 @@ class StopAndStareLoop {
       choose();
     } else if (validation_.seeds.empty()) {
       choose();
-      solver_.beside(selection_);
+      solver_.beside(selection_, pool_);
     } else {
-      InParallel(choose, [&, tested = selection_] { solver_.beside(tested); });
+      InParallel(choose, [&, tested = selection_] { solver_.beside(tested, pool_); });
     }
     FS_RETURN_IF_ERROR(control_.Check());
     selection_.samples = pool_.samples();

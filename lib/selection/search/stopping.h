@@ -48,7 +48,7 @@ struct Solver {
   // The largest relative error of any other figure that the choice depends on.
   std::function<double(const Validation&)> other_error;
   // Runs beside the last search, which draws no samples, and gets the seeds of the round before.
-  std::function<void(const Selection&)> beside;
+  std::function<void(const Selection&, const SamplePool&)> beside;
 };
 
 // The seeds in the order in which `solver` left them.

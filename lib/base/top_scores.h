@@ -1,8 +1,9 @@
 // The few items of highest score in a stream.
-#ifndef FAIRSEED_LIB_SELECTION_SEARCH_TOP_SCORES_H_
-#define FAIRSEED_LIB_SELECTION_SEARCH_TOP_SCORES_H_
+#ifndef FAIRSEED_LIB_BASE_TOP_SCORES_H_
+#define FAIRSEED_LIB_BASE_TOP_SCORES_H_
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -14,6 +15,9 @@ namespace fairseed {
 class TopScores {
  public:
   explicit TopScores(size_t capacity) : capacity_(capacity) {}
+
+  // An item must score more than this to be taken.
+  double threshold() const { return heap_.size() < capacity_ ? -INFINITY : heap_.front().first; }
 
   // Says whether the item is among the best so far. It must beat the last of them to displace it.
   bool Offer(double score, uint32_t item) {
@@ -42,4 +46,4 @@ class TopScores {
 
 }  // namespace fairseed
 
-#endif  // FAIRSEED_LIB_SELECTION_SEARCH_TOP_SCORES_H_
+#endif  // FAIRSEED_LIB_BASE_TOP_SCORES_H_
