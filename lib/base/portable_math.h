@@ -3,20 +3,20 @@
 #ifndef FAIRSEED_LIB_BASE_PORTABLE_MATH_H_
 #define FAIRSEED_LIB_BASE_PORTABLE_MATH_H_
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 namespace fairseed {
 
 inline constexpr double kLn2 = 0.6931471805599453;
 
-// For finite x > 0; to about 1e-15.
+// For finite x > 1e-307; to about 1e-15.
 inline double PortableLog(double x) {
-  int exponent = 0;
-  double mantissa = std::frexp(x, &exponent);
-  if (mantissa < 0.7071) {
-    mantissa *= 2;
-    --exponent;
-  }
+  // The mantissa lies between the root of a half and that of two.
+  const auto bits = std::bit_cast<int64_t>(x);
+  const int64_t exponent = (bits - std::bit_cast<int64_t>(0.7071)) >> 52;
+  const auto mantissa = std::bit_cast<double>(bits - (exponent << 52));
   const double s = (mantissa - 1) / (mantissa + 1);
   double series = 0;
 #pragma GCC unroll 10
@@ -24,14 +24,16 @@ inline double PortableLog(double x) {
   return exponent * kLn2 + series * s;
 }
 
-// For |x| < 1e9; to a relative error of about 1e-15 (1 + |x|).
+// To a relative error of about 1e-15 (1 + |x|).
 inline double PortableExp(double x) {
-  const double doublings = std::floor(x / kLn2 + 0.5);
+  if (x < -708) return 0;
+  if (x > 709) return INFINITY;
+  const int64_t doublings = static_cast<int64_t>(x / kLn2 + 1024.5) - 1024;
   const double rest = x - doublings * kLn2;
   double series = 1;
 #pragma GCC unroll 12
   for (int n = 12; n > 0; --n) series = 1 + series * rest * (1.0 / n);
-  return std::ldexp(series, static_cast<int>(doublings));
+  return series * std::bit_cast<double>((doublings + 1023) << 52);
 }
 
 }  // namespace fairseed

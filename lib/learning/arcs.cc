@@ -208,10 +208,7 @@ class Arcs::SenderPass {
   // followers' events would wait for memory. Each is fetched some slots before the next needs it.
   void FetchAheadOf(size_t slot) const {
     const auto event_at = [&](size_t ahead) {
-      return evidence_
-          .slots[std::min(evidence_.person_slots[person_] + slot + ahead,
-                          evidence_.slots.size() - 1)]
-          .event;
+      return evidence_.SlotAfter(slots_[slot], ahead).event;
     };
     __builtin_prefetch(&state_.adoptions[event_at(24)], 1);
     __builtin_prefetch(&evidence_.pair_offsets[event_at(24)]);
@@ -381,13 +378,12 @@ class Arcs::SenderPass {
     for (const Arc& arc : arcs_) {
       if (arc.referred) referred += arc.rate[kInfluence] * Factor(arc, kInfluence) * arc.present;
     }
-    const RandomEffects& receivers = all_.receivers();
     for (size_t rank = 0; rank < arcs_.size(); ++rank) {
       const Arc& arc = arcs_[rank];
       const ArcId place = first_arc_ + rank;
       rates.influence[place] =
           arc.rate[kInfluence] * arc.weight[kInfluence] /
-          (arc.referred ? referred : receivers.Seen(Target(rank)).Factor(receivers.dispersion()));
+          (arc.referred ? referred : rates.receivers[Target(rank)]);
       rates.taste[place] = arc.rate[kTaste] * Factor(arc, kTaste);
       if (arc.count[kInfluence] > 0) sums_.counts.push_back({place, arc.count[kInfluence]});
     }
@@ -462,8 +458,11 @@ void Arcs::StepReceivers(const Sums& sums) {
 const Arcs::Tallies& Arcs::Pass(Task task, const LagDistribution& delay, FitState& state,
                                 Rates* rates) {
   const Graph& graph = evidence_->graph;
-  if (rates != nullptr)
+  if (rates != nullptr) {
     *rates = {HugeVector<Rate>(graph.num_arcs()), {}, HugeVector<float>(graph.num_arcs())};
+    for (NodeId person = 0; person < graph.num_nodes(); ++person)
+      rates->receivers.push_back(receivers().Seen(person).Factor(receivers().dispersion()));
+  }
   // The parts have about equally many people, arcs and events together.
   const auto size_before = [&](size_t person) {
     return person + graph.out().offsets[person] + evidence_->person_slots[person];

@@ -42,6 +42,7 @@ class Arcs {
     std::vector<Rate> influence;  // As LearnedModel::rates.
     std::vector<LearnedModel::ArcCount> counts;
     std::vector<float> taste;  // For all of an item's attention.
+    std::vector<float> receivers;  // By person, the factor that `influence` leaves out.
   };
 
   // The arguments must outlive this. `level` is a first guess at an arc's rate of taste.

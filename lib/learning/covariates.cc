@@ -11,37 +11,47 @@
 namespace fairseed {
 namespace {
 
-// Only this many of the source's neighbors are looked up, so that an arc's cost is bounded.
-constexpr size_t kNeighborsLookedUp = 32;
 constexpr size_t kCommonLevels = 8;
 
-// By arc of Graph::in(): 0 if its ends have no common neighbor, then 1, 2 to 3, 4 to 7 and so on.
-std::vector<uint8_t> CommonNeighbors(const Graph& graph, const Control& control) {
-  const Adjacency& in = graph.in();
-  std::vector<uint8_t> levels(graph.num_arcs());
-  PerThread<std::vector<bool>> all_marks([&] { return std::vector<bool>(graph.num_nodes()); });
-  ParallelRanges(graph.num_nodes(), [&](size_t begin, size_t end) {
+// For the arcs in `rows` whose other end has fewer influencers: 0 if no one influences both ends,
+// then 1, 2 to 3, 4 to 7 and so on. The other arcs have 0.
+std::vector<uint8_t> CommonFromLargerEnd(const Adjacency& in, const Adjacency& rows,
+                                         const Control& control) {
+  constexpr size_t kMostLookedUp = 128;  // So that an arc's cost is bounded.
+  std::vector<uint8_t> levels(rows.neighbors.size());
+  PerThread<std::vector<bool>> all_marks([&] { return std::vector<bool>(in.num_nodes()); });
+  ParallelRanges(in.num_nodes(), [&](size_t begin, size_t end) {
     std::vector<bool>& marks = all_marks.local();
-    for (NodeId target = begin; target < end && !control.stopped(); ++target) {
-      for (const NodeId source : in[target]) {
-        marks[source] = true;
-        __builtin_prefetch(in[source].data());
+    std::vector<ArcId> to_smaller;
+    for (NodeId node = begin; node < end && !control.stopped(); ++node) {
+      to_smaller.clear();
+      for (ArcId arc = rows.offsets[node]; arc < rows.offsets[node + 1]; ++arc) {
+        const NodeId other = rows.neighbors[arc];
+        if (std::pair(in.degree(other), other) > std::pair(in.degree(node), node)) continue;
+        to_smaller.push_back(arc);
+        __builtin_prefetch(in[other].data());
       }
-      for (ArcId arc = in.offsets[target]; arc < in.offsets[target + 1]; ++arc) {
-        const std::span<const NodeId> others = in[in.neighbors[arc]];
-        const size_t step = (others.size() + kNeighborsLookedUp - 1) / kNeighborsLookedUp;
+      if (to_smaller.empty()) continue;
+      for (const NodeId source : in[node]) marks[source] = true;
+      for (const ArcId arc : to_smaller) {
+        const std::span<const NodeId> others = in[rows.neighbors[arc]];
+        const size_t stride = 1 + others.size() / (kMostLookedUp + 1);
         size_t common = 0;
-        if (others.size() <= 4 * kNeighborsLookedUp || in.degree(target) > kNeighborsLookedUp) {
-          const size_t stride = others.size() <= 4 * kNeighborsLookedUp ? 1 : step;
-          for (size_t i = 0; i < others.size(); i += stride) common += stride * marks[others[i]];
-        } else {
-          for (const NodeId own : in[target]) common += std::ranges::binary_search(others, own);
-        }
-        levels[arc] = std::min<size_t>(std::bit_width(common), kCommonLevels - 1);
+        for (size_t i = 0; i < others.size(); i += stride) common += marks[others[i]];
+        levels[arc] = std::min<size_t>(std::bit_width(stride * common), kCommonLevels - 1);
       }
-      for (const NodeId source : in[target]) marks[source] = false;
+      for (const NodeId source : in[node]) marks[source] = false;
     }
   });
+  return levels;
+}
+
+// The same for every arc of Graph::out().
+std::vector<uint8_t> CommonNeighbors(const Graph& graph, const Control& control) {
+  std::vector<uint8_t> levels = CommonFromLargerEnd(graph.in(), graph.out(), control);
+  const std::vector<uint8_t> by_in_arc =
+      graph.directed() ? CommonFromLargerEnd(graph.in(), graph.in(), control) : levels;
+  graph.ForEachArc([&](ArcId out, ArcId in) { levels[out] |= by_in_arc[in]; });
   return levels;
 }
 
@@ -128,9 +138,7 @@ Covariates MakeCovariates(const AllArcs& arcs, const Groups& groups,
   AddDegree(graph, sources, covariates.senders);
   AddDegree(graph, targets, covariates.receivers);
 
-  const std::vector<uint8_t> by_in_arc = CommonNeighbors(graph, control);
-  std::vector<uint8_t> common(graph.num_arcs());
-  graph.ForEachArc([&](ArcId out, ArcId in) { common[out] = by_in_arc[in]; });
+  const std::vector<uint8_t> common = CommonNeighbors(graph, control);
   covariates.arcs.Add(kCommonLevels, [&](size_t arc) { return common[arc]; });
   if (graph.directed()) covariates.arcs.Add(2, [&](size_t arc) { return evidence.IsOneWay(arc); });
   if (!graph.history().referred.empty())

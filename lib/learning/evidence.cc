@@ -33,7 +33,12 @@ class CoAdopters {
       events_[log_.people[event]] = event;
     }
     OrderTies();
+    const auto person_at = [&](size_t event) { return log_.people[std::min(event, log_.size() - 1)]; };
     for (uint32_t event = begin_; event < end_; ++event) {
+      __builtin_prefetch(&graph_.out().offsets[person_at(event + 16)]);
+      const std::span<const NodeId> soon = graph_.out()[person_at(event + 6)];
+      __builtin_prefetch(soon.data());
+      __builtin_prefetch(soon.data() + soon.size() / 2);
       ForEachAdopter(graph_.out(), event, [&](uint32_t target, uint32_t rank) {
         const bool tied = log_.times[target] == log_.times[event];
         visit(event, target, rank,
@@ -112,38 +117,56 @@ absl::Status FindPairs(const LagBins& bins, const OnMemory& on_memory, const Con
   const Graph& graph = evidence.graph;
   const EventLog& log = evidence.log;
   PerThread<CoAdopters> finders([&] { return CoAdopters(graph, log); });
-  const auto for_each_pair = [&](const auto& visit) {
-    const auto describe = [&](uint32_t source, uint32_t target, uint32_t rank, bool first) {
-      const ArcId arc = graph.out().offsets[log.people[source]] + rank;
-      if (evidence.referrals.SpanOf(arc).Holds(log.times[source]))
-        visit(source, target, rank, first, evidence.IsOneWay(arc));
-    };
-    ParallelRanges(log.num_items(), [&](size_t begin, size_t end) {
-      CoAdopters& finder = finders.local();
-      for (size_t item = begin; item < end && !control.stopped(); ++item)
-        finder.ForEachArc(item, describe);
-    });
-    return control.Check();
-  };
-  // The first pass leaves each event's end in its offset, and the second counts down to its start.
   std::vector<uint64_t>& offsets = evidence.pair_offsets;
   offsets = HugeVector<uint64_t>(log.size() + 1);
-  FS_RETURN_IF_ERROR(for_each_pair([&](uint32_t source, auto...) { ++offsets[source]; }));
+  // Pairs may be too many to hold. So beyond a few for each event they are only counted, and are
+  // found again once their memory is granted.
+  struct Part {
+    size_t first_item = 0;
+    size_t end_item = 0;
+    size_t count = 0;
+    std::vector<LogEvidence::Pair> pairs;
+  };
+  const auto for_each_pair = [&](const Part& part, const auto& visit) {
+    const auto describe = [&](uint32_t source, uint32_t target, uint32_t rank, bool first) {
+      const ArcId arc = graph.out().offsets[log.people[source]] + rank;
+      if (!evidence.referrals.SpanOf(arc).Holds(log.times[source])) return;
+      const int64_t lag = log.times[target] - log.times[source];
+      const Order order = log.referrer(target) == log.people[source]   ? Order::kReferred
+                          : log.referrer(source) == log.people[target] ? Order::kBefore
+                          : evidence.IsOneWay(arc) && lag == 0         ? Order::kOneWayTie
+                          : first                                      ? Order::kAfter
+                                                                       : Order::kBefore;
+      visit(source, {target, rank, static_cast<uint8_t>(lag > 0 ? bins.Of(lag) : 0), order});
+    };
+    CoAdopters& finder = finders.local();
+    for (size_t item = part.first_item; item < part.end_item && !control.stopped(); ++item)
+      finder.ForEachArc(item, describe);
+  };
+  std::vector<Part> parts =
+      ParallelParts(log.size(), 1 << 10, Part(), [&](size_t begin, size_t end, Part& part) {
+        part.first_item = std::ranges::lower_bound(log.offsets, begin) - log.offsets.begin();
+        part.end_item = std::ranges::lower_bound(log.offsets, end) - log.offsets.begin();
+        for_each_pair(part, [&](uint32_t source, const LogEvidence::Pair& pair) {
+          ++offsets[source + 1];
+          if (++part.count <= 4 * (end - begin)) part.pairs.push_back(pair);
+        });
+      });
+  FS_RETURN_IF_ERROR(control.Check());
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   // The fit keeps two more numbers for each.
   if (on_memory) FS_RETURN_IF_ERROR(on_memory((sizeof(LogEvidence::Pair) + 8) * offsets.back()));
   evidence.pairs = HugeVector<LogEvidence::Pair>(offsets.back());
-  return for_each_pair(
-      [&](uint32_t source, uint32_t target, uint32_t rank, bool first, bool one_way) {
-        const int64_t lag = log.times[target] - log.times[source];
-        const Order order = log.referrer(target) == log.people[source]   ? Order::kReferred
-                            : log.referrer(source) == log.people[target] ? Order::kBefore
-                            : one_way && lag == 0                        ? Order::kOneWayTie
-                            : first                                      ? Order::kAfter
-                                                                         : Order::kBefore;
-        evidence.pairs[--offsets[source]] = {
-            target, rank, static_cast<uint8_t>(lag > 0 ? bins.Of(lag) : 0), order};
-      });
+  ParallelFor(parts.size(), [&](size_t i) {
+    const Part& part = parts[i];
+    LogEvidence::Pair* next = evidence.pairs.data() + offsets[log.offsets[part.first_item]];
+    if (part.count == part.pairs.size()) {
+      std::ranges::copy(part.pairs, next);
+    } else {
+      for_each_pair(part, [&](uint32_t, const LogEvidence::Pair& pair) { *next++ = pair; });
+    }
+  });
+  return control.Check();
 }
 
 void FindCauses(LogEvidence& evidence) {

@@ -65,6 +65,10 @@ struct LogEvidence {
     return std::span(slots).subspan(person_slots[person],
                                     person_slots[person + 1] - person_slots[person]);
   }
+  // Or the last. It is for fetching ahead.
+  const Slot& SlotAfter(const Slot& slot, size_t steps) const {
+    return slots[std::min<size_t>(&slot - slots.data() + steps, slots.size() - 1)];
+  }
   std::span<const Pair> PairsOf(uint32_t event) const {
     return std::span(pairs).subspan(pair_offsets[event],
                                     pair_offsets[event + 1] - pair_offsets[event]);

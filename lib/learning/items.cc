@@ -61,6 +61,7 @@ class Items::ItemPass {
     double at_risk;                 // The activity of those who have not adopted.
     double taste;                   // Their rates of shared taste.
     double factor;                  // Its spell's.
+    Activity activity;              // Of the event's person.
     double without;                 // The same, without this event.
     std::array<double, 2> hazards;  // By channel, of the event's person from all their pairs.
   };
@@ -76,7 +77,10 @@ class Items::ItemPass {
   void Measure() {
     const FitState& state = items_.state_;
     stretches_.assign(events_ + 1, {});
+    const std::vector<NodeId>& people = evidence_.log.people;
     for (size_t i = 0; i < events_; ++i) {
+      __builtin_prefetch(&items_.activities_[people[std::min(first_ + i + 32, people.size() - 1)]]);
+      stretches_[i].activity = items_.activities_[people[first_ + i]];
       for (uint64_t pair = evidence_.pair_offsets[first_ + i];
            pair < evidence_.pair_offsets[first_ + i + 1]; ++pair) {
         std::array<double, 2>& sums = stretches_[evidence_.pairs[pair].target - first_].hazards;
@@ -93,7 +97,7 @@ class Items::ItemPass {
       stretch.mass = mass - std::exchange(before, mass);
       stretch.taste = taste = std::max(taste, stretch.hazards[kTaste]);
       if (i < events_) {
-        const double activity = items_.activities_[evidence_.log.people[first_ + i]];
+        const double activity = stretch.activity.rate;
         stretch.at_risk = std::max(at_risk, activity);
         at_risk -= activity;
         taste += At(i).taste - stretch.hazards[kTaste];
@@ -170,7 +174,6 @@ class Items::ItemPass {
       const Cause cause = evidence_.causes[first_ + i];
       if (!IsOpen(cause)) continue;
 
-      const NodeId person = evidence_.log.people[first_ + i];
       const double attention =
           stretch.without * items_.profile_.masses()[bin] / items_.bins_.width(bin);
       const auto others = [&](int c, double doubt) {
@@ -182,8 +185,8 @@ class Items::ItemPass {
       const std::array<double, 3> hazards = {
           scales[kInfluence] * stretch.hazards[kInfluence],
           scales[kTaste] * stretch.hazards[kTaste],
-          attention * popularity * others(kUnprompted, doubts[1]) * items_.activities_[person] *
-                  others(kUnprompted, items_.activity_.Doubt(person)) +
+          attention * popularity * others(kUnprompted, doubts[1]) * stretch.activity.rate *
+                  others(kUnprompted, stretch.activity.doubt) +
               1e-36};
       const double all = hazards[0] + hazards[1] + hazards[2];
       for (const int c : {kInfluence, kTaste}) own.scales[c] = scales[c] / all;
@@ -228,11 +231,12 @@ Items::Items(const LagBins& bins, const LogEvidence& evidence, const Presence& p
       virality_(one_stratum_, 1, virality_dispersion),
       clustering_(one_stratum_, 1),
       activity_(people, 1),
-      activities_(people.units(), 1),
+      activities_(HugeVector<Activity>(people.units())),
       at_risk_(evidence.periods->size(), people.units()),
       profile_({1}),
       burstiness_(kTypicalBurstiness) {
   const EventLog& log = evidence.log;
+  std::ranges::fill(activities_, Activity{1, static_cast<float>(activity_.dispersion())});
   state = {};
   state = {HugeVector<Adoption>(log.size()),
            HugeVector<std::array<float, 2>>(evidence.pairs.size())};
@@ -264,6 +268,9 @@ void Items::StepVirality(const std::array<std::vector<Tallied>, 2>& by_slot) {
   std::vector<Tallied> by_event = HugeVector<Tallied>(log.size());
   ParallelFor(log.size(), [&](size_t slot) {
     const uint32_t event = evidence_.slots[slot].event;
+    const uint32_t soon = evidence_.SlotAfter(evidence_.slots[slot], 32).event;
+    __builtin_prefetch(&state_.adoptions[soon]);
+    __builtin_prefetch(&by_event[soon], 1);
     for (size_t kind = 0; kind < by_slot.size() && !by_slot[kind].empty(); ++kind)
       by_event[event].Add(by_slot[kind][slot].Expecting(state_.adoptions[event].pulls[kind]));
   });
@@ -338,18 +345,23 @@ void Items::StepActivity() {
     const Presence::Person& there = presence_.people[person];
     CountAndExposure seen{
         0, std::lerp(periods.Position(there.left) / periods.size(), 1.0, there.present)};
-    for (const LogEvidence::Slot& slot : evidence_.SlotsOf(person))
+    for (const LogEvidence::Slot& slot : evidence_.SlotsOf(person)) {
+      __builtin_prefetch(&state_.adoptions[evidence_.SlotAfter(slot, 32).event]);
       seen.AddEvent(state_.adoptions[slot.event].causes[kUnprompted]);
+    }
     activity_.Observe(person, seen);
   });
   activity_.Step();
+  ParallelFor(activities_.size(), [&](size_t person) {
+    activities_[person] = Activity(activity_[person] / activity_.level(), activity_.Doubt(person));
+  });
   std::ranges::fill(at_risk_, 0);
   double all = 0;
   for (size_t person = 0; person < activities_.size(); ++person) {
     const Presence::Person& there = presence_.people[person];
-    all += activities_[person] = activity_[person] / activity_.level();
+    all += activities_[person].rate;
     if (there.present < 1)
-      at_risk_[periods.Of(there.left)] += activities_[person] * (1 - there.present);
+      at_risk_[periods.Of(there.left)] += activities_[person].rate * (1 - there.present);
   }
   for (double& in_period : at_risk_) all -= std::exchange(in_period, all);
 }

@@ -48,7 +48,7 @@ class Items {
   // By slot, as in Arcs::Tallies.
   void StepVirality(const std::array<std::vector<Tallied>, 2>& by_slot);
 
-  double activity(NodeId person) const { return activities_[person]; }
+  double activity(NodeId person) const { return activities_[person].rate; }
   // The variance of the items' virality.
   double virality_dispersion() const { return virality_.dispersion(); }
   // The variance of the logarithm of their mean, as far as it comes from their being few.
@@ -59,6 +59,11 @@ class Items {
   double AttentionLeftHalfway() const;
 
  private:
+  // What an event needs of its person, in one place.
+  struct Activity {
+    float rate;  // Over everyone's mean.
+    float doubt;
+  };
   struct Sums;
   class ItemPass;
 
@@ -76,7 +81,7 @@ class Items {
   // A factor on shared taste. Without it, virality would stand in for items that cluster more.
   RandomEffects clustering_;
   RandomEffects activity_;
-  std::vector<float> activities_;  // By person, over their mean.
+  std::vector<Activity> activities_;  // By person.
   std::vector<double> at_risk_;    // By period, the activity of all who are there.
   LagDistribution profile_;
   // A spell's factor has this variance, over its share of the profile: a gamma process.

@@ -118,6 +118,7 @@ Forecaster ForecasterOf(const Fit& fit, const Fit::Shares& shares, LearnedModel&
 }
 
 void KeepTodaysArcs(const AllArcs& arcs, LearnedModel& model) {
+  if (!arcs.has_times()) return;
   size_t kept = 0;
   for (ArcId arc = 0; arc < arcs.graph().num_arcs(); ++arc) {
     if (arcs.Today(arc)) model.rates[kept++] = model.rates[arc];

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
 
 namespace fairseed {
@@ -15,12 +16,13 @@ constexpr size_t kMaxStrata = 1 << 15;
 }  // namespace
 
 void Strata::Add(size_t levels, const std::function<size_t(size_t unit)>& level) {
+  std::vector<uint16_t> refined = HugeVector<uint16_t>(units());
+  ParallelFor(units(), [&](size_t unit) { refined[unit] = level(unit); });
   constexpr uint16_t kUnused = 0xffff;
   std::vector<uint16_t> numbers(size_ * levels, kUnused);
   std::vector<uint32_t> cells;  // By new stratum: the old one times `levels`, plus the level.
-  std::vector<uint16_t> refined(units());
   for (size_t unit = 0; unit < units(); ++unit) {
-    const size_t cell = of_unit_[unit] * levels + level(unit);
+    const size_t cell = of_unit_[unit] * levels + refined[unit];
     if (numbers[cell] == kUnused) {
       if (cells.size() == kMaxStrata) return;
       numbers[cell] = cells.size();
