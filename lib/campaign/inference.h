@@ -12,8 +12,8 @@
 
 namespace fairseed {
 
-// The embedding that inference reads.
-inline TrainOptions InferenceTraining() { return {.preset = Preset::kSpectral}; }
+// The embedding that inference reads. Twice the dimensions give no better guesses.
+inline TrainOptions InferenceTraining() { return {.preset = Preset::kSpectral, .dimensions = 64}; }
 
 // Nothing unless the grouping infers groups, and five people of its audience lack an attribute.
 // `groups` are its own, as yet without guesses.

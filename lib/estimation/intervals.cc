@@ -38,7 +38,7 @@ double LowerEnd(double mean, double tolerance, const Test& rules_out) {
 }  // namespace
 
 Estimate BettingInterval(int64_t samples, double mean, double variance, double error,
- double ceiling) {
+                         double ceiling) {
   // Rounding outward hides the last bits of the C library's functions, which vary by processor.
   double scale = 1e6;
   while (scale * std::max(mean, 1.0 / samples) < 1e4) scale *= 10;

@@ -13,7 +13,8 @@ Estimate ByBetting(const Moments& count, int64_t samples, size_t size, double er
                    double ceiling) {
   const double mean = static_cast<double>(count.sum) / samples / size;
   if (mean >= ceiling) ceiling = 1;
-  Estimate estimate = BettingInterval(samples, mean, Variance(count, samples, size), error, ceiling);
+  Estimate estimate =
+      BettingInterval(samples, mean, Variance(count, samples, size), error, ceiling);
   if (ceiling < 1) estimate.high = std::min(estimate.high + kExcessOverCeiling * ceiling, 1.0);
   return estimate;
 }
@@ -42,8 +43,9 @@ Reach Summarize(const Tally& tally, Flow flow, const Groups& groups, double erro
   reach.samples = tally.samples;
   const bool forward = flow == Flow::kForward;
   for (size_t g = 0; g < groups.size(); ++g) {
-    reach.groups.push_back(
-        ByBetting(tally.groups[g], tally.samples, forward ? groups[g].weight() : 1, error, groups[g].measured() ? ceiling : 1));
+    reach.groups.push_back(ByBetting(tally.groups[g], tally.samples,
+                                     forward ? groups[g].weight() : 1, error,
+                                     groups[g].measured() ? ceiling : 1));
   }
   reach.total = forward ? ByBetting(tally.total, tally.samples, groups.weight, error, ceiling)
                         : WeightedMean(reach.groups, groups);

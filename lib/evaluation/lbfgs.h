@@ -11,7 +11,10 @@
 namespace fairseed::evaluation {
 
 inline double Dot(const Matrix& a, const Matrix& b) {
-  return a.cast<double>().cwiseProduct(b.cast<double>()).sum();
+  const auto flat = [](const Matrix& matrix) {
+    return Eigen::Map<const Eigen::VectorXf>(matrix.data(), matrix.size()).cast<double>();
+  };
+  return flat(a).dot(flat(b));
 }
 
 // Nocedal and Wright, Algorithm 7.4, from a guess at the inverse Hessian.

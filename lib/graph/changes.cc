@@ -26,7 +26,7 @@ class ChangeFinder {
   std::optional<Graph::Parts> Run() && {
     if (!FindArcs()) return std::nullopt;
     FindEvents();
-    Graph::Parts changes{.directed = after_.directed()};
+    Graph::Parts changes{.directed = after_.directed(), .waiting = after_.parts().waiting};
     for (const Attribute& attribute : after_.attributes())
       changes.attributes.push_back(ChangesOf(attribute));
     std::vector<NodeId> numbers(named_.size());

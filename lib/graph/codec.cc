@@ -10,7 +10,7 @@
 namespace fairseed {
 namespace {
 
-constexpr BinaryFormat kFormat{.name = "graph", .magic = "FSGRAPH.", .version = 4};
+constexpr BinaryFormat kFormat{.name = "graph", .magic = "FSGRAPH.", .version = 5};
 constexpr BinaryFormat kPatchFormat{.name = "graph's patch", .magic = "FSPATCH.", .version = 1};
 
 // It is stored as it lies in memory.
@@ -18,6 +18,7 @@ static_assert(sizeof(ArcHistory::Ended) == 24 &&
               std::has_unique_object_representations_v<ArcHistory::Ended>);
 
 uint32_t LowestVersion(const Graph& graph) {
+  if (!graph.parts().waiting.empty()) return 5;
   if (!graph.log().items.empty()) return 4;
   for (const EventLog* log : {&graph.log(), &graph.backtest_log()}) {
     if (!log->referrers.empty() || !log->outsiders.empty() || !log->categories.empty()) return 3;
@@ -90,6 +91,12 @@ std::string EncodeGraph(const Graph& graph) {
     writer.WriteArray(log->claimed);
     writer.WriteArray(log->outsider_marks);
   }
+  if (format.version >= 5) writer.Write<uint32_t>(graph.parts().waiting.size());
+  for (const auto& [name, item] : graph.parts().waiting) {
+    writer.WriteArray(name);
+    writer.WriteArray(item.category);
+    writer.WriteArray(item.rows);
+  }
   return std::move(writer).Finish();
 }
 
@@ -131,6 +138,11 @@ absl::StatusOr<Graph::Parts> DecodeGraphParts(std::string_view bytes) {
     ReadTexts(reader, log->items);
     log->claimed = reader.ReadArray<std::vector<NodeId>>();
     log->outsider_marks = reader.ReadArray<std::vector<uint64_t>>();
+  }
+  for (auto left = reader.version() < 5 ? 0 : reader.Read<uint32_t>(); left > 0 && reader.ok();
+       --left) {
+    WaitingItem& item = parts.waiting[reader.ReadArray<std::string>()];
+    item = {reader.ReadArray<std::string>(), reader.ReadArray<std::vector<WaitingRow>>()};
   }
   FS_RETURN_IF_ERROR(reader.Finish(IndexesFit(parts)));
   return parts;

@@ -15,6 +15,9 @@
 // Version 4 adds, for each log: item count (u32) | items | claimed (u32[]) | outsider marks
 // (u64[]).
 //
+// Version 5 adds the waiting rows: item count (u32) | for each: name | category | rows (each: time
+// (i64), person, referrer (u64)).
+//
 // A graph is written in the lowest version that can hold it, and so keeps its digest.
 #ifndef FAIRSEED_LIB_GRAPH_CODEC_H_
 #define FAIRSEED_LIB_GRAPH_CODEC_H_

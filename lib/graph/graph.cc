@@ -70,6 +70,8 @@ size_t Graph::MemoryBytes() const {
   for (const Attribute& attribute : attributes()) {
     for (const std::string& value : attribute.values) bytes += sizeof(std::string) + value.size();
   }
+  for (const auto& [name, item] : parts_.waiting)
+    bytes += 128 + name.size() + sizeof(WaitingRow) * item.rows.size();
   return bytes;
 }
 

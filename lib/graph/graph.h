@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "lib/graph/event_log.h"
+#include "lib/graph/waiting_rows.h"
 
 namespace fairseed {
 
@@ -121,6 +122,7 @@ class Graph {
     EventLog backtest_log;                 // Other items, to test on what `log` teaches.
     // Each referral of `log` runs along an arc of `out`, or along one that has ended since.
     ArcHistory history;
+    WaitingRows waiting;
   };
 
   // `parts` must satisfy the invariants stated above.

@@ -45,6 +45,18 @@ class LogEvents {
 // never changing.
 uint64_t OutsiderMark(std::string_view id);
 
+// Calls visit(mark) for each that the graph holds, with repeats.
+template <typename Visit>
+void ForEachMark(const Graph& graph, const Visit& visit) {
+  for (const uint64_t mark : graph.log().outsider_marks) visit(mark);
+  for (const auto& [name, item] : graph.parts().waiting) {
+    for (const WaitingRow& row : item.rows) {
+      visit(row.person);
+      if (row.referrer != WaitingRow::kNoOne) visit(row.referrer);
+    }
+  }
+}
+
 // As EventLog::Append. The log is whole again once it is Compact.
 void AppendEvent(const LogEvent& event, EventLog& log);
 

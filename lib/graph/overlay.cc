@@ -123,6 +123,7 @@ class Overlayer {
                    parts_.*log =
                        OverlayLogs(below_.*log, of_below_, above_.*log, of_above_, of_rows_);
                });
+    parts_.waiting = (of_rows_ ? below_ : above_).waiting;
     return std::move(parts_);
   }
 

@@ -1,8 +1,9 @@
 // Lays one graph over another: a day's rows over a stored graph, or stored changes over their base.
 //
 // *Changes* have the form of a graph, and hold only the people, arcs and events that differ. In
-// their attributes a blank stands for no change, and the value "" for a change to blank. Each
-// function takes time in proportion to the two graphs, which must agree on being directed.
+// their attributes a blank stands for no change, and the value "" for a change to blank. They have
+// all the waiting rows. Each function takes time in proportion to the two graphs, which must agree
+// on being directed.
 #ifndef FAIRSEED_LIB_GRAPH_OVERLAY_H_
 #define FAIRSEED_LIB_GRAPH_OVERLAY_H_
 

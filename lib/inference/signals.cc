@@ -17,7 +17,7 @@ constexpr float kOnward = 0.85;  // PageRank's usual chance that a walk goes on.
 // person meets. That keeps a single label from deciding.
 constexpr float kSmoothing[kSignals - 1] = {0.5, 0.05, 0.05};
 
-// With 128 weights to fit for a value, more examples of it change little.
+// With 64 weights to fit for a value, more examples of it change little.
 constexpr size_t kMostExamples = 40'000;
 constexpr size_t kQueriesAtOnce = 2048;
 

@@ -39,8 +39,7 @@ std::vector<float> LearnedModel::ArcProbabilities(const Graph& graph, int32_t ca
 }
 
 size_t LearnedModel::MemoryBytes() const {
-  size_t bytes =
-      2 * rates.size() + 8 * (present.size() + arc_counts.size() + receivers.size());
+  size_t bytes = 2 * rates.size() + 8 * (present.size() + arc_counts.size() + receivers.size());
   for (const Pulls* pulls : {&senders, &referrers, &newcomers}) {
     bytes += sizeof(Pulls::Person) * pulls->people.size() +
              sizeof(Pulls::InCategory) * pulls->in_categories.size();

@@ -46,7 +46,7 @@ struct LearnedModel {
 
   size_t MemoryBytes() const;
 
-  std::vector<Rate> rates;          // By arc.
+  std::vector<Rate> rates;           // By arc.
   std::vector<ArcCount> arc_counts;  // Ascending: the adoptions that an arc has caused, if any.
   double arc_dispersion = 0;
   std::vector<Tallied> receivers;  // By person.

@@ -55,9 +55,8 @@ double PosteriorDraw::TurnTo(NodeId sender) {
   over_table_ = ErrorsOf(model_.senders, sender, random);
   over_referrals_ = ErrorsOf(model_.referrers, sender, random);
   counted_ = model_.arc_counts.begin();
-  return most_ *
-         std::max(over_table_.other * std::max(over_table_.lasting, 1.0),
-                  over_referrals_.other * over_referrals_.lasting);
+  return most_ * std::max(over_table_.other * std::max(over_table_.lasting, 1.0),
+                          over_referrals_.other * over_referrals_.lasting);
 }
 
 void PosteriorDraw::FetchSender(NodeId sender) const {

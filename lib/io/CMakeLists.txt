@@ -12,7 +12,7 @@ fairseed_library(io
           leading_comments.cc line_shapes.cc log_people.cc log_rows.cc log_shape.cc matrix_market.cc
           neighbor_lists.cc neo4j_header.cc networkx_table.cc node_columns.cc node_table.cc
           parquet_table.cc row_kinds.cc seed_table.cc table.cc table_parts.cc text_formats.cc
-          time_text.cc times.cc unicode.cc vector_file.cc
+          time_text.cc times.cc unicode.cc vector_file.cc waiting.cc
   PUBLIC fairseed::export fairseed::graph absl::btree absl::crc32c absl::flat_hash_set absl::inlined_vector
   PRIVATE absl::time Arrow::arrow_shared ICU::uc Parquet::parquet_shared pugixml::pugixml TBB::tbb)
 

@@ -57,10 +57,10 @@ absl::Status AppendEvents(EventReader events, std::string_view name, Graph::Part
                              " is in the graph's backtest log, which is never learned from");
     }
   }
-  FS_ASSIGN_OR_RETURN(const EventLog rows, std::move(events).Finish(parts.ids, parts.log, name,
-                                                                    summary.log, summary.notes));
+  FS_ASSIGN_OR_RETURN(const EventLog rows,
+                      std::move(events).Finish(parts.ids, parts.log, parts.waiting, name,
+                                               summary.log, summary.notes));
   parts.log = WithRows(parts.log, rows);
-  DropUnfoundedArcs(parts);
   if (parts.log.size() <= kMaxEvents && parts.log.categories.size() <= kMaxCategories)
     return absl::OkStatus();
   return InvalidArgument("with ", name, " the log would pass a limit: it may have ", kMaxEvents,

@@ -242,6 +242,35 @@ int64_t EventReader::GroupRows(const LogPeople& people, std::span<const uint32_t
   return outside;
 }
 
+void EventReader::NoteWaiting(const IdTable& graph, const LogPeople& people,
+                              std::span<const uint32_t> ranks, std::span<const int64_t> times,
+                              const LogRows& by_item, std::span<const std::string> categories,
+                              WaitingRows& waiting) const {
+  const auto mark = [&](uint32_t number, std::string_view id) {
+    if (people.IsInside(number)) return OutsiderMark(graph[number]);
+    const bool erased = options_.is_erased && options_.is_erased(PlainLogId(id));
+    return erased ? WaitingRow::kNoOne : OutsiderMark(PlainLogId(id));
+  };
+  const int64_t since = std::ranges::max(times) - WaitingRow::kMostWait;
+  for (size_t row = 0; row < times.size(); ++row) {
+    const uint32_t person = people.adopter(row_people_[row]);
+    const uint32_t named = by_item.names_referrers ? row_referrers_[row] : EventLog::kNoOne;
+    const uint32_t referrer = named == EventLog::kNoOne ? named : people.referrer(named);
+    if (times[row] < since ||
+        (people.IsInside(person) && (referrer == EventLog::kNoOne || people.IsInside(referrer))))
+      continue;
+    const WaitingRow added{times[row], mark(person, people_.ids()[row_people_[row]]),
+                           referrer == EventLog::kNoOne ? WaitingRow::kNoOne
+                                                        : mark(referrer, referrers_.ids()[named])};
+    if (added.person == WaitingRow::kNoOne) continue;
+    const uint32_t rank = ranks[row_items_[row]];
+    WaitingItem& item = waiting[std::string(by_item.names[rank])];
+    item.rows.push_back(added);
+    if (item.category.empty() && !by_item.category_of.empty() && by_item.category_of[rank] >= 0)
+      item.category = categories[by_item.category_of[rank]];
+  }
+}
+
 absl::Status EventReader::CheckColumns(std::string_view name) const {
   if (row_items_.empty()) {
     return InvalidArgument(name, " lists no events",
@@ -267,7 +296,8 @@ absl::Status EventReader::CheckColumns(std::string_view name) const {
 }
 
 absl::StatusOr<EventLog> EventReader::Finish(const IdTable& graph, const EventLog& earlier,
-                                             std::string_view name, LogSummary& summary,
+                                             WaitingRows& waiting, std::string_view name,
+                                             LogSummary& summary,
                                              std::vector<std::string>& notes) && {
   // A day's rows may be few, or none, and may all have that day as their time.
   const bool is_whole = earlier.empty();
@@ -293,6 +323,7 @@ absl::StatusOr<EventLog> EventReader::Finish(const IdTable& graph, const EventLo
       !earlier.referrers.empty() || !earlier.claimed.empty() || !earlier.outsiders.empty();
   FS_ASSIGN_OR_RETURN(by_item.names_referrers, TakeReferrers(people, had_referrers, name, notes));
   by_item.has_referrers = by_item.names_referrers || had_referrers;
+  NoteWaiting(graph, people, ranks, *times, by_item, categories.values, waiting);
   summary.outside = GroupRows(people, ranks, std::exchange(*times, {}), earlier, by_item);
   EventLog log = SettleRows(std::move(by_item), summary);
   log.categories = std::move(categories.values);

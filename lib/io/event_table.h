@@ -45,8 +45,9 @@ class EventReader {
 
   // Refuses a log that does not belong to the people of the `graph`. `name` is the table's, for
   // messages. The result has the items that the rows name, each with its events in `earlier` too.
+  // The rows that must wait are added to `waiting`, in no order.
   absl::StatusOr<EventLog> Finish(const IdTable& graph, const EventLog& earlier,
-                                  std::string_view name, LogSummary& summary,
+                                  WaitingRows& waiting, std::string_view name, LogSummary& summary,
                                   std::vector<std::string>& notes) &&;
 
  private:
@@ -66,6 +67,9 @@ class EventReader {
   int64_t GroupRows(const LogPeople& people, std::span<const uint32_t> ranks,
                     std::span<const int64_t> times, const EventLog& earlier,
                     LogRows& by_item) const;
+  void NoteWaiting(const IdTable& graph, const LogPeople& people, std::span<const uint32_t> ranks,
+                   std::span<const int64_t> times, const LogRows& by_item,
+                   std::span<const std::string> categories, WaitingRows& waiting) const;
 
   const ImportOptions& options_;
   bool is_backtest_;

@@ -39,7 +39,7 @@ EventLog Restrict(const EventLog& log, std::span<const NodeId> rank) {
 }  // namespace
 
 Graph Subgraph(const Graph& graph, const std::vector<bool>& kept) {
-  Graph::Parts parts{.directed = graph.directed()};
+  Graph::Parts parts{.directed = graph.directed(), .waiting = graph.parts().waiting};
   std::vector<NodeId> people;
   std::vector<NodeId> rank(kept.size(), EventLog::kNoOne);
   for (NodeId node = 0; node < kept.size(); ++node) {

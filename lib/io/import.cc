@@ -21,6 +21,7 @@
 #include "lib/io/node_table.h"
 #include "lib/io/table_parts.h"
 #include "lib/io/unicode.h"
+#include "lib/io/waiting.h"
 
 namespace fairseed {
 namespace {
@@ -59,12 +60,14 @@ absl::Status AddLogs(EventReader events, const Sources& sources, const ImportOpt
                              sources.events.name, " and ", source.name,
                              "; a backtest needs items that were not learned from");
     }
-    FS_ASSIGN_OR_RETURN(
-        parts.backtest_log,
-        std::move(others).Finish(parts.ids, {}, source.name, summary.backtest_log, summary.notes));
+    WaitingRows dropped;  // Nothing is appended to a backtest's log.
+    FS_ASSIGN_OR_RETURN(parts.backtest_log,
+                        std::move(others).Finish(parts.ids, {}, dropped, source.name,
+                                                 summary.backtest_log, summary.notes));
   }
-  FS_ASSIGN_OR_RETURN(parts.log, std::move(events).Finish(parts.ids, {}, sources.events.name,
-                                                          summary.log, summary.notes));
+  FS_ASSIGN_OR_RETURN(parts.log,
+                      std::move(events).Finish(parts.ids, {}, parts.waiting, sources.events.name,
+                                               summary.log, summary.notes));
   return absl::OkStatus();
 }
 
@@ -201,12 +204,16 @@ absl::StatusOr<ImportedGraph> Import(const Sources& sources, const ImportOptions
 
   if (has_log && !log_gives_people)
     FS_RETURN_IF_ERROR(ReadLog(sources.events, /*is_backtest=*/false, control, events));
-  if (has_log && base != nullptr) {
-    FS_RETURN_IF_ERROR(AppendEvents(std::move(events), sources.events.name, parts, summary));
+  if (base != nullptr) {
+    if (has_log)
+      FS_RETURN_IF_ERROR(AppendEvents(std::move(events), sources.events.name, parts, summary));
+    SettleWaitingRows(parts);
+    DropUnfoundedArcs(parts);
   } else if (has_log) {
     FS_RETURN_IF_ERROR(AddLogs(std::move(events), sources, options, control, parts, summary));
     DropLoadTimes(parts, summary.notes);
   }
+  TidyWaitingRows(parts);
   FS_RETURN_IF_ERROR(AddReferredArcs(parts));
   Graph graph(std::move(parts));
   FS_RETURN_IF_ERROR(CheckHasEdges(graph, sources));

@@ -381,9 +381,8 @@ class Arcs::SenderPass {
     for (size_t rank = 0; rank < arcs_.size(); ++rank) {
       const Arc& arc = arcs_[rank];
       const ArcId place = first_arc_ + rank;
-      rates.influence[place] =
-          arc.rate[kInfluence] * arc.weight[kInfluence] /
-          (arc.referred ? referred : rates.receivers[Target(rank)]);
+      rates.influence[place] = arc.rate[kInfluence] * arc.weight[kInfluence] /
+                               (arc.referred ? referred : rates.receivers[Target(rank)]);
       rates.taste[place] = arc.rate[kTaste] * Factor(arc, kTaste);
       if (arc.count[kInfluence] > 0) sums_.counts.push_back({place, arc.count[kInfluence]});
     }

@@ -41,7 +41,7 @@ class Arcs {
   struct Rates {
     std::vector<Rate> influence;  // As LearnedModel::rates.
     std::vector<LearnedModel::ArcCount> counts;
-    std::vector<float> taste;  // For all of an item's attention.
+    std::vector<float> taste;      // For all of an item's attention.
     std::vector<float> receivers;  // By person, the factor that `influence` leaves out.
   };
 

@@ -33,7 +33,9 @@ class CoAdopters {
       events_[log_.people[event]] = event;
     }
     OrderTies();
-    const auto person_at = [&](size_t event) { return log_.people[std::min(event, log_.size() - 1)]; };
+    const auto person_at = [&](size_t event) {
+      return log_.people[std::min(event, log_.size() - 1)];
+    };
     for (uint32_t event = begin_; event < end_; ++event) {
       __builtin_prefetch(&graph_.out().offsets[person_at(event + 16)]);
       const std::span<const NodeId> soon = graph_.out()[person_at(event + 6)];

@@ -82,7 +82,7 @@ class Items {
   RandomEffects clustering_;
   RandomEffects activity_;
   std::vector<Activity> activities_;  // By person.
-  std::vector<double> at_risk_;    // By period, the activity of all who are there.
+  std::vector<double> at_risk_;       // By period, the activity of all who are there.
   LagDistribution profile_;
   // A spell's factor has this variance, over its share of the profile: a gamma process.
   double burstiness_;

@@ -53,8 +53,8 @@ class Strata {
 
   explicit Strata(size_t units) : of_unit_(units) {}
 
-  // `level` gives a unit's, below `levels`, on any thread. A covariate is left out if it is the same for all
-  // units, or would make more than 32,768 strata.
+  // `level` gives a unit's, below `levels`, on any thread. A covariate is left out if it is the
+  // same for all units, or would make more than 32,768 strata.
   void Add(size_t levels, const std::function<size_t(size_t unit)>& level);
 
   size_t size() const { return size_; }

@@ -31,8 +31,8 @@ class WorldInverter {
         shortlist_(shortlist),
         walks_(forward, no_seeds_),
         last_visit_(HugeVector<uint32_t>(forward.num_nodes())) {
- std::ranges::fill(last_visit_, kNoVisit);
-}
+    std::ranges::fill(last_visit_, kNoVisit);
+  }
 
   // Appends the samples that hold several people to `blocks`, by group, and counts the others.
   // Returns false if the world is too large.

@@ -61,8 +61,7 @@ bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_
   return sum < kSkipBelow * Network::kCertain * widths.size();
 }
 
-void PrepareCascade(const Graph& graph, Probabilities probabilities, Flow flow,
-                    Network& network) {
+void PrepareCascade(const Graph& graph, Probabilities probabilities, Flow flow, Network& network) {
   const std::optional<double> uniform = Uniform(graph, probabilities);
   if (uniform && (flow == Flow::kReverse || *uniform < kSkipBelow)) {
     network.kernel = Kernel::kSkipUniform;

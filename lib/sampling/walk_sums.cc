@@ -32,8 +32,9 @@ std::vector<float> OneArcFurther(const Adjacency& out, const SampledProbabilitie
   return sums;
 }
 
-// Iterates from below, and overshoots by the slack so that the inequality comes to hold. Under a hop
-// limit each pass serves those who are that many hops from the limit, and e covers all the passes.
+// Iterates from below, and overshoots by the slack so that the inequality comes to hold. Under a
+// hop limit each pass serves those who are that many hops from the limit, and e covers all the
+// passes.
 absl::StatusOr<WalkSums> SumWalks(const Adjacency& out, const SampledProbabilities& probabilities,
                                   std::span<const float> own, const WalkOptions& options,
                                   const Control& control) {
@@ -57,7 +58,8 @@ absl::StatusOr<WalkSums> SumWalks(const Adjacency& out, const SampledProbabiliti
     FS_RETURN_IF_ERROR(control.Check());
     if (control.out_of_time()) return absl::DeadlineExceededError("out of time");
     const float steep = largest > 0 ? options.tilt / largest : 0;
-    std::ranges::transform(found.capped, onward.begin(), [&](float z) { return z * (1 + steep * z); });
+    std::ranges::transform(found.capped, onward.begin(),
+                           [&](float z) { return z * (1 + steep * z); });
     const std::vector<float> next = OneArcFurther(out, probabilities, own, onward);
     if (std::ranges::equal(next, sums, std::less_equal())) break;
     double sum = 0;
@@ -91,8 +93,8 @@ absl::StatusOr<double> LocalSource::Ceiling(std::span<const NodeId> seeds,
   ParallelFor(own.size(), [&](NodeId node) {
     groups().ForEachShare(node, [&](GroupId g, uint32_t weight) {
       const double share = groups()[g].measured() ? 1.0 * weight / groups()[g].weight() : 0;
-      own[node] = std::max<float>({own[node], static_cast<float>(share),
-                                   1.0F * groups().WeightOf(node) / groups().weight});
+      own[node] = std::max<float>(
+          {own[node], static_cast<float>(share), 1.0F * groups().WeightOf(node) / groups().weight});
     });
   });
   const auto cap = [&](std::span<float> sums) {

@@ -37,12 +37,14 @@ struct DaysRows {
   }
 };
 
-// Ten people join each day. Events and their referrers may be late or repeated. Outsiders come with
-// the row of the person who brought them in, as only those who are counted are kept.
-DaysRows RandomDay(int day, Random& random) {
-  DaysRows rows;
+// Ten people join each day. Events may be repeated, and may name those who join the next day. Any
+// row may be put off until then, in `late`.
+DaysRows RandomDay(int day, std::string& late, Random& random) {
+  DaysRows rows{.events = std::exchange(late, "")};
   const int people = 10 * (day + 1);
-  const auto someone = [&] { return absl::StrCat("p", random.Below(people)); };
+  const auto someone = [&](int to_come = 0) {
+    return absl::StrCat("p", random.Below(people + to_come));
+  };
   const auto time = [&] { return 1'700'000'000 + random.Below(86'400 * (day + 1)); };
   for (int person = people - 10; person < people; ++person)
     absl::StrAppend(&rows.nodes, "p", person, ",", random.Below(2) == 0 ? "x" : "y", "\n");
@@ -53,11 +55,11 @@ DaysRows RandomDay(int day, Random& random) {
   }
   for (int i = 0; i < 40; ++i) {
     const uint64_t item = random.Below(3 + day);
-    const std::string person = someone();
-    const std::string referrer = random.Below(3) == 0 ? someone() : "";
+    const std::string person = someone(3);
+    const std::string referrer = random.Below(3) == 0 ? someone(3) : "";
     const auto add = [&](const std::string& id, uint64_t at, const std::string& by) {
-      absl::StrAppend(&rows.events, "item", item, ",", id, ",", at, ",", by, ",kind", item % 2,
-                      "\n");
+      absl::StrAppend(random.Below(4) == 0 ? &late : &rows.events, "item", item, ",", id, ",", at,
+                      ",", by, ",kind", item % 2, "\n");
     };
     const uint64_t when = time();
     add(person, when, referrer);
@@ -80,12 +82,13 @@ TEST_P(AppendedDays, GiveTheGraphOfOneImportAndSoDoTheirPatches) {
   Random random(std::get<0>(GetParam()));
   ImportOptions options;
   options.direction = std::get<1>(GetParam()) ? Direction::kInfluences : Direction::kUndirected;
-  DaysRows all = RandomDay(0, random);
+  std::string late;
+  DaysRows all = RandomDay(0, late, random);
   Graph graph = Must(all.Onto(nullptr, options)).graph;
   Graph::Parts first = PartsOf(graph);
   std::optional<Graph::Parts> patch;
   for (int day = 1; day < 6; ++day) {
-    const DaysRows rows = RandomDay(day, random);
+    const DaysRows rows = RandomDay(day, late, random);
     all.Add(rows);
     Graph next = Must(rows.Onto(&graph, options)).graph;
     const std::string bytes = EncodeGraph(next);
@@ -108,6 +111,28 @@ TEST_P(AppendedDays, GiveTheGraphOfOneImportAndSoDoTheirPatches) {
     }
     graph = std::move(next);
   }
+}
+
+TEST(Append, AnEventWaitsThirtyDaysForItsPerson) {
+  const DaysRows first{"a,b,\n", "a,x\nb,y\n",
+                       "i,a,2025-03-01,,\ni,b,2025-03-02,,\ni,new,2025-03-03,,\n"};
+  const Graph base = Must(first.Onto(nullptr)).graph;
+  const DaysRows joins{"", "new,x\n"};
+  EXPECT_EQ(Must(joins.Onto(&base)).graph.log().size(), 3);
+  EXPECT_TRUE(Must(joins.Onto(&base)).graph.parts().waiting.empty());
+
+  const Graph later = Must(DaysRows{"", "", "j,a,2025-04-03,,\n"}.Onto(&base)).graph;
+  EXPECT_TRUE(later.parts().waiting.empty());
+  EXPECT_EQ(Must(joins.Onto(&later)).graph.log().size(), later.log().size());
+}
+
+TEST(Append, TheRowOfAnErasedPersonDoesNotWait) {
+  ImportOptions options;
+  options.is_erased = [](std::string_view id) { return id == "gone"; };
+  const DaysRows rows{"a,b,\n", "a,x\nb,y\n",
+                      "i,a,2025-03-01,,\ni,b,2025-03-02,gone,\ni,gone,2025-03-01,a,\n"};
+  EXPECT_TRUE(Must(rows.Onto(nullptr, options)).graph.parts().waiting.empty());
+  EXPECT_FALSE(Must(rows.Onto(nullptr)).graph.parts().waiting.empty());
 }
 
 TEST(Append, ALaterLabelReplacesAnEarlierOne) {

@@ -44,6 +44,7 @@ inline EventLog Nameless(EventLog log) {
 inline std::string Nameless(const Graph& graph) {
   Graph::Parts parts = graph.parts();
   parts.log = Nameless(parts.log);
+  parts.waiting.clear();
   return EncodeGraph(Graph(std::move(parts)));
 }
 

@@ -126,6 +126,22 @@ TEST_F(Appending, AnOutsiderCountsOnceAndIsErased) {
   EXPECT_EQ(Must(Append("graphs/g", "", "", rows)).digest(), reply.graph().digest());
 }
 
+TEST_F(Appending, AnEventBeforeItsPersonCountsOnceTheyComeUnlessTheyAreErased) {
+  const auto count = [](const v1::Graph& graph) { return graph.log().event_count(); };
+  const v1::Graph early =
+      Must(Append("graphs/g", "", "", "item,id,time\nnew,ann,1800000001\nnew,bo,1800000002\n"));
+  EXPECT_EQ(count(early), count(first));
+  Restart();
+  const auto reply = Must(Call(&Stub::ErasePeople, "name: 'graphs/g' ids: 'ann'"));
+  EXPECT_FALSE(std::filesystem::exists(FolderOf(early)));
+  std::vector<uint64_t> marks;
+  ForEachMark(*Must(workspace->GetGraph({"default", reply.graph().digest()})),
+              [&](uint64_t mark) { marks.push_back(mark); });
+  EXPECT_THAT(marks, testing::ElementsAre(OutsiderMark("bo")));
+  EXPECT_EQ(count(Must(Append("graphs/g", "source,target\nann,p1\nbo,p1\n", "", ""))),
+            count(first) + 1);
+}
+
 TEST_F(Appending, AVersionOutlivesTheOneThatItWasAppendedTo) {
   const v1::Graph second = Must(AppendEvents(Day(20)));
   Must(Call(&Stub::DeleteGraph, "name: 'graphs/g@1'"));

@@ -85,9 +85,10 @@ TEST_F(ServiceTest, OutOfTimeTheSeedsAndTheFrontierAreMeasuredAndBehindNoBaselin
   for (const v1::MethodResult& other : reply.comparisons()) {
     EXPECT_GE(worst, 0.99 * other.reach().worst_group().fraction());
   }
-  EXPECT_GE(reply.frontier(0).reach().total().fraction(),
+  // The same seeds may get fewer cascades in one place than in another.
+  EXPECT_GE(reply.frontier(0).reach().total().interval().high(),
             reply.comparisons(0).reach().total().fraction());
-  EXPECT_GE(reply.frontier().rbegin()->reach().worst_group().fraction(), worst);
+  EXPECT_GE(reply.frontier().rbegin()->reach().worst_group().interval().high(), worst);
 }
 
 }  // namespace

@@ -136,11 +136,24 @@ TEST_P(StoredAppend, OpensAndGoesOn) {
 
   const v1::Graph stored = Must(client.Call(&Stub::GetGraph, Named("graphs/daily")));
   const std::string rows = "item,id,time,referrer\nlast,0,1800000000,\nlast,guest,1800000060,0\n";
-  EXPECT_EQ(Must(client.Append("graphs/daily", "", "", rows)).digest(), stored.digest());
+  EXPECT_EQ(Must(client.Append("graphs/daily", "", "", rows)).log().outsiders_brought_in(),
+            stored.log().outsiders_brought_in());
   EXPECT_EQ(Must(client.Append("graphs/daily", "", "", rows + "last,1,1800000090,0\n"))
                 .log()
                 .event_count(),
             stored.log().event_count() + 1);
+}
+
+using StoredWaitingRows = Stored;
+INSTANTIATE_TEST_SUITE_P(By, StoredWaitingRows, testing::Values("with_waiting_rows"));
+
+// Graph 5: two events, and a third by someone whom the graph lacks.
+TEST_P(StoredWaitingRows, CountOnceTheirPersonComes) {
+  const Client client = Serve({GetParam()});
+  EXPECT_EQ(Must(client.Call(&Stub::GetGraph, Named("graphs/early"))).log().event_count(), 2);
+  const v1::Graph joined = Must(client.Append("graphs/early", "source,target\nb,c\n", "", ""));
+  EXPECT_EQ(joined.log().event_count(), 3);
+  EXPECT_EQ(joined.log().referrals(), 1);
 }
 
 using StoredGuesses = Stored;

@@ -63,7 +63,8 @@ class Certifier {
     std::vector<double> ones(groups_.size());
     for (const size_t g : judge.steering()) ones[g] = 1;
     std::vector<double> point = selection_.reach;
-    for (double& reach : point) reach += 1 / (forward_ != nullptr ? selection_.per_group : samples_);
+    for (double& reach : point)
+      reach += 1 / (forward_ != nullptr ? selection_.per_group : samples_);
     std::vector<double> weights = judge.objective().Supergradient(point);
     if (judge.objective().IsWorstGroup() && judge.steering().size() > 1) {
       FS_ASSIGN_OR_RETURN(weights, Balance(ones));
@@ -139,22 +140,23 @@ class Certifier {
     std::vector<double> mean = weights;  // Of the later steps.
     double steps = 0;
     const double one = 1.0 / (forward_ != nullptr ? selection_.per_group : pilot_.samples());
-    Descend(forward_ != nullptr ? *forward_ : pilot_, weights, [&](std::span<const double> covered) {
-      const double level = Dot(weights, covered) + one;
-      double lowest = level;
-      for (size_t g = 0; g < targets.size(); ++g) {
-        if (targets[g] > 0) lowest = std::min(lowest, covered[g] / targets[g]);
-        const double lag = std::clamp(level * targets[g] / (covered[g] + one), 0.5, 2.0);
-        // The choice answers late, so weights that only added up its lags would swing.
-        trend[g] *= std::sqrt(std::sqrt(lag));
-        weights[g] = trend[g] * lag * lag;
-      }
-      normalize();
-      ++steps;
-      for (size_t g = 0; g < targets.size(); ++g)
-        mean[g] = std::lerp(mean[g], weights[g], 3 / (steps + 2));
-      return lowest;
-    });
+    Descend(forward_ != nullptr ? *forward_ : pilot_, weights,
+            [&](std::span<const double> covered) {
+              const double level = Dot(weights, covered) + one;
+              double lowest = level;
+              for (size_t g = 0; g < targets.size(); ++g) {
+                if (targets[g] > 0) lowest = std::min(lowest, covered[g] / targets[g]);
+                const double lag = std::clamp(level * targets[g] / (covered[g] + one), 0.5, 2.0);
+                // The choice answers late, so weights that only added up its lags would swing.
+                trend[g] *= std::sqrt(std::sqrt(lag));
+                weights[g] = trend[g] * lag * lag;
+              }
+              normalize();
+              ++steps;
+              for (size_t g = 0; g < targets.size(); ++g)
+                mean[g] = std::lerp(mean[g], weights[g], 3 / (steps + 2));
+              return lowest;
+            });
     return mean;
   }
 
@@ -232,7 +234,8 @@ class Certifier {
 }  // namespace
 
 absl::StatusOr<Certificate> Certify(const SampleSource& source, const OptimizerOptions& options,
-                                    const Selection& selection, const Control& control, const SamplePool* chosen_on) {
+                                    const Selection& selection, const Control& control,
+                                    const SamplePool* chosen_on) {
   return Certifier(source, options, selection, control, chosen_on).Run();
 }
 

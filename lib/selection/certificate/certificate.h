@@ -29,7 +29,8 @@ struct Certificate {
 // the search for a low bound, as do the samples that it was `chosen_on`. DEADLINE_EXCEEDED if the
 // time limit passes before there is any.
 absl::StatusOr<Certificate> Certify(const SampleSource& source, const OptimizerOptions& options,
-                                    const Selection& selection, const Control& control = {}, const SamplePool* chosen_on = nullptr);
+                                    const Selection& selection, const Control& control = {},
+                                    const SamplePool* chosen_on = nullptr);
 
 }  // namespace fairseed
 

@@ -97,7 +97,8 @@ absl::Status TurnForwardIfCheaper(SamplePool& pool, int64_t per_group, std::vect
 
   // The samples so far add those who are best in a part of the graph that the scores' best miss.
   FS_ASSIGN_OR_RETURN(const SampledProbabilities probabilities, pool.source().probabilities());
-  std::vector<NodeId> kept = HighestScores(pool.source(), probabilities, pool.rules(), quota).people;
+  std::vector<NodeId> kept =
+      HighestScores(pool.source(), probabilities, pool.rules(), quota).people;
   kept.insert(kept.end(), keep.begin(), keep.end());
   plan->shortlist = ChooseCandidates(pool, kept, quota / 4);
   const absl::StatusOr<Samples> worlds =

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "lib/selection/search/lazy_greedy.h"
 #include "lib/base/top_scores.h"
+#include "lib/selection/search/lazy_greedy.h"
 
 namespace fairseed {
 namespace {

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "lib/sampling/walk_sums.h"
 #include "lib/base/top_scores.h"
+#include "lib/sampling/walk_sums.h"
 
 namespace fairseed {
 namespace {
@@ -41,9 +41,8 @@ class Ranking {
 
 }  // namespace
 
-Shortlist HighestScores(const SampleSource& source,
-                                  const SampledProbabilities& probabilities, const SeedRules& rules,
-                                  size_t count) {
+Shortlist HighestScores(const SampleSource& source, const SampledProbabilities& probabilities,
+                        const SeedRules& rules, size_t count) {
   const Groups& groups = source.groups();
   const Adjacency& out = source.graph().out();
   std::vector<float> own(groups.num_nodes());
@@ -76,7 +75,9 @@ Shortlist HighestScores(const SampleSource& source,
     best.Offer(accepts * scores[node], node);
     overall.Offer(node, accepts * scores[node]);
     // No group has more of a score than the whole.
-    const auto may_take = [&](size_t g) { return by_group[g].MayTake(node, accepts * scores[node]); };
+    const auto may_take = [&](size_t g) {
+      return by_group[g].MayTake(node, accepts * scores[node]);
+    };
     if (steering.size() < 2 || std::ranges::none_of(steering, may_take)) continue;
     add(node, own[node]);
     for (ArcId arc = out.offsets[node]; arc < out.offsets[node + 1]; ++arc)

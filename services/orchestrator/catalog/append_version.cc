@@ -18,7 +18,8 @@ namespace {
 
 bool ChangesNothing(const Graph::Parts& changes, const Graph& base) {
   return changes.ids.size() == 0 && changes.attributes.size() == base.attributes().size() &&
-         changes.edge_columns.size() == base.edge_columns().size();
+         changes.edge_columns.size() == base.edge_columns().size() &&
+         changes.waiting == base.parts().waiting;
 }
 
 // `stored` are the bytes of the version before.

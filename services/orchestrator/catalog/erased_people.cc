@@ -7,8 +7,10 @@
 #include "lib/base/errors.h"
 #include "lib/base/text.h"
 #include "lib/campaign/people_lists.h"
+#include "lib/graph/log_events.h"
 #include "lib/graph/names.h"
 #include "lib/io/filter.h"
+#include "lib/io/waiting.h"
 
 namespace fairseed {
 namespace {
@@ -140,13 +142,20 @@ absl::StatusOr<std::optional<NewGraph>> WithoutPeople(const Graph& graph,
   std::vector<bool> kept(graph.num_nodes());
   for (NodeId node = 0; node < kept.size(); ++node) kept[node] = !is_erased(graph.ids()[node]);
   const auto erased = std::count(kept.begin(), kept.end(), false);
-  const auto is_theirs = [&](uint64_t mark) { return std::ranges::binary_search(marks, mark); };
-  const bool are_outside = std::ranges::any_of(graph.log().outsider_marks, is_theirs);
+  bool are_outside = false;
+  ForEachMark(graph,
+              [&](uint64_t mark) { are_outside |= std::ranges::binary_search(marks, mark); });
   if (erased == 0 && !are_outside) return std::nullopt;
   Graph rest = Subgraph(graph, kept);
-  if (are_outside) {
+  if (are_outside || !graph.parts().waiting.empty()) {
     Graph::Parts parts = rest.parts();
     parts.log = WithoutOutsiders(parts.log, marks);
+    std::vector<uint64_t> all(marks.begin(), marks.end());  // Also as the graph spells them.
+    for (NodeId node = 0; node < kept.size(); ++node) {
+      if (!kept[node]) all.push_back(OutsiderMark(graph.ids()[node]));
+    }
+    std::ranges::sort(all);
+    ForgetWaitingRows(all, parts);
     rest = Graph(std::move(parts));
   }
   if (rest.num_arcs() == 0)

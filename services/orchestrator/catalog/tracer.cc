@@ -95,10 +95,10 @@ absl::StatusOr<std::vector<std::string>> Tracer::Search(const Graph& graph) {
     const std::string& id = ids.emplace_back(ExactId(graph.ids()[node]));
     wanted->second |= spellings.try_emplace(wanted->first, id).first->second != id;
   }
-  for (const uint64_t mark : graph.log().outsider_marks) {
+  ForEachMark(graph, [&](uint64_t mark) {
     if (const auto found = by_mark_.find(mark); found != by_mark_.end())
       ids.emplace_back(found->second);
-  }
+  });
   if (ids.empty()) return ids;
   for (const auto& [attribute, values, codes] : graph.attributes()) {
     std::vector<bool> of_others(values.size());
