@@ -45,6 +45,7 @@ absl::Status DeezerAdversarial(Bench& bench);
 absl::Status HundredThousand(Bench& bench);
 absl::Status Million(Bench& bench);
 absl::Status MillionSpectral(Bench& bench);
+absl::Status Calls(Bench& bench);
 
 }  // namespace fairseed
 

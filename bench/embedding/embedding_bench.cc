@@ -32,6 +32,7 @@ constexpr Entry kBenchmarks[] = {
     {"deezer-adversarial", DeezerAdversarial, "time and memory of adversarial"},
     {"million", Million, "one adversarial epoch on a generated graph of ten million edges"},
     {"million-spectral", MillionSpectral, "spectral on the same graph"},
+    {"calls", Calls, "operator calls and waits of a GPU's epoch on that graph, counted on the CPU"},
     {"hundred-thousand", HundredThousand, "adversarial on a generated graph of 500,000 edges"},
 };
 

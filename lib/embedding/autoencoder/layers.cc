@@ -26,7 +26,7 @@ void Parameter::Step(const AdamStep& step, int64_t count) {
 }
 
 void Parameter::Step(const Tensor& gradient, const AdamStep& step, int64_t count) {
-  if (!value_.is_cpu()) return StepWithOperators(gradient, step, count);
+  if (!UsesHostKernels(value_.device())) return StepWithOperators(gradient, step, count);
   DenseAdam(step, count, Floats(gradient.contiguous()).data(), Floats(value_),
             Floats(momentum_).data(), Floats(mean_square_).data());
 }
@@ -70,7 +70,7 @@ Tensor Apply(const Layers& layers, Tensor values) {
 }
 
 void Tanh(const Tensor& values) {
-  if (values.is_cpu()) return TanhInPlace(Floats(values));
+  if (UsesHostKernels(values.device())) return TanhInPlace(Floats(values));
   values.tanh_();
 }
 

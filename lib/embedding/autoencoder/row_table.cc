@@ -27,7 +27,7 @@ Tensor SparseProduct(const Tensor& offsets, const Tensor& indices, const Tensor&
 Tensor SampledProduct(const Tensor& offsets, const Tensor& rows, const Tensor& columns,
                       const Tensor& left, const Tensor& right) {
   if (columns.numel() == 0) return left.new_empty({0});
-  if (!left.is_cpu()) {
+  if (!UsesHostKernels(left.device())) {
     return at::_embedding_bag_per_sample_weights_backward(left, right, columns, offsets, rows,
                                                           kSumMode);
   }
@@ -49,7 +49,7 @@ void RowTable::AppendState(std::vector<Tensor>& state) const {
 
 void RowTable::Step(const RowGradient& gradient, const AdamStep& step) {
   if (gradient.rows.numel() == 0) return;
-  if (!weights_.is_cpu()) return StepWithOperators(gradient, step);
+  if (!UsesHostKernels(weights_.device())) return StepWithOperators(gradient, step);
   const Tensor dense = gradient.dense.contiguous();
   RowAdam({.width = static_cast<size_t>(weights_.size(1)),
            .weights = weights_.data_ptr<float>(),

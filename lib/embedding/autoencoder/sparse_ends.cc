@@ -23,7 +23,7 @@ struct Fit {
 // Undefined `targets` are all zero. It uses up the logits.
 Fit FitLogits(ReconstructionLoss loss, const Tensor& logits, const Tensor& targets,
               const Tensor& weights) {
-  if (logits.is_cpu()) {
+  if (UsesHostKernels(logits.device())) {
     const float sum =
         FitInPlace(loss, Floats(logits), targets.defined() ? Floats(targets).data() : nullptr,
                    Floats(weights).data());

@@ -11,7 +11,7 @@
 namespace fairseed::embedding {
 
 std::vector<Rows> SplitRows(int64_t count, int64_t size, at::Device device) {
-  std::vector<Rows> parts(device.is_cpu() ? (count + size - 1) / size : count > 0);
+  std::vector<Rows> parts(UsesHostKernels(device) ? (count + size - 1) / size : count > 0);
   for (int64_t i = 0; i < std::ssize(parts); ++i)
     parts[i] = {count * i / std::ssize(parts), count * (i + 1) / std::ssize(parts)};
   return parts;
@@ -24,7 +24,7 @@ void RunTasks(const Tasks& tasks, at::Device device) {
     const at::NoGradGuard no_gradient;
     for (size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
   };
-  device.is_cpu() ? ParallelRanges(tasks.size(), work) : work(0, 0);
+  UsesHostKernels(device) ? ParallelRanges(tasks.size(), work) : work(0, 0);
 }
 
 // LibTorch keeps a count for each thread. The first query on a thread resets it, so that must come

@@ -3,7 +3,9 @@
 #include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/record_function.h>
 
+#include <atomic>
 #include <cmath>
 #include <span>
 
@@ -15,6 +17,8 @@
 namespace fairseed::embedding {
 namespace {
 
+std::atomic<int> gpu_paths_on_cpu = 0;
+
 template <typename T>
 Tensor UploadArray(const std::vector<T>& values, at::ScalarType type, at::Device device) {
   if (values.empty()) return at::empty({0}, at::device(device).dtype(type));
@@ -23,6 +27,11 @@ Tensor UploadArray(const std::vector<T>& values, at::ScalarType type, at::Device
 }
 
 }  // namespace
+
+bool UsesHostKernels(at::Device device) { return device.is_cpu() && gpu_paths_on_cpu == 0; }
+
+GpuPathOnCpu::GpuPathOnCpu() { ++gpu_paths_on_cpu; }
+GpuPathOnCpu::~GpuPathOnCpu() { --gpu_paths_on_cpu; }
 
 std::span<float> Floats(const Tensor& host) {
   TORCH_CHECK(host.is_contiguous());
@@ -48,6 +57,7 @@ Tensor Upload(const std::vector<int64_t>& values, at::Device device) {
 }
 
 std::vector<float> Download(const Tensor& tensor) {
+  RECORD_USER_SCOPE(kDownloadEvent);
   const Tensor host = tensor.detach().cpu().contiguous();
   const std::span<float> values = Floats(host);
   return {values.begin(), values.end()};

@@ -19,6 +19,20 @@ using at::Tensor;
 std::string_view MessageOf(const c10::Error& error);
 bool IsOutOfMemory(const c10::Error& error);
 
+// Whether steps on `device` are cut into parts for the threads, and use the kernels of kernels.h. A
+// GPU takes each step whole, and all of it through LibTorch's operators.
+bool UsesHostKernels(at::Device device);
+
+// While one lives, the CPU of this process takes a GPU's path through the trainer, so that the path
+// can be tested and its calls counted without a GPU. No run may be under way as it begins or ends.
+class GpuPathOnCpu {
+ public:
+  GpuPathOnCpu();
+  ~GpuPathOnCpu();
+  GpuPathOnCpu(const GpuPathOnCpu&) = delete;
+  GpuPathOnCpu& operator=(const GpuPathOnCpu&) = delete;
+};
+
 // A flat tensor on `device`, sent without waiting. On the CPU it is a view of `values`, which must
 // then outlive it and which it must not change.
 Tensor Upload(const std::vector<float>& values, at::Device device);
@@ -27,7 +41,8 @@ Tensor Upload(const std::vector<int64_t>& values, at::Device device);
 // The values of a contiguous tensor on the CPU.
 std::span<float> Floats(const Tensor& host);
 
-// Waits for the device.
+// Waits for the device. LibTorch's profiler shows each call under this name.
+inline constexpr char kDownloadEvent[] = "fairseed::Download";
 std::vector<float> Download(const Tensor& tensor);
 
 // Not initialized, and in memory that is quick to read at random.
