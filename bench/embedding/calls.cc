@@ -35,16 +35,15 @@ absl::StatusOr<embedding::CallCounts> CountCalls(const Graph& graph, TrainOption
 absl::Status Calls(Bench& bench) {
   FS_ASSIGN_OR_RETURN(const Graph graph,
                       Generate({.nodes = 1'000'000}, PowerLawModel{.edges_per_node = 10}));
-  for (const Preset preset : {Preset::kAdversarial, Preset::kElaine}) {
-    PrintHeader({"Preset", "Batch", "Steps", "Operator calls", "Waits"});
-    TrainOptions options = bench.Options(preset, 1, {"group"});
-    FS_ASSIGN_OR_RETURN(const embedding::CallCounts large, CountCalls(graph, options));
-    options.batch_size = 256;
-    FS_ASSIGN_OR_RETURN(const embedding::CallCounts small, CountCalls(graph, options));
-    bench.Target("the share of the calls that batches of 256 make",
-                 static_cast<double>(large.operators) / small.operators, 0, 0.1);
-    bench.Target("the share of their waits", static_cast<double>(large.waits) / small.waits, 0, 0.1);
-  }
+  PrintHeader({"Preset", "Batch", "Steps", "Operator calls", "Waits"});
+  FS_ASSIGN_OR_RETURN(const embedding::CallCounts adversarial,
+                      CountCalls(graph, bench.Options(Preset::kAdversarial, 1, {"group"})));
+  FS_ASSIGN_OR_RETURN(const embedding::CallCounts elaine,
+                      CountCalls(graph, bench.Options(Preset::kElaine, 1)));
+  bench.Target("adversarial's thousands of calls", adversarial.operators / 1e3, 1, 130);
+  bench.Target("its waits", adversarial.waits, 1, 24);
+  bench.Target("elaine's thousands of calls", elaine.operators / 1e3, 1, 90);
+  bench.Target("its waits", elaine.waits, 1, 24);
   return absl::OkStatus();
 }
 

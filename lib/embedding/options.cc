@@ -37,7 +37,7 @@ constexpr NumericTrainOption kNumericOptions[] = {
     {"kl_weight", &TrainOptions::kl_weight, 0, kMaxWeight},
     {"l1_weight", &TrainOptions::l1_weight, 0, kMaxWeight},
     {"l2_weight", &TrainOptions::l2_weight, 0, kMaxWeight},
-    {"batch_size", &TrainOptions::batch_size, 1, 65'536},
+    {"batch_size", &TrainOptions::batch_size, 1, kMaxBatchSize},
     {"epochs", &TrainOptions::epochs, 1, kMaxEpochs},
     {"pretrain_epochs", &TrainOptions::pretrain_epochs, 0, kMaxEpochs},
     {"critic_epochs", &TrainOptions::critic_epochs, 0, kMaxEpochs},

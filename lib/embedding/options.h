@@ -18,7 +18,9 @@
 namespace fairseed {
 
 // Rises whenever the same graph and options would give other vectors.
-inline constexpr int kEmbeddingAlgorithmVersion = 2;
+inline constexpr int kEmbeddingAlgorithmVersion = 3;
+
+inline constexpr int kMaxBatchSize = 65'536;
 
 enum class Preset {
   kAutoencoder,  // Reconstructs rows of the adjacency matrix.

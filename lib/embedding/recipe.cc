@@ -66,6 +66,14 @@ void ChooseLoss(const TrainOptions& options, const GraphSize& size, Recipe& reci
   });
 }
 
+// What a step costs a GPU's host does not depend on its size. So a larger graph gets larger steps,
+// and no more of them, in whole blocks and up to the option's limit.
+int DefaultBatchSize(size_t nodes) {
+  constexpr size_t kStepsInAPass = 128;
+  const size_t blocks = std::max<size_t>(1, DivideUp(nodes, kStepsInAPass * kBlockItems));
+  return static_cast<int>(std::min<size_t>(blocks * kBlockItems, kMaxBatchSize));
+}
+
 // A small graph gets a fixed number of steps, and a large one a fixed number of passes over its
 // nodes. Rows of walks say more than rows of neighbors, and SDNE's batches of edges hold twice the
 // rows, so those take about half as many of either.
@@ -73,7 +81,7 @@ void ChooseSchedule(const TrainOptions& options, const GraphSize& size, Recipe& 
   const bool brief = recipe.input == InputRows::kWalks || recipe.preset == Preset::kSdne;
   const size_t least_steps = brief ? 160 : 400;
   const size_t least_passes = brief ? 5 : 10;
-  recipe.batch_size = options.batch_size.value_or(256);
+  recipe.batch_size = options.batch_size.value_or(DefaultBatchSize(size.nodes));
   recipe.learning_rate = options.learning_rate.value_or(0.002);
 
   const size_t items =
@@ -219,10 +227,13 @@ size_t EstimateTrainingBytes(const TrainOptions& options, const GraphSize& size,
   const double rows =
       std::min(nodes, recipe.batch_size * (2.0 + static_cast<double>(recipe.sensitive.size())));
   const double zeros = std::min<double>(nodes, recipe.sampled_zeros);
-  // Batches of edges favor the longest rows.
-  const double step_entries = std::min(entries, 16 * rows * entries / std::max(1.0, nodes));
-  const double step = 3 * dense + rows * (8 * zeros + 6 * widths) +
-                      4 * zeros * recipe.hidden_layers.front() + 40 * step_entries;
+  // Batches of edges favor the longest rows, and a few nodes may happen to hold them.
+  const double long_rows = recipe.batches_edges() ? rows : std::min(rows, 4.0 * kBlockItems);
+  const double step_entries =
+      std::min(entries, (rows + 15 * long_rows) * entries / std::max(1.0, nodes));
+  const double blocks = DivideUp(recipe.batch_size, kBlockItems);
+  const double step = 3 * dense + rows * (2 * zeros + 4 * widths) +
+                      8 * blocks * zeros * recipe.hidden_layers.front() + 40 * step_entries;
   const double result = 3 * nodes * recipe.dimensions + 2 * table;  // Vectors, and the row decoder.
   constexpr double kLibraryBytes = 128 << 20;  // LibTorch's code and buffers, once they are used.
   const double bytes =

@@ -12,6 +12,9 @@
 
 namespace fairseed {
 
+// The nodes or edges of a batch that share one sample of zeros, and a small graph's whole batch.
+inline constexpr size_t kBlockItems = 256;
+
 struct GraphSize {
   size_t nodes = 0;
   size_t edges = 0;

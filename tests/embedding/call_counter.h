@@ -45,9 +45,9 @@ class CallCounter {
   // These give the host a value, or a result whose shape depends on the values.
   static bool Waits(std::string_view name) {
     constexpr std::string_view kNames[] = {
-        kDownloadEvent,   "aten::item",          "aten::is_nonzero",
-        "aten::equal",    "aten::nonzero",       "aten::masked_select",
-        "aten::_unique2", "aten::bincount",      "aten::unique_consecutive"};
+        kDownloadEvent,   "aten::item",     "aten::is_nonzero",
+        "aten::equal",    "aten::nonzero",  "aten::masked_select",
+        "aten::_unique2", "aten::bincount", "aten::unique_consecutive"};
     return std::ranges::count(kNames, name) > 0;
   }
 

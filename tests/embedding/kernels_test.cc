@@ -22,7 +22,7 @@
 namespace fairseed::embedding {
 namespace {
 
-constexpr int64_t kNodes = 61;
+constexpr int64_t kNodes = 301;  // Two blocks, of unequal lengths.
 constexpr int64_t kWidth = 32;
 
 at::Device Device() { return Must(OpenDevice(TestDevice())); }
@@ -56,6 +56,7 @@ Tensor DenseRows(const Features& features, const std::vector<float>& values, con
 TrainingData WholeGraph(ReconstructionLoss loss, int sampled_zeros) {
   TrainOptions options = WithAblation(Small(Preset::kElaine), Ablation::kNaElaine);
   options.loss = loss;
+  options.batch_size = kNodes;
   options.walks_per_node = 2;  // So that most of a row is zeros.
   TrainingData data = Must(PrepareTraining(Communities(kNodes), options, {}));
   data.recipe.sampled_zeros = sampled_zeros;
@@ -93,19 +94,17 @@ std::vector<float> SampledAgainstDense(ReconstructionLoss loss, int sampled_zero
     const Batch batch = planner.Plan(draw, /*reconstruct=*/true, /*criticize=*/false);
     const Indices nodes(batch.nodes.begin(), batch.nodes.end());
     const Tensor order = Upload(nodes, Device());
-    const Entries on_device(batch, Device());
-    const std::vector<Rows> parts = SplitRows(kNodes, 25, Device());
+    const Entries on_device(batch, Upload(data.features.columns, Device()));
+    const std::vector<Rows> parts = SplitBlocks(batch, 25, Device());
     Reconstruction sampled(layer, on_device, parts);
     for (size_t i = 0; i < parts.size(); ++i) {
       const Tensor own = parts[i].Of(order);
       sums[1].index_add_(0, own, sampled.Score(i, hidden.detach().index_select(0, own)));
     }
     sums[0] += sampled.Finish();
-    for (const Rows part : SplitRows(std::ssize(batch.scored.columns), 25, Device())) {
-      const auto [by_weights, by_biases] = sampled.Gradients(part);
-      sums[2] += ToDense(by_weights, columns);
-      sums[3] += ToDense(by_biases, columns);
-    }
+    const auto [by_weights, by_biases] = sampled.Gradients();
+    sums[2] += ToDense(by_weights, columns);
+    sums[3] += ToDense(by_biases, columns);
   }
   std::vector<float> errors(sums.size());
   for (size_t i = 0; i < sums.size(); ++i) errors[i] = Error(sums[i] / draws, expected[i]);
@@ -132,15 +131,13 @@ TEST(InputLayer, EqualsTheDenseProductAndItsGradient) {
   const TrainingData data = WholeGraph(ReconstructionLoss::kSquaredError, 8);
   const Batch batch = BatchPlanner(data.recipe, data.features, data.edges, data.sensitive)
                           .Plan(0, /*reconstruct=*/true, /*criticize=*/false);
-  const Entries entries(batch, Device());
+  const Entries entries(batch, Upload(data.features.columns, Device()));
   const InputLayer layer(data.features, kWidth, 1, Device());
   const Tensor rows = DenseRows(data.features, data.features.inputs, batch);
   const Rows some{7, 30};
   EXPECT_LT(Error(layer.Forward(entries, some), some.Of(rows).mm(layer.weights.weights())), 1e-5);
   const Tensor gradient = Uniform(kNodes, kWidth, 1, 2, Device());
-  EXPECT_LT(Error(ToDense(layer.Backward(entries, gradient, {0, std::ssize(batch.read.columns)}),
-                          rows.size(1)),
-                  rows.t().mm(gradient)),
+  EXPECT_LT(Error(ToDense(layer.Backward(entries, gradient), rows.size(1)), rows.t().mm(gradient)),
             1e-5);
 }
 

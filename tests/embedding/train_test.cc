@@ -357,6 +357,18 @@ TEST(Recipe, IsDescribedAsInStoredCheckpoints) {
       "epochs=75 pretrain_epochs=25 critic_epochs=5 critic_steps=3 learning_rate=0.002");
 }
 
+TEST(Recipe, ALargerGraphGetsLargerStepsAndNoMoreOfThem) {
+  for (const Preset preset : kPresets) {
+    const auto batch_size = [&](size_t nodes) {
+      return MakeRecipe({.preset = preset}, {.nodes = nodes, .edges = 10 * nodes}).batch_size;
+    };
+    EXPECT_EQ(batch_size(500), 256);
+    for (const int nodes : {30'000, 1'000'000, 8'000'000})
+      EXPECT_THAT(nodes / batch_size(nodes), testing::AllOf(testing::Gt(100), testing::Le(128)));
+    EXPECT_EQ(batch_size(50'000'000), kMaxBatchSize);
+  }
+}
+
 TEST(Recipe, WorkAndMemoryGrowWithTheEdges) {
   for (const Preset preset : kPresets) {
     const TrainOptions options{.preset = preset, .sensitive = {{"a"}}};

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lib/base/status_macros.h"
 #include "lib/embedding/keys.h"
@@ -15,7 +16,9 @@ namespace fairseed::embedding {
 namespace {
 // Starting with little noise, a deviation of exp(-3) = 0.05, lets the means take shape.
 constexpr double kInitialLogVariance = -6;
-constexpr int64_t kRowsAtOnce = 1024;  // Bounds the temporary tensors of Norms and Export.
+
+// Bounds the temporary tensors of Norms and Export: to a core's cache, or to a GPU's largest step.
+int64_t RowsAtOnce(at::Device device) { return UsesHostKernels(device) ? 1024 : kMaxBatchSize; }
 
 uint64_t WeightKey(const Recipe& recipe, int part) {
   return Key(recipe.random_seed, Stream::kWeights, part);
@@ -49,6 +52,7 @@ Autoencoder::Autoencoder(const Recipe& recipe, const Features& features, const E
       edges_(edges),
       num_nodes_(features.num_nodes()),
       device_(device),
+      columns_(Upload(features.columns, device)),
       input_(features, recipe.hidden_layers.front(), WeightKey(recipe, 0), device, stop),
       input_biases_(input_.weights.weights().new_zeros({recipe.hidden_layers.front()})),
       encoder_(MakeLayers(Widths(recipe, recipe.dimensions * (recipe.variational ? 2 : 1)),
@@ -74,31 +78,43 @@ Autoencoder::Autoencoder(const Recipe& recipe, const Features& features, const E
 
 Assessment Autoencoder::Assess(const Batch& batch) const {
   const at::NoGradGuard no_gradient;
-  const auto number = [](const Tensor& scalar) { return Download(scalar)[0]; };
-  const Entries entries(batch, device_);
+  const Entries entries(batch, columns_);
   const Rows all{0, std::ssize(batch.nodes)};
-  const auto decode = [&](const Tensor& codes) {
-    Reconstruction reconstruction(output_, entries, {all});
-    reconstruction.Score(0, Apply(decoder_, codes).tanh_());
-    return LossTerms{.reconstruction = number(reconstruction.Finish()),
-                     .edge_attributes = edge_decoder_.empty() ? 0 : number(EdgeLoss(batch, codes))};
-  };
   const Tensor encoded = Encode(input_.Forward(entries, all));
   const Tensor codes = encoded.slice(1, 0, recipe_.dimensions);
   const Tensor center = codes.mean(0).expand_as(codes).contiguous();
-  const std::vector<float> norms = Download(Norms());
-  const LossTerms from_mean = decode(center);
-  LossTerms terms = decode(codes);
-  terms.l1 = norms[0];
-  terms.l2 = norms[1];
-  if (recipe_.variational)
-    terms.kl = number(KlLoss(Upload(batch.weights, device_), codes, LogVariances(encoded)));
-  if (recipe_.first_order_weight > 0) terms.first_order = number(FirstOrderLoss(batch, codes));
-  return {.loss = terms.Weighted(recipe_),
-          .error = terms.reconstruction + terms.edge_attributes,
-          .error_from_mean = from_mean.reconstruction + from_mean.edge_attributes,
-          .spread = number((codes - center).square().sum(1).mean().sqrt()),
-          .squared_weights = terms.l2};
+  const Tensor zero = codes.new_zeros({});
+  const auto reconstruction_loss = [&](const Tensor& from) {
+    Reconstruction reconstruction(output_, entries, {all});
+    reconstruction.Score(0, Apply(decoder_, from).tanh_());
+    return reconstruction.Finish();
+  };
+  const auto edge_loss = [&](const Tensor& from) {
+    return edge_decoder_.empty() ? zero : EdgeLoss(batch, from);
+  };
+  const Tensor norms = Norms();
+
+  // Each figure with its place, so that one wait brings them all.
+  LossTerms terms;
+  Assessment result;
+  const std::pair<double*, Tensor> figures[] = {
+      {&terms.reconstruction, reconstruction_loss(codes)},
+      {&terms.edge_attributes, edge_loss(codes)},
+      {&terms.l1, norms[0]},
+      {&terms.l2, norms[1]},
+      {&terms.kl, recipe_.variational
+                      ? KlLoss(Upload(batch.weights, device_), codes, LogVariances(encoded))
+                      : zero},
+      {&terms.first_order, recipe_.first_order_weight > 0 ? FirstOrderLoss(batch, codes) : zero},
+      {&result.error_from_mean, reconstruction_loss(center) + edge_loss(center)},
+      {&result.spread, (codes - center).square().sum(1).mean().sqrt()}};
+  std::vector<Tensor> scalars;
+  for (const auto& [place, scalar] : figures) scalars.push_back(scalar);
+  for (size_t i = 0; const float value : Download(at::stack(scalars))) *figures[i++].first = value;
+  result.loss = terms.Weighted(recipe_);
+  result.error = terms.reconstruction + terms.edge_attributes;
+  result.squared_weights = terms.l2;
+  return result;
 }
 
 Tensor Autoencoder::Encode(const Tensor& sums) const {
@@ -135,8 +151,9 @@ Tensor Autoencoder::FirstOrderLoss(const Batch& batch, const Tensor& codes) cons
 
 Tensor Autoencoder::Norms() const {
   const at::NoGradGuard no_gradient;
-  std::vector<Tensor> parts = input_.weights.weights().split(kRowsAtOnce);
-  for (const Tensor& part : output_.weights.weights().split(kRowsAtOnce)) parts.push_back(part);
+  const int64_t at_once = RowsAtOnce(device_);
+  std::vector<Tensor> parts = input_.weights.weights().split(at_once);
+  for (const Tensor& part : output_.weights.weights().split(at_once)) parts.push_back(part);
   for (const Layers* layers : {&encoder_, &decoder_, &edge_decoder_}) {
     for (const Layer& layer : *layers) parts.push_back(layer.weights.value());
   }
@@ -164,11 +181,12 @@ absl::StatusOr<EmbeddingModel> Autoencoder::Export(const BatchPlanner& planner,
   const at::NoGradGuard no_gradient;
   const Tensor codes = input_biases_.value().new_empty({num_nodes_, recipe_.dimensions});
   Tasks tasks;
-  for (int64_t first = 0; first < num_nodes_; first += kRowsAtOnce) {
-    tasks.emplace_back([&, nodes = Rows{first, std::min(first + kRowsAtOnce, num_nodes_)}] {
+  const int64_t at_once = RowsAtOnce(device_);
+  for (int64_t first = 0; first < num_nodes_; first += at_once) {
+    tasks.emplace_back([&, nodes = Rows{first, std::min(first + at_once, num_nodes_)}] {
       if (control.stopped()) return;
       const Batch batch = planner.PlanRange(nodes.begin, nodes.end);
-      const Tensor sums = input_.Forward(Entries(batch, device_), {0, nodes.end - nodes.begin});
+      const Tensor sums = input_.Forward(Entries(batch, columns_), {0, nodes.end - nodes.begin});
       nodes.Of(codes).copy_(Encode(sums).slice(1, 0, recipe_.dimensions));
     });
   }

@@ -66,6 +66,7 @@ class Autoencoder {
   int64_t num_nodes_;
   at::Device device_;
 
+  Tensor columns_;  // Features::columns.
   InputLayer input_;
   Parameter input_biases_;
   Layers encoder_;

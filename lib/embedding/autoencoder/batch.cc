@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kLeastPerValue = 16;
 // A run on up to so many has few steps to average a critic's sampling noise over.
 constexpr size_t kFewPeople = 10'000;
-constexpr size_t kPenaltyPoints = 128;  // In each step of a critic: half a default batch.
+constexpr size_t kPenaltyPoints = 128;  // In each step of a critic: half a block.
 
 struct Draw {
   size_t index;
@@ -43,7 +43,8 @@ BatchPlanner::BatchPlanner(const Recipe& recipe, const Features& features, const
       edges_(edges),
       sensitive_(sensitive),
       appearances_(features.num_nodes()),
-      slots_(features.num_columns, -1) {
+      slots_(features.num_columns, -1),
+      seen_(features.num_columns) {
   if (recipe.batches_edges()) {
     num_edge_items_ = edges.edges.size();
     for (const NodePair& edge : edges.edges) {
@@ -65,7 +66,7 @@ BatchPlanner::BatchPlanner(const Recipe& recipe, const Features& features, const
 Batch BatchPlanner::Plan(int64_t step, bool reconstruct, bool criticize) {
   Random random(Key(recipe_.random_seed, Stream::kBatch, step));
   Batch batch;
-  if (reconstruct) AddItems(step, random, batch);
+  const size_t items = reconstruct ? AddItems(step, random, batch) : 0;
   if (criticize) {
     for (const Members& members : sensitive_) {
       batch.critics.push_back(SampleForCritic(members, random, batch));
@@ -74,8 +75,8 @@ Batch BatchPlanner::Plan(int64_t step, bool reconstruct, bool criticize) {
   for (const NodeId node : batch.nodes) slots_[node] = -1;
   AddEntries(batch);
   if (reconstruct) {
-    batch.read = GroupByColumn(batch.columns);
-    AddZeros(random, batch);
+    AddZeros(items, random, batch);
+    CountColumns(batch);
   }
   return batch;
 }
@@ -95,7 +96,7 @@ int64_t BatchPlanner::RowOf(NodeId node, Batch& batch) {
   return slots_[node];
 }
 
-void BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
+size_t BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
   if (const int64_t epoch = step / steps_per_epoch_; epoch != epoch_) {
     epoch_ = epoch;
     std::iota(order_.begin(), order_.end(), 0);
@@ -111,8 +112,9 @@ void BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
     return row;
   };
   const size_t part = step % steps_per_epoch_;
+  const size_t begin = part * epoch_items_ / steps_per_epoch_;
   const size_t end = (part + 1) * epoch_items_ / steps_per_epoch_;
-  for (size_t i = part * epoch_items_ / steps_per_epoch_; i < end; ++i) {
+  for (size_t i = begin; i < end; ++i) {
     const size_t item = order_[i];
     if (item >= num_edge_items_) {
       reconstruct(lone_nodes_[item - num_edge_items_]);
@@ -125,6 +127,7 @@ void BatchPlanner::AddItems(int64_t step, Random& random, Batch& batch) {
     batch.targets.push_back(reconstruct(target));
   }
   if (num_edge_items_ > 0) batch.edge_weight = static_cast<float>(steps / num_edge_items_);
+  return end - begin;
 }
 
 CriticSample BatchPlanner::SampleForCritic(const Members& members, Random& random, Batch& batch) {
@@ -163,63 +166,65 @@ CriticSample BatchPlanner::SampleForCritic(const Members& members, Random& rando
   return sample;
 }
 
+std::span<const uint32_t> BatchPlanner::ColumnsOf(NodeId node) const {
+  return std::span(features_.columns)
+      .subspan(features_.offsets[node], features_.offsets[node + 1] - features_.offsets[node]);
+}
+
 void BatchPlanner::AddEntries(Batch& batch) const {
   batch.offsets.assign(1, 0);
   for (const NodeId node : batch.nodes) {
-    batch.offsets.push_back(batch.offsets.back() + features_.offsets[node + 1] -
-                            features_.offsets[node]);
-  }
-  for (Indices* array : {&batch.rows, &batch.columns, &batch.positions}) {
-    array->resize(batch.offsets.back());
-  }
-  for (size_t row = 0; row < batch.nodes.size(); ++row) {
-    int64_t position = features_.offsets[batch.nodes[row]];
-    for (int64_t entry = batch.offsets[row]; entry < batch.offsets[row + 1]; ++entry, ++position) {
-      batch.rows[entry] = static_cast<int64_t>(row);
-      batch.columns[entry] = features_.columns[position];
-      batch.positions[entry] = position;
-    }
+    batch.shifts.push_back(features_.offsets[node] - batch.offsets.back());
+    batch.offsets.push_back(batch.offsets.back() + std::ssize(ColumnsOf(node)));
   }
 }
 
-// The columns must be drawn anew. Taken in turn, each would be seen just when its entries have
-// pushed it furthest up, and on a dense graph that bias ruins the encoder.
-void BatchPlanner::AddZeros(Random& random, Batch& batch) {
-  for (const Draw& draw : StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, random)) {
-    slots_[draw.index] = static_cast<int32_t>(batch.zeros.size());
-    batch.zeros.push_back(static_cast<int64_t>(draw.index));
-    batch.zero_weights.push_back(static_cast<float>(draw.stands_for));
-  }
-  Indices columns(batch.columns.begin(),
-                  batch.columns.begin() + batch.offsets[batch.weights.size()]);
-  for (size_t entry = 0; entry < columns.size(); ++entry) {
-    if (const int32_t slot = slots_[columns[entry]]; slot >= 0) {
-      batch.not_zeros.push_back(batch.rows[entry] * std::ssize(batch.zeros) + slot);
+// Each block has a sample of its own, so that an epoch meets a column's zeros as often in few steps
+// as in many. The columns must be drawn anew. Taken in turn, each would be seen just when its
+// entries have pushed it furthest up, and on a dense graph that bias ruins the encoder.
+void BatchPlanner::AddZeros(size_t items, Random& random, Batch& batch) {
+  const size_t rows = batch.weights.size();
+  const bool whole = std::cmp_greater_equal(recipe_.sampled_zeros, features_.num_nodes());
+  const size_t blocks = whole ? 1 : (items + kBlockItems - 1) / kBlockItems;
+  batch.block_rows = static_cast<int64_t>((rows + blocks - 1) / blocks);
+  for (size_t first = 0; first < rows; first += batch.block_rows) {
+    const std::vector<Draw> draws =
+        StratifiedSample(features_.num_nodes(), recipe_.sampled_zeros, random);
+    for (int32_t slot = 0; const Draw& draw : draws) {
+      slots_[draw.index] = slot++;
+      batch.zeros.push_back(static_cast<int64_t>(draw.index));
+      if (first == 0) batch.zero_weights.push_back(static_cast<float>(draw.stands_for));
     }
+    for (size_t row = first; row < std::min<size_t>(first + batch.block_rows, rows); ++row) {
+      for (const uint32_t column : ColumnsOf(batch.nodes[row])) {
+        if (slots_[column] >= 0) batch.not_zeros.push_back(row * draws.size() + slots_[column]);
+      }
+    }
+    for (const Draw& draw : draws) slots_[draw.index] = -1;
   }
-  for (const int64_t column : batch.zeros) slots_[column] = -1;
-  columns.insert(columns.end(), batch.zeros.begin(), batch.zeros.end());
-  batch.scored = GroupByColumn(columns);
 }
 
-// A counting sort over only the columns that occur.
-ByColumn BatchPlanner::GroupByColumn(std::span<const int64_t> columns) {
-  ByColumn result{.offsets = {0}, .entries = Indices(columns.size())};
-  for (const int64_t column : columns) {
-    if (slots_[column] < 0) {
-      slots_[column] = static_cast<int32_t>(result.columns.size());
-      result.columns.push_back(column);
-      result.offsets.push_back(0);
+void BatchPlanner::CountColumns(Batch& batch) {
+  std::vector<uint32_t> distinct;
+  const auto add = [&](const auto& columns) {
+    for (const auto column : columns) {
+      if (seen_[column]) continue;
+      seen_[column] = true;
+      distinct.push_back(column);
     }
-    ++result.offsets[slots_[column] + 1];
-  }
-  std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
-  Indices next = result.offsets;
-  for (size_t entry = 0; entry < columns.size(); ++entry) {
-    result.entries[next[slots_[columns[entry]]]++] = static_cast<int64_t>(entry);
-  }
-  for (const int64_t column : result.columns) slots_[column] = -1;
-  return result;
+  };
+  const auto forget_all_but = [&](size_t count) {
+    for (; distinct.size() > count; distinct.pop_back()) seen_[distinct.back()] = false;
+  };
+  const std::span<const NodeId> nodes = batch.nodes;
+  for (const NodeId node : nodes.first(batch.weights.size())) add(ColumnsOf(node));
+  const size_t reconstructed = distinct.size();
+  add(batch.zeros);
+  batch.columns_scored = std::ssize(distinct);
+  forget_all_but(reconstructed);
+  for (const NodeId node : nodes.subspan(batch.weights.size())) add(ColumnsOf(node));
+  batch.columns_read = std::ssize(distinct);
+  forget_all_but(0);
 }
 
 }  // namespace fairseed::embedding

@@ -1,5 +1,6 @@
-// Plans each training step on the host: which rows, which zeros, whom each critic compares. The
-// device then needs no operation whose shape depends on its data, so a step never waits for it.
+// Plans each training step on the host: which rows, which zeros, whom each critic compares, and the
+// size of every array. The device looks up the rows' entries in its own copy of the features. It
+// needs no operation whose shape depends on its data, so a step never waits for it.
 #ifndef FAIRSEED_LIB_EMBEDDING_AUTOENCODER_BATCH_H_
 #define FAIRSEED_LIB_EMBEDDING_AUTOENCODER_BATCH_H_
 
@@ -19,13 +20,6 @@ using Indices = std::vector<int64_t>;
 
 // The people of each value of one sensitive attribute; at least two values, none empty.
 using Members = std::vector<std::vector<NodeId>>;
-
-// Entries grouped by column: those of columns[i] are entries[offsets[i], offsets[i + 1]).
-struct ByColumn {
-  Indices columns;  // Distinct.
-  Indices offsets;
-  Indices entries;
-};
 
 // A critic has one head for each value, which compares that value's people with everyone else.
 // With two values one head does for both.
@@ -50,19 +44,19 @@ struct Batch {
   std::vector<NodeId> nodes;
   std::vector<float> weights;
 
-  // The rows' entries. Those of row r are [offsets[r], offsets[r + 1]).
+  // The rows' entries, numbered from 0. Those of row r are [offsets[r], offsets[r + 1]), and entry
+  // e of them is at e + shifts[r] in the arrays of Features.
   Indices offsets;
-  Indices rows;
-  Indices columns;
-  Indices positions;  // In the arrays of Features.
-  ByColumn read;      // All the entries.
+  Indices shifts;
+  int64_t columns_read = 0;  // How many distinct columns they have.
 
-  // The sampled columns, shared by the reconstructed rows, and how many columns each stands for.
-  Indices zeros;
-  std::vector<float> zero_weights;
-  Indices not_zeros;  // The cells of [row][sampled column] that hold an entry.
-  // The reconstructed rows' entries, followed by one entry for each of `zeros`.
-  ByColumn scored;
+  // The reconstructed rows form blocks of `block_rows`, of which the last may be shorter. A block's
+  // rows share a sample of the columns, which stands for their zeros.
+  int64_t block_rows = 0;
+  Indices zeros;                    // [block][draw]
+  std::vector<float> zero_weights;  // [draw]: how many columns it stands for.
+  Indices not_zeros;                // The cells of [row][draw] that hold an entry, row by row.
+  int64_t columns_scored = 0;       // The distinct ones of those rows' entries and of `zeros`.
 
   // With batches of edges: indices into the EdgeTable, and the rows of their ends. `edge_weight`
   // makes the sum of their losses estimate the mean over all edges.
@@ -91,11 +85,12 @@ class BatchPlanner {
 
  private:
   int64_t RowOf(NodeId node, Batch& batch);
-  void AddItems(int64_t step, Random& random, Batch& batch);
+  size_t AddItems(int64_t step, Random& random, Batch& batch);  // Returns how many.
   CriticSample SampleForCritic(const Members& members, Random& random, Batch& batch);
   void AddEntries(Batch& batch) const;
-  void AddZeros(Random& random, Batch& batch);
-  ByColumn GroupByColumn(std::span<const int64_t> columns);
+  void AddZeros(size_t items, Random& random, Batch& batch);
+  void CountColumns(Batch& batch);
+  std::span<const uint32_t> ColumnsOf(NodeId node) const;
 
   const Recipe& recipe_;
   const Features& features_;
@@ -111,6 +106,7 @@ class BatchPlanner {
   int64_t epoch_ = -1;
   std::vector<uint32_t> order_;  // The items, as shuffled for `epoch_`.
   std::vector<int32_t> slots_;   // Scratch for each column; -1 between uses.
+  std::vector<bool> seen_;       // The same; false between uses.
 };
 
 }  // namespace fairseed::embedding

@@ -2,9 +2,15 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_embedding_bag_per_sample_weights_backward.h>
+#include <ATen/ops/arange.h>
 #include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/pow.h>
+#include <ATen/ops/searchsorted.h>
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +18,41 @@ namespace fairseed::embedding {
 namespace {
 
 constexpr int64_t kSumMode = 0;
+
+// A radix sort, as LibTorch's sort would take a third of a small step's time.
+ByColumn GroupOnHost(const Tensor& columns, int64_t distinct) {
+  constexpr int kDigitBits = 11;
+  const std::span<const int64_t> given(columns.data_ptr<int64_t>(), columns.numel());
+  std::vector<uint64_t> keys(given.size());  // The column in the upper half, and then the entry.
+  for (size_t entry = 0; entry < keys.size(); ++entry) keys[entry] = given[entry] << 32 | entry;
+  std::vector<uint64_t> sorted(keys.size());
+  for (int64_t shift = 32, rest = std::ranges::max(given); rest > 0;
+       shift += kDigitBits, rest >>= kDigitBits) {
+    const auto digit = [&](uint64_t key) { return (key >> shift) % (1 << kDigitBits); };
+    std::array<size_t, (1 << kDigitBits) + 1> starts{};
+    for (const uint64_t key : keys) ++starts[digit(key) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const uint64_t key : keys) sorted[starts[digit(key)]++] = key;
+    keys.swap(sorted);
+  }
+
+  ByColumn result{columns.new_empty({distinct}), columns.new_empty({distinct + 1}),
+                  columns.new_empty({columns.numel()})};
+  auto* const found = result.columns.data_ptr<int64_t>();
+  auto* const offsets = result.offsets.data_ptr<int64_t>();
+  auto* const entries = result.entries.data_ptr<int64_t>();
+  int64_t count = 0;
+  for (int64_t i = 0; i < std::ssize(keys); ++i) {
+    entries[i] = static_cast<uint32_t>(keys[i]);
+    if (i > 0 && keys[i] >> 32 == keys[i - 1] >> 32) continue;
+    TORCH_CHECK(count < distinct);
+    found[count] = static_cast<int64_t>(keys[i] >> 32);
+    offsets[count++] = i;
+  }
+  TORCH_CHECK(count == distinct);
+  offsets[count] = std::ssize(keys);
+  return result;
+}
 
 }  // namespace
 
@@ -35,6 +76,15 @@ Tensor SampledProduct(const Tensor& offsets, const Tensor& rows, const Tensor& c
   DotRows(rows.data_ptr<int64_t>(), columns.data_ptr<int64_t>(), Floats(left).data(),
           Floats(right).data(), left.size(1), Floats(products));
   return products;
+}
+
+ByColumn GroupByColumn(const Tensor& columns, int64_t distinct) {
+  if (distinct == 0) return {columns, columns.new_zeros({1}), columns};
+  if (UsesHostKernels(columns.device())) return GroupOnHost(columns, distinct);
+  const auto [sorted, entries] = columns.sort(/*stable=*/true, /*dim=*/0, /*descending=*/false);
+  const Tensor ranks = sorted.diff(1, 0, /*prepend=*/sorted.slice(0, 0, 1)).ne(0).cumsum(0);
+  const Tensor offsets = at::searchsorted(ranks, at::arange(distinct + 1, ranks.options()));
+  return {sorted.index_select(0, offsets.slice(0, 0, distinct)), offsets, entries};
 }
 
 RowTable::RowTable(Tensor weights)

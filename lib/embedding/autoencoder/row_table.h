@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "lib/embedding/autoencoder/tasks.h"
 #include "lib/embedding/autoencoder/tensors.h"
 #include "lib/embedding/kernels.h"
 
@@ -18,6 +19,18 @@ Tensor SparseProduct(const Tensor& offsets, const Tensor& indices, const Tensor&
 Tensor SampledProduct(const Tensor& offsets, const Tensor& rows, const Tensor& columns,
                       const Tensor& left, const Tensor& right);
 
+// The entries of a sparse matrix by column: those of columns[i] are entries[offsets[i],
+// offsets[i + 1]). Both the columns and each column's entries ascend.
+struct ByColumn {
+  Tensor columns;
+  Tensor offsets;
+  Tensor entries;
+};
+
+// `columns` has each entry's column, and `distinct` different values. To count them here would be
+// to wait for the device.
+ByColumn GroupByColumn(const Tensor& columns, int64_t distinct);
+
 // A table's gradient, kept as a product: zero except on `rows`, which are distinct, and there
 // SparseProduct(offsets, sources, coefficients, dense).
 struct RowGradient {
@@ -26,6 +39,12 @@ struct RowGradient {
   Tensor sources;
   Tensor coefficients;
   Tensor dense;
+
+  // The same for some of `rows`. Only the host's kernel can read a part that leaves out the first.
+  RowGradient Part(Rows part) const {
+    return {part.Of(rows), offsets.slice(0, part.begin, part.end + 1), sources, coefficients,
+            dense};
+  }
 };
 
 // Optimized by row-wise Adam: a row has a momentum, one mean square for all its weights, and its

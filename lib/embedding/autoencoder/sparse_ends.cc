@@ -3,11 +3,14 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/repeat_interleave.h>
 #include <ATen/ops/sigmoid_backward.h>
 #include <ATen/ops/softplus.h>
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace fairseed::embedding {
 namespace {
@@ -58,28 +61,16 @@ Tensor PriorLogits(const Features& features, double observed_weight, at::Device 
   return Upload(logits, device).clone().view({-1, 1});
 }
 
-// A part of the columns of a ByColumn, on the device.
-struct ColumnPart {
-  ColumnPart(const ByColumn& all, Rows part, at::Device device)
-      : columns(part.Of(Upload(all.columns, device))),
-        offsets(Upload(all.offsets, device).slice(0, part.begin, part.end + 1) -
-                all.offsets[part.begin]),
-        entries(
-            Upload(all.entries, device).slice(0, all.offsets[part.begin], all.offsets[part.end])) {}
-
-  Tensor columns;
-  Tensor offsets;
-  Tensor entries;
-};
-
 }  // namespace
 
-Entries::Entries(const Batch& of, at::Device device)
+Entries::Entries(const Batch& of, const Tensor& all_columns)
     : batch(of),
-      offsets(Upload(batch.offsets, device)),
-      rows(Upload(batch.rows, device)),
-      columns(Upload(batch.columns, device)),
-      positions(Upload(batch.positions, device)) {}
+      offsets(Upload(batch.offsets, all_columns.device())),
+      rows(at::repeat_interleave(offsets.diff(),
+                                 /*output_size=*/std::optional(batch.offsets.back()))),
+      positions(at::arange(rows.numel(), rows.options())
+                    .add_(Upload(batch.shifts, rows.device()).index_select(0, rows))),
+      columns(all_columns.index_select(0, positions).to(at::kLong)) {}
 
 InputLayer::InputLayer(const Features& features, int64_t width, uint64_t key, at::Device device,
                        const std::stop_token& stop)
@@ -92,8 +83,8 @@ Tensor InputLayer::Forward(const Entries& entries, Rows rows) const {
                        inputs_.index_select(0, own.Of(entries.positions)), weights.weights());
 }
 
-RowGradient InputLayer::Backward(const Entries& entries, const Tensor& gradient, Rows part) const {
-  const ColumnPart read(entries.batch.read, part, gradient.device());
+RowGradient InputLayer::Backward(const Entries& entries, const Tensor& gradient) const {
+  const ByColumn read = GroupByColumn(entries.columns, entries.batch.columns_read);
   return {.rows = read.columns,
           .offsets = read.offsets,
           .sources = entries.rows.index_select(0, read.entries),
@@ -113,24 +104,55 @@ OutputLayer::OutputLayer(const Features& features, const Recipe& recipe, uint64_
   divisor /= static_cast<double>(features.num_nodes());
 }
 
+std::vector<Rows> SplitBlocks(const Batch& batch, int64_t size, at::Device device) {
+  const int64_t rows = std::ssize(batch.weights);
+  const int64_t stride = UsesHostKernels(device) ? batch.block_rows : rows;
+  std::vector<Rows> parts;
+  for (int64_t first = 0; first < rows; first += stride) {
+    for (const Rows part : SplitRows(std::min(stride, rows - first), size, device))
+      parts.push_back({first + part.begin, first + part.end});
+  }
+  return parts;
+}
+
 Reconstruction::Reconstruction(const OutputLayer& layer, const Entries& entries,
                                std::vector<Rows> parts)
     : layer_(layer), entries_(entries), parts_(std::move(parts)), sums_(parts_.size()) {
   const Batch& batch = entries.batch;
   const at::Device device = entries.rows.device();
-  const Tensor zeros = Upload(batch.zeros, device);
   row_weights_ = Upload(batch.weights, device) / layer.divisor;
-  sampled_weights_ = layer.weights.weights().index_select(0, zeros);
-  sampled_biases_ = layer.biases.weights().flatten().index_select(0, zeros);
-  cell_weights_ = row_weights_.outer(Upload(batch.zero_weights, device));
-  cell_weights_.view(-1).index_fill_(0, Upload(batch.not_zeros, device), 0);
+  zeros_ = Upload(batch.zeros, device);
+  zero_weights_ = Upload(batch.zero_weights, device);
+  not_zeros_ = Upload(batch.not_zeros, device);
 
   const int64_t rows = std::ssize(batch.weights);
-  sources_ = at::cat({entries.Within({0, rows}).Of(entries.rows),
-                      at::arange(rows, rows + zeros.numel(), zeros.options())});
+  const int64_t dense_rows = rows + zeros_.numel();
+  const Rows own = entries.Within({0, rows});
+  scored_ = GroupByColumn(at::cat({own.Of(entries.columns), zeros_}), batch.columns_scored);
+  sources_ = at::cat({own.Of(entries.rows), at::arange(rows, dense_rows, zeros_.options())})
+                 .index_select(0, scored_.entries);
   slopes_ = row_weights_.new_ones(sources_.sizes());
-  for_weights_ = row_weights_.new_empty({rows + zeros.numel(), sampled_weights_.size(1)});
-  for_biases_ = row_weights_.new_ones({rows + zeros.numel(), 1});
+  for_weights_ = row_weights_.new_empty({dense_rows, layer.weights.weights().size(1)});
+  for_biases_ = row_weights_.new_ones({dense_rows, 1});
+}
+
+Rows Reconstruction::SamplesOf(Rows rows) const {
+  const int64_t block_rows = entries_.batch.block_rows;
+  const int64_t draws = zero_weights_.numel();
+  return {rows.begin / block_rows * draws, ((rows.end - 1) / block_rows + 1) * draws};
+}
+
+Tensor Reconstruction::CellWeights(Rows rows) const {
+  const Indices& cells = entries_.batch.not_zeros;
+  const int64_t draws = zero_weights_.numel();
+  const auto first_of = [&](int64_t row) {
+    return std::ranges::partition_point(cells, [&](int64_t cell) { return cell < row * draws; }) -
+           cells.begin();
+  };
+  const Tensor weights = rows.Of(row_weights_).outer(zero_weights_);
+  const Rows own{first_of(rows.begin), first_of(rows.end)};
+  weights.view(-1).index_fill_(0, own.Of(not_zeros_) - rows.begin * draws, 0);
+  return weights;
 }
 
 Tensor Reconstruction::Score(size_t part, const Tensor& hidden) {
@@ -139,46 +161,60 @@ Tensor Reconstruction::Score(size_t part, const Tensor& hidden) {
   const Tensor offsets = entries_.OffsetsOf(rows);
   const Tensor columns = own.Of(entries_.columns);
   const Tensor& weights = layer_.weights.weights();
+  const Tensor biases = layer_.biases.weights().flatten();
 
   // Every entry of the rows.
   const Tensor targets = layer_.targets.index_select(0, own.Of(entries_.positions));
   const Fit observed = FitLogits(
       layer_.loss,
       SampledProduct(offsets, own.Of(entries_.rows) - rows.begin, columns, hidden, weights)
-          .add_(layer_.biases.weights().flatten().index_select(0, columns)),
+          .add_(biases.index_select(0, columns)),
       targets,
       row_weights_.index_select(0, own.Of(entries_.rows)) *
           (targets.sign() * (layer_.observed_weight - 1) + 1));
 
-  // Their zeros in the sampled columns, as one dense block.
-  const Fit absent = FitLogits(layer_.loss, sampled_biases_.addmm(hidden, sampled_weights_.t()), {},
-                               rows.Of(cell_weights_));
+  // Their zeros in the sampled columns, as a dense matrix for each block. Rows of no weight make
+  // the last block as long as the others.
+  const Tensor zeros = SamplesOf(rows).Of(zeros_);
+  const int64_t blocks = zeros.numel() / zero_weights_.numel();
+  const int64_t padding = blocks == 1 ? 0 : blocks * entries_.batch.block_rows - hidden.size(0);
+  const auto by_block = [&](const Tensor& matrix) {
+    return (padding == 0 ? matrix : at::constant_pad_nd(matrix, {0, 0, 0, padding}))
+        .view({blocks, -1, matrix.size(1)});
+  };
+  const Tensor inputs = by_block(hidden);
+  const Tensor sampled = weights.index_select(0, zeros).view({blocks, -1, weights.size(1)});
+  const Fit absent =
+      FitLogits(layer_.loss,
+                biases.index_select(0, zeros).view({blocks, 1, -1}).baddbmm(inputs, sampled.mT()),
+                {}, by_block(CellWeights(rows)));
 
   own.Of(slopes_).copy_(observed.slopes);
   rows.Of(for_weights_).copy_(hidden);
-  sums_[part] = {observed.loss + absent.loss, absent.slopes.t().mm(hidden), absent.slopes.sum(0)};
+  sums_[part] = {observed.loss + absent.loss, absent.slopes.mT().bmm(inputs).flatten(0, 1),
+                 absent.slopes.sum(1).view({-1, 1})};
   return SparseProduct(offsets, columns, observed.slopes, weights)
-      .addmm_(absent.slopes, sampled_weights_);
+      .add_(absent.slopes.bmm(sampled).flatten(0, 1).slice(0, 0, hidden.size(0)));
 }
 
 Tensor Reconstruction::Finish() {
-  Sums& all = sums_.front();
-  for (const Sums& part : std::span(sums_).subspan(1)) {
-    all.loss.add_(part.loss);
-    all.weights.add_(part.weights);
-    all.biases.add_(part.biases);
+  const Tensor weights = for_weights_.slice(0, parts_.back().end).zero_();
+  const Tensor biases = for_biases_.slice(0, parts_.back().end).zero_();
+  const Tensor loss = weights.new_zeros({});
+  for (size_t part = 0; part < parts_.size(); ++part) {
+    const Rows samples = SamplesOf(parts_[part]);
+    loss.add_(sums_[part].loss);
+    samples.Of(weights).add_(sums_[part].weights);
+    samples.Of(biases).add_(sums_[part].biases);
   }
-  for_weights_.slice(0, parts_.back().end).copy_(all.weights);
-  for_biases_.view(-1).slice(0, parts_.back().end).copy_(all.biases);
-  return all.loss;
+  return loss;
 }
 
-std::pair<RowGradient, RowGradient> Reconstruction::Gradients(Rows part) const {
-  const ColumnPart scored(entries_.batch.scored, part, slopes_.device());
-  const RowGradient weights{.rows = scored.columns,
-                            .offsets = scored.offsets,
-                            .sources = sources_.index_select(0, scored.entries),
-                            .coefficients = slopes_.index_select(0, scored.entries),
+std::pair<RowGradient, RowGradient> Reconstruction::Gradients() const {
+  const RowGradient weights{.rows = scored_.columns,
+                            .offsets = scored_.offsets,
+                            .sources = sources_,
+                            .coefficients = slopes_.index_select(0, scored_.entries),
                             .dense = for_weights_};
   RowGradient biases = weights;
   biases.dense = for_biases_;

@@ -18,7 +18,8 @@ namespace fairseed::embedding {
 
 // A Batch's entries on the device. The batch must outlive it.
 struct Entries {
-  Entries(const Batch& of, at::Device device);
+  // `all_columns` is Features::columns on the device.
+  Entries(const Batch& of, const Tensor& all_columns);
 
   // The numbers of these rows' entries.
   Rows Within(Rows part) const { return {batch.offsets[part.begin], batch.offsets[part.end]}; }
@@ -30,8 +31,8 @@ struct Entries {
   const Batch& batch;
   Tensor offsets;
   Tensor rows;
+  Tensor positions;  // In the arrays of Features.
   Tensor columns;
-  Tensor positions;
 };
 
 // `features` must outlive it.
@@ -43,9 +44,9 @@ class InputLayer {
   // The rows' inputs times the weights.
   Tensor Forward(const Entries& entries, Rows rows) const;
 
-  // The weights' gradient in a `part` of the batch's `read` columns, given that of Forward's result
-  // for all rows.
-  RowGradient Backward(const Entries& entries, const Tensor& gradient, Rows part) const;
+  // The weights' gradient, given that of Forward's result for all rows. It only refers to
+  // `gradient`, whose values may come later.
+  RowGradient Backward(const Entries& entries, const Tensor& gradient) const;
 
   RowTable weights;
 
@@ -66,6 +67,10 @@ struct OutputLayer {
   double divisor = 0;  // Of the loss, for each node.
 };
 
+// Parts of a batch's reconstructed rows, each of at most `size` rows of one block. A GPU takes all
+// rows at once.
+std::vector<Rows> SplitBlocks(const Batch& batch, int64_t size, at::Device device);
+
 // One batch's unbiased estimate of
 //
 //   sum over all nodes i and columns j of  b_ij loss(x_ij, sigmoid(hidden_i . w_j + bias_j))
@@ -74,7 +79,8 @@ struct OutputLayer {
 // The divisor makes the other terms' weights mean the same on every graph.
 class Reconstruction {
  public:
-  // `parts` divide the batch's reconstructed rows. The first two arguments must outlive it.
+  // `parts` divide the batch's reconstructed rows; one that is not within a block must have them
+  // all. The first two arguments must outlive it.
   Reconstruction(const OutputLayer& layer, const Entries& entries, std::vector<Rows> parts);
 
   // Given the last hidden layer for one part's rows, returns the loss's gradient by it. Threads may
@@ -84,30 +90,35 @@ class Reconstruction {
   // Once every part is scored: returns the loss.
   Tensor Finish();
 
-  // After that: the gradients of the weights and of the biases, in a `part` of the batch's `scored`
-  // columns.
-  std::pair<RowGradient, RowGradient> Gradients(Rows part) const;
+  // After that: the gradients of the weights and of the biases.
+  std::pair<RowGradient, RowGradient> Gradients() const;
 
  private:
+  // The places in Batch::zeros of the samples of these rows' blocks.
+  Rows SamplesOf(Rows rows) const;
+  // [row][draw]: the weight of each of these rows' sampled zeros.
+  Tensor CellWeights(Rows rows) const;
+
   const OutputLayer& layer_;
   const Entries& entries_;
   std::vector<Rows> parts_;
   Tensor row_weights_;
-  Tensor sampled_weights_;  // The layer's, for the sampled columns.
-  Tensor sampled_biases_;
-  Tensor cell_weights_;  // [row][sampled column]
+  Tensor zeros_;
+  Tensor zero_weights_;
+  Tensor not_zeros_;
 
   // The gradients are products of a sparse and a dense matrix. The sparse one has an entry for each
   // of the rows' entries, and one for each sampled column. The dense ones have a row for each of
   // the batch's rows, and then the gradient for each sampled column.
-  Tensor sources_;
+  ByColumn scored_;
+  Tensor sources_;  // In the order of scored_.
   Tensor slopes_;
   Tensor for_weights_;
   Tensor for_biases_;
 
   struct Sums {
     Tensor loss;
-    Tensor weights;  // The gradients for the sampled columns.
+    Tensor weights;  // The gradients for the part's sampled columns.
     Tensor biases;
   };
   std::vector<Sums> sums_;  // By part.

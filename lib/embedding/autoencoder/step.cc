@@ -1,6 +1,6 @@
 // One step of training, in four stages of tasks (tasks.h):
 //
-//   1. Encode each part of the batch's rows.
+//   1. Encode each part of the batch's rows, and group their entries by column.
 //   2. Find each term's gradient by the codes: a task for each critic, one for the terms on edges,
 //      and one for decoding each part.
 //   3. Take each part back through the encoder, and update the decoders.
@@ -43,10 +43,10 @@ class Autoencoder::Step {
         batch_(batch),
         plan_(plan),
         device_(model.device_),
-        entries_(batch, device_),
+        entries_(batch, model.columns_),
         decoded_{0, std::ssize(batch.weights)},
         parts_(SplitRows(std::ssize(batch.nodes), kRowsInAPart, device_)),
-        decoded_parts_(SplitRows(decoded_.end, kRowsInAPart, device_)),
+        decoded_parts_(SplitBlocks(batch, kRowsInAPart, device_)),
         encoder_(model.encoder_, std::ssize(batch.nodes)),
         decoder_(model.decoder_, decoded_.end),
         means_(encoder_.outputs().slice(1, 0, recipe_.dimensions)),
@@ -56,15 +56,19 @@ class Autoencoder::Step {
 
   Tensor Take(const Tasks& meanwhile) {
     Tasks tasks;
+    if (plan_.trains_autoencoder()) {
+      tasks.emplace_back([this] { PrepareDecoding(); });
+      tasks.emplace_back(
+          [this] { by_input_ = model_.input_.Backward(entries_, encoder_.input_gradient()); });
+    }
     for (const Rows rows : parts_) tasks.emplace_back([=, this] { Encode(rows); });
-    if (plan_.trains_autoencoder()) tasks.emplace_back([this] { PrepareDecoding(); });
     RunTasks(std::exchange(tasks, {}), device_);
 
     for (size_t i = 0; i < batch_.critics.size(); ++i)
       tasks.emplace_back([=, this] { Criticize(i); });
-    for (size_t i = 0; i < decoded_parts_.size(); ++i) tasks.emplace_back([=, this] { Decode(i); });
     if (!batch_.edges.empty()) tasks.emplace_back([this] { ScoreEdges(); });
     tasks.insert(tasks.end(), meanwhile.begin(), meanwhile.end());
+    for (size_t i = 0; i < decoded_parts_.size(); ++i) tasks.emplace_back([=, this] { Decode(i); });
     RunTasks(std::exchange(tasks, {}), device_);
     if (!plan_.trains_autoencoder()) return at::stack(terms_);
 
@@ -175,17 +179,17 @@ class Autoencoder::Step {
     return recipe_.hidden_layers.front() > kFullRateWidth ? kWideTableRate : kNarrowTableRate;
   }
 
-  std::vector<Rows> TableParts(const ByColumn& used) const {
-    return SplitRows(std::ssize(used.columns), kTableWeightsInAPart / recipe_.hidden_layers.front(),
+  std::vector<Rows> TableParts(const RowGradient& gradient) const {
+    return SplitRows(gradient.rows.numel(), kTableWeightsInAPart / recipe_.hidden_layers.front(),
                      device_);
   }
 
   void AddDecoderUpdates(Tasks& tasks) const {
     const int64_t count = plan_.autoencoder_steps + 1;
     decoder_.AddSteps(Adam(1), count, tasks);
-    for (const Rows part : TableParts(batch_.scored)) {
-      tasks.emplace_back([=, this] {
-        const auto [weights, biases] = reconstruction_->Gradients(part);
+    const auto [weights, biases] = reconstruction_->Gradients();
+    for (const Rows part : TableParts(weights)) {
+      tasks.emplace_back([this, weights = weights.Part(part), biases = biases.Part(part)] {
         model_.output_.weights.Step(weights, Adam(TableRate()));
         model_.output_.biases.Step(biases, Adam(TableRate()).WithoutPenalties());
       });
@@ -199,11 +203,9 @@ class Autoencoder::Step {
     const double speed =
         plan_.trains_critics() ? std::min(1.0, std::pow(kFullRateWidth / width, 1.5)) : 1;
     encoder_.AddSteps(Adam(speed), count, tasks);
-    for (const Rows part : TableParts(batch_.read)) {
+    for (const Rows part : TableParts(by_input_)) {
       tasks.emplace_back([=, this] {
-        model_.input_.weights.Step(
-            model_.input_.Backward(entries_, encoder_.input_gradient(), part),
-            Adam(speed * TableRate()));
+        model_.input_.weights.Step(by_input_.Part(part), Adam(speed * TableRate()));
       });
     }
     tasks.emplace_back([=, this] {
@@ -227,6 +229,7 @@ class Autoencoder::Step {
   std::vector<Tensor> terms_;
 
   std::optional<Reconstruction> reconstruction_;
+  RowGradient by_input_;              // Of the input layer's weights.
   std::vector<Tensor> from_critics_;  // Gradients by the means.
   Tensor from_edges_;                 // By the codes; undefined if the batch has no edge.
   // If variational.

@@ -56,6 +56,10 @@ Tensor Upload(const std::vector<int64_t>& values, at::Device device) {
   return UploadArray(values, at::kLong, device);
 }
 
+Tensor Upload(const std::vector<uint32_t>& values, at::Device device) {
+  return UploadArray(values, at::kInt, device);
+}
+
 std::vector<float> Download(const Tensor& tensor) {
   RECORD_USER_SCOPE(kDownloadEvent);
   const Tensor host = tensor.detach().cpu().contiguous();

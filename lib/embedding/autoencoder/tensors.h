@@ -37,6 +37,7 @@ class GpuPathOnCpu {
 // then outlive it and which it must not change.
 Tensor Upload(const std::vector<float>& values, at::Device device);
 Tensor Upload(const std::vector<int64_t>& values, at::Device device);
+Tensor Upload(const std::vector<uint32_t>& values, at::Device device);  // Each below 2^31.
 
 // The values of a contiguous tensor on the CPU.
 std::span<float> Floats(const Tensor& host);

@@ -1,5 +1,6 @@
 #include "lib/embedding/autoencoder/train.h"
 
+#include <ATen/ops/cat.h>
 #include <c10/core/CachingDeviceAllocator.h>
 
 #include <algorithm>
@@ -25,8 +26,13 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The host waits for the device only to report, so a GPU can queue this many steps.
-constexpr int64_t kStepsBetweenReports = 16;
+// The host waits for the device only to report, so a GPU can queue this many steps. The CPU has
+// nothing to wait for and takes longer over a large step, so it reports after as many blocks.
+int64_t StepsBetweenReports(const Recipe& recipe, at::Device device) {
+  constexpr int64_t kSteps = 16;
+  if (!UsesHostKernels(device)) return kSteps;
+  return std::clamp<int64_t>(kSteps * kBlockItems / recipe.batch_size, 1, kSteps);
+}
 
 int64_t GpuBytes(const at::Device& device) {
   if (!device.is_cuda()) return 0;
@@ -62,6 +68,7 @@ class Run {
         planner_(data.recipe, data.features, data.edges, data.sensitive),
         schedule_(data.recipe, planner_.steps_per_epoch()),
         autoencoder_(data.recipe, data.features, data.edges, data.sensitive, device, control.stop),
+        report_interval_(StepsBetweenReports(data.recipe, device)),
         norm_interval_(planner_.steps_per_epoch()) {}
 
   absl::StatusOr<EmbeddingModel> Train() {
@@ -134,15 +141,13 @@ class Run {
                                               }});
       sums = sums.defined() ? sums.add(terms) : terms;
       rows += batch.nodes.size();
-    } while (++step % kStepsBetweenReports != 0 && !plan.ends_phase);
-    const std::vector<float> terms = Download(sums.div(step - first));
+    } while (++step % report_interval_ != 0 && !plan.ends_phase);
+    // The norms take a pass over all weights, so they are renewed only as epochs end.
+    if (!norms_.defined() || plan.ends_phase || step / norm_interval_ != first / norm_interval_)
+      norms_ = autoencoder_.Norms();
+    const std::vector<float> terms = Download(at::cat({sums.div(step - first), norms_}));
     const std::chrono::duration<double> elapsed = Clock::now() - start;
 
-    // The norms take a pass over all weights, so they are renewed only as epochs end.
-    if ((recipe_.l1_weight > 0 || recipe_.l2_weight > 0) &&
-        (norms_.empty() || plan.ends_phase || step / norm_interval_ != first / norm_interval_)) {
-      norms_ = Download(autoencoder_.Norms());
-    }
     progress_ = {.phase = plan.phase,
                  .epoch = plan.epoch,
                  .epochs = plan.epochs,
@@ -155,14 +160,15 @@ class Run {
     return step;
   }
 
+  // `terms` are those of Autoencoder::Train, and then the two norms.
   void AddLosses(const std::vector<float>& terms, const StepPlan& plan) {
     LossTerms& losses = progress_.losses;
     losses.reconstruction = terms[Autoencoder::kReconstruction];
     losses.edge_attributes = terms[Autoencoder::kEdgeAttributes];
     losses.kl = terms[Autoencoder::kKl];
     losses.first_order = terms[Autoencoder::kFirstOrder];
-    if (plan.trains_autoencoder() && recipe_.l1_weight > 0) losses.l1 = norms_[0];
-    if (plan.trains_autoencoder() && recipe_.l2_weight > 0) losses.l2 = norms_[1];
+    if (plan.trains_autoencoder() && recipe_.l1_weight > 0) losses.l1 = terms[terms.size() - 2];
+    if (plan.trains_autoencoder() && recipe_.l2_weight > 0) losses.l2 = terms.back();
     losses.total = losses.Weighted(recipe_);
     for (size_t i = 0; plan.trains_critics() && i < recipe_.sensitive.size(); ++i) {
       const double distance = terms[Autoencoder::kDistances + i];
@@ -179,8 +185,9 @@ class Run {
   std::optional<Batch> next_;  // Planned during the step before it.
   Schedule schedule_;
   Autoencoder autoencoder_;
+  int64_t report_interval_;
   int64_t norm_interval_;
-  std::vector<float> norms_;
+  Tensor norms_;
   TrainProgress progress_;
 };
 

@@ -10,7 +10,8 @@
 namespace fairseed::embedding {
 
 uint64_t TrainingData::Fingerprint() const {
-  // It rises when a recipe comes to mean another model or other batches; not for other rounding.
+  // It rises when a recipe comes to mean other weights or other steps, so that an earlier release's
+  // state could not be trained on.
   constexpr uint64_t kModelVersion = 1;
   uint64_t hash = SubKey(kModelVersion, edges.directed);
   const auto add = [&](const auto& array) {
