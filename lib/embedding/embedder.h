@@ -70,7 +70,7 @@ struct LossTerms {
 
 struct CriticDistance {
   std::string attribute;
-  double distance = 0;  // Its critic's Wasserstein estimate. Not a measure of leakage.
+  double distance = 0;  // Its term of the loss, before beta. Not a measure of leakage.
 };
 
 // Losses, distances and speed are means over the steps since the last report.

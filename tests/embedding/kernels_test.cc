@@ -209,7 +209,7 @@ TEST(Adam, BothDenseKernelsAgree) {
 
 TEST(Critic, ItsWrittenOutGradientsAreAutograds) {
   constexpr int64_t kPlain = 20;
-  const Critic critic(5, 3, 1, Device());
+  const Critic critic(5, 3, /*compares_radii=*/false, 1, Device());
   std::vector<Tensor> state;  // For each layer: the weights and the biases, each with two moments.
   critic.AppendState(state);
   const Tensor inputs = Uniform(kPlain + 3, 5, 1, 2, Device());
@@ -283,7 +283,7 @@ TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
   for (size_t row = 0; row < codes.size(); ++row) {
     codes[row] = 5 + 0.01F * graph.attributes()[0].codes[batch.nodes[row]];
   }
-  Critic critic(1, 1, 1, Device());
+  Critic critic(1, 1, /*compares_radii=*/false, 1, Device());
   double distance = 0;  // The mean of the last 50 rounds, as single ones swing around it.
   for (int round = 0; round < 150; ++round) {
     const Critic::Measure measure =
@@ -295,6 +295,29 @@ TEST(Critic, FindsTheWassersteinDistanceAtAnyScale) {
   // penalty is soft, so a critic overstates the distance somewhat.
   EXPECT_GT(distance, std::sqrt(4.5));
   EXPECT_LT(distance, 1.4 * std::sqrt(4.5));
+}
+
+TEST(Critic, AddsTheExactDistanceBetweenTheRadiiAndItsGradient) {
+  // Both values have a mean radius of 3, and the standard deviation is sqrt(11).
+  const std::vector<float> codes = {-1, 1, -5, 5, -3, 3, -3, 3};
+  const CriticSample sample{.rows = {0, 1, 2, 3, 4, 5, 6, 7},
+                            .contrast = {0.25, 0.25, 0.25, 0.25, -0.25, -0.25, -0.25, -0.25},
+                            .shares = std::vector<float>(8, 0.125),
+                            .heads = {0},
+                            .from = {0},
+                            .to = {4},
+                            .mix = {0.5}};
+  const auto measure = [&](bool compares_radii) {
+    return Critic(1, 1, compares_radii, 1, Device())
+        .TrainAndMeasure(Upload(codes, Device()).view({-1, 1}), sample, 1, 0, /*rate=*/0,
+                         /*with_gradient=*/true);
+  };
+  const Critic::Measure with = measure(true);
+  const Critic::Measure without = measure(false);
+  EXPECT_NEAR((with.distance - without.distance).item<float>(), 2 / std::sqrt(11), 1e-5);
+  const std::vector<float> gradient = Download(with.gradient - without.gradient);
+  EXPECT_LT(gradient[1], 0);  // The one at 1 is pushed out, and the one at 5 pulled in.
+  EXPECT_GT(gradient[3], 0);
 }
 
 TEST(Autoencoder, ReportsTheKlAndEdgeTermsOfKnownWeights) {

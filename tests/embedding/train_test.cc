@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cmath>
 #include <latch>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +11,7 @@
 #include "lib/embedding/embedder.h"
 #include "lib/embedding/score.h"
 #include "lib/evaluation/leakage.h"
+#include "lib/graph/generators.h"
 #include "tests/embedding/fixtures.h"
 #include "tests/support/status.h"
 
@@ -44,6 +47,23 @@ TEST(TrainEmbedding, CriticsHideTwoAttributesFromAFreshProbe) {
     EXPECT_GT(Must(EvaluateLeakage(graph, plain, attribute)).probes.linear, 0.95);
     EXPECT_LT(Must(EvaluateLeakage(graph, fair, attribute)).probes.linear, 0.65) << attribute;
   }
+}
+
+// Fair Selection divides the seeds as the people nearest to a center are divided. In the first
+// paper's block model the small group has fewer ties, which alone would put it nearer.
+TEST(TrainEmbedding, ASmallGroupHasItsShareOfThePeopleNearestToTheMean) {
+  const Graph graph = Must(Generate({.nodes = 500, .shares = {0.3, 0.7}}, BlockModel{}));
+  const TrainOptions options{
+      .preset = Preset::kAdversarial, .sensitive = {{"group"}}, .device = TestDevice()};
+  const NodeVectors z = Must(TrainEmbedding(graph, options)).model.vectors;
+  std::vector<NodeId> people(graph.num_nodes());
+  std::iota(people.begin(), people.end(), 0);
+  std::ranges::sort(people, {}, [&](NodeId node) {
+    return std::inner_product(z[node].begin(), z[node].end(), z[node].begin(), 0.0);
+  });
+  people.resize(100);
+  const auto is_small = [&](NodeId node) { return graph.attributes()[0].codes[node] == 0; };
+  EXPECT_NEAR(std::ranges::count_if(people, is_small), 30, 5);
 }
 
 TEST(TrainEmbedding, ASmallSampleOfTheZerosIsEnoughOnADenseGraph) {

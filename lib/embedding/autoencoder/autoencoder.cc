@@ -72,6 +72,7 @@ Autoencoder::Autoencoder(const Recipe& recipe, const Features& features, const E
   }
   for (size_t i = 0; i < sensitive.size(); ++i) {
     critics_.emplace_back(recipe.dimensions, NumHeads(sensitive[i]),
+                          /*compares_radii=*/!recipe.variational,
                           Key(recipe.random_seed, Stream::kCriticWeights, i), device);
   }
 }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace fairseed::embedding {
 namespace {
@@ -22,15 +23,28 @@ constexpr double kRidge = 0.05;  // Whitening stretches no direction by more tha
 constexpr double kLeak = 0.2;    // The slope of the leaky ReLU below zero.
 constexpr double kPenaltyWeight = 10;  // The lambda of WGAN-GP (Gulrajani et al. 2017).
 
-// Gives `points` mean 0 and nearly the identity for covariance. Otherwise the encoder would close
-// any distance by shrinking the directions that tell the groups apart, which a probe undoes.
-Tensor Whiten(const Tensor& points, const Tensor& shares) {
+// Gives each dimension mean 0 and variance 1.
+Tensor Standardize(const Tensor& points, const Tensor& shares) {
   const Tensor centered = points - shares.matmul(points);
-  const Tensor scaled = centered * (shares.matmul(centered.square()) + 1e-12).rsqrt();
+  return centered * (shares.matmul(centered.square()) + 1e-12).rsqrt();
+}
+
+// Gives standardized points nearly the identity for covariance. Otherwise the encoder would close
+// any distance by shrinking the directions that tell the groups apart, which a probe undoes.
+Tensor Whiten(const Tensor& scaled, const Tensor& shares) {
   const Tensor correlations = scaled.t().mm(scaled * shares.unsqueeze(1));
-  const Tensor ridge = at::eye(points.size(1), points.options()) * kRidge;
+  const Tensor ridge = at::eye(scaled.size(1), scaled.options()) * kRidge;
   const Tensor factor = std::get<0>(at::linalg_cholesky_ex(correlations + ridge, /*upper=*/true));
   return at::linalg_solve_triangular(factor, scaled, /*upper=*/true, /*left=*/false);
+}
+
+// The sum over the heads of the area between two distribution functions of the points' lengths:
+// that under the head's positive `weights`, and that under its negative ones.
+Tensor RadialDistance(const Tensor& points, const Tensor& weights) {
+  const auto [radii, order] =
+      at::linalg_vector_norm(points, 2, 1).sort(/*stable=*/true, /*dim=*/0, /*descending=*/false);
+  const Tensor heights = weights.index_select(0, order).cumsum(0).abs().sum(1);
+  return radii.diff().dot(heights.slice(0, 0, -1));
 }
 
 // `values` times the leaky ReLU's slope, where its outputs were `outputs`.
@@ -40,8 +54,10 @@ Tensor TimesSlopes(const Tensor& values, const Tensor& outputs) {
 
 }  // namespace
 
-Critic::Critic(int64_t dimensions, int64_t heads, uint64_t key, at::Device device)
-    : layers_(MakeLayers({dimensions, kWidth, kWidth, heads}, key, device)) {}
+Critic::Critic(int64_t dimensions, int64_t heads, bool compares_radii, uint64_t key,
+               at::Device device)
+    : layers_(MakeLayers({dimensions, kWidth, kWidth, heads}, key, device)),
+      compares_radii_(compares_radii) {}
 
 Critic::Measure Critic::TrainAndMeasure(const Tensor& codes, const CriticSample& sample, int steps,
                                         int64_t rounds, double rate, bool with_gradient) {
@@ -49,9 +65,11 @@ Critic::Measure Critic::TrainAndMeasure(const Tensor& codes, const CriticSample&
   const at::Device device = codes.device();
   const Tensor rows = Upload(sample.rows, device);
   const Tensor sampled = codes.index_select(0, rows).requires_grad_(with_gradient);
-  const Tensor whitened = [&] {
+  const auto [scaled, whitened] = [&] {
     const at::AutoGradMode mode(with_gradient);
-    return Whiten(sampled, Upload(sample.shares, device));
+    const Tensor shares = Upload(sample.shares, device);
+    const Tensor standardized = Standardize(sampled, shares);
+    return std::pair(standardized, Whiten(standardized, shares));
   }();
   const Tensor points = whitened.detach().contiguous();
   const Tensor between = points.index_select(0, Upload(sample.from, device))
@@ -79,10 +97,13 @@ Critic::Measure Critic::TrainAndMeasure(const Tensor& codes, const CriticSample&
 
   const Tensor weights = contrast * std::max(1.0, num_heads / 2.0);
   const Trace trace = ForwardAndBack(points, weights);
-  Measure measure{
-      trace.hidden[1].mm(layers_[2].weights.value().t()).flatten().dot(weights.flatten())};
+  const Tensor outputs = trace.hidden[1].mm(layers_[2].weights.value().t());
+  const Tensor by_points = trace.gradients[0].mm(layers_[0].weights.value());
+  const at::AutoGradMode mode(with_gradient);
+  const Tensor radial = compares_radii_ ? RadialDistance(scaled, weights) : points.new_zeros({});
+  Measure measure{outputs.flatten().dot(weights.flatten()) + radial.detach()};
   if (!with_gradient) return measure;
-  whitened.backward(trace.gradients[0].mm(layers_[0].weights.value()));
+  ((whitened * by_points).sum() + radial).backward();
   measure.gradient = codes.new_zeros(codes.sizes()).index_copy_(0, rows, sampled.grad());
   return measure;
 }
