@@ -46,6 +46,7 @@ absl::Status HundredThousand(Bench& bench);
 absl::Status Million(Bench& bench);
 absl::Status MillionSpectral(Bench& bench);
 absl::Status Calls(Bench& bench);
+absl::Status LargeSteps(Bench& bench);
 
 }  // namespace fairseed
 

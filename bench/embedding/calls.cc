@@ -40,10 +40,10 @@ absl::Status Calls(Bench& bench) {
                       CountCalls(graph, bench.Options(Preset::kAdversarial, 1, {"group"})));
   FS_ASSIGN_OR_RETURN(const embedding::CallCounts elaine,
                       CountCalls(graph, bench.Options(Preset::kElaine, 1)));
-  bench.Target("adversarial's thousands of calls", adversarial.operators / 1e3, 1, 130);
-  bench.Target("its waits", adversarial.waits, 1, 24);
-  bench.Target("elaine's thousands of calls", elaine.operators / 1e3, 1, 90);
-  bench.Target("its waits", elaine.waits, 1, 24);
+  bench.Target("adversarial's thousands of calls", adversarial.operators / 1e3, 1, 100);
+  bench.Target("its waits", adversarial.waits, 1, 20);
+  bench.Target("elaine's thousands of calls", elaine.operators / 1e3, 1, 60);
+  bench.Target("its waits", elaine.waits, 1, 20);
   return absl::OkStatus();
 }
 

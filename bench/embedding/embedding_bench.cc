@@ -33,6 +33,7 @@ constexpr Entry kBenchmarks[] = {
     {"million", Million, "one adversarial epoch on a generated graph of ten million edges"},
     {"million-spectral", MillionSpectral, "spectral on the same graph"},
     {"calls", Calls, "operator calls and waits of a GPU's epoch on that graph, counted on the CPU"},
+    {"large-steps", LargeSteps, "quality with the default batch and with one of 256 people"},
     {"hundred-thousand", HundredThousand, "adversarial on a generated graph of 500,000 edges"},
 };
 
