@@ -27,12 +27,6 @@ std::string LooseValue(std::string_view value) {
 
 }  // namespace
 
-std::string LooseId(std::string_view id) {
-  id = WithoutZeroDecimals(Trim(id));
-  id.remove_prefix(std::min(id.find_first_not_of('0'), id.size()));
-  return FoldCase(id);
-}
-
 absl::StatusOr<Listed> FindListed(const Graph& graph, std::span<const std::string> ids,
                                   std::string_view list) {
   const std::vector<std::optional<NodeId>> found = FindIds(graph.ids(), ids);

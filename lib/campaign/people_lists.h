@@ -10,12 +10,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/graph/names.h"
 #include "lib/graph/people.h"
 
 namespace fairseed {
-
-// What is left of an id once a spreadsheet or a data frame has had it.
-std::string LooseId(std::string_view id);
 
 struct Listed {
   std::vector<NodeId> people;        // Ascending and distinct.

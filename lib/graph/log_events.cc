@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "lib/base/random.h"
+#include "lib/graph/names.h"
 
 namespace fairseed {
 
@@ -26,8 +27,12 @@ LogEvent LogEvents::operator[](size_t event) const {
 }
 
 uint64_t OutsiderMark(std::string_view id) {
-  return std::accumulate(id.begin(), id.end(), uint64_t{id.size()},
-                         [](uint64_t mark, unsigned char byte) { return SubKey(mark, byte); });
+  const auto hash = [](std::string_view text) {
+    return std::accumulate(text.begin(), text.end(), uint64_t{text.size()},
+                           [](uint64_t mark, unsigned char byte) { return SubKey(mark, byte); });
+  };
+  const std::string loose = LooseId(id);
+  return hash(loose) ^ (loose == id ? 0 : 1 + hash(id) % kSpellingBits);
 }
 
 void AppendEvent(const LogEvent& event, EventLog& log) {

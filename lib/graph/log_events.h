@@ -45,6 +45,10 @@ class LogEvents {
 // never changing.
 uint64_t OutsiderMark(std::string_view id);
 
+// The marks of ids with the same LooseId differ only in these.
+inline constexpr uint64_t kSpellingBits = 0xffff;
+inline uint64_t LooseMark(uint64_t mark) { return mark | kSpellingBits; }
+
 // Calls visit(mark) for each that the graph holds, with repeats.
 template <typename Visit>
 void ForEachMark(const Graph& graph, const Visit& visit) {

@@ -1,6 +1,9 @@
 #include "lib/graph/names.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_map.h"
+#include "lib/base/numbers.h"
 #include "lib/base/text.h"
 
 namespace fairseed {
@@ -32,6 +35,12 @@ std::vector<std::optional<NodeId>> FindIds(const IdTable& table, std::span<const
     for (const size_t i : match.mapped()) found[i] = node;
   }
   return found;
+}
+
+std::string LooseId(std::string_view id) {
+  id = WithoutZeroDecimals(Trim(id));
+  id.remove_prefix(std::min(id.find_first_not_of('0'), id.size()));
+  return FoldCase(id);
 }
 
 }  // namespace fairseed

@@ -29,6 +29,9 @@ bool SameName(std::string_view a, std::string_view b);
 // Letter case counts. If the table has one name in two forms, the one that is given wins.
 std::vector<std::optional<NodeId>> FindIds(const IdTable& table, std::span<const std::string> ids);
 
+// What is left of an id once a spreadsheet or a data frame has had it.
+std::string LooseId(std::string_view id);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_GRAPH_NAMES_H_

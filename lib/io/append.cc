@@ -1,6 +1,7 @@
 #include "lib/io/append.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "lib/base/errors.h"
@@ -31,8 +32,11 @@ absl::Status CheckTakesEvents(const Graph& base) {
       "items; upload it whole once more, and then append");
 }
 
-Graph::Parts AppendTables(Graph::Parts rows, const ImportOptions& options, ImportSummary& summary) {
+absl::StatusOr<Graph::Parts> AppendTables(const Graph::Parts& added, const EdgeTimes& times,
+                                          const ImportOptions& options, ImportSummary& summary) {
   const Graph& base = *options.base;
+  FS_ASSIGN_OR_RETURN(const Graph::Parts endings, times.LoneEndings(added.ids));
+  Graph::Parts rows = WithRows(added, endings);
   std::vector<bool> kept(rows.ids.size(), true);
   std::vector<std::string_view> ungrouped;
   for (NodeId node = 0; node < kept.size(); ++node) {
@@ -46,7 +50,28 @@ Graph::Parts AppendTables(Graph::Parts rows, const ImportOptions& options, Impor
   }
   summary.only_in_edges = SummarizeIds(std::move(ungrouped));
   if (summary.erased > 0) rows = Subgraph(Graph(std::move(rows)), kept).parts();
-  return WithBlanks(WithRows(base.parts(), rows));
+  // An edge that these rows end and make again is a new one.
+  FS_ASSIGN_OR_RETURN(const Graph::Parts of_base, times.LoneEndings(IdTable()));
+  Graph::Parts parts =
+      WithBlanks(of_base.ids.size() == 0 ? WithRows(base.parts(), rows)
+                                         : WithRows(WithRows(base.parts(), of_base), rows));
+  if (parts.ids.size() > kMaxNodes || parts.out.neighbors.size() > kMaxArcs / (1 + parts.directed))
+    return InvalidArgument("with these rows the graph is too large: the limit is ", kMaxNodes,
+                           " people, and as many edges");
+  return parts;
+}
+
+absl::Status CheckProbabilitiesStayWhole(const Graph& base, const Graph::Parts& parts) {
+  const auto has_gaps = [](const Graph::Parts& graph) {
+    return std::ranges::any_of(graph.edge_columns, [](const EdgeColumn& column) {
+      return column.name == kProbabilityColumn &&
+             std::ranges::any_of(column.values, [](float p) { return std::isnan(p); });
+    });
+  };
+  if (!parts.log.empty() || !has_gaps(parts) || has_gaps(base.parts())) return absl::OkStatus();
+  return InvalidArgument(
+      "with these rows only some of the graph's edges would have a probability; give one for every "
+      "edge, or for none");
 }
 
 absl::Status AppendEvents(EventReader events, std::string_view name, Graph::Parts& parts,

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "lib/io/edge_times.h"
 #include "lib/io/event_table.h"
 #include "lib/io/import.h"
 
@@ -16,9 +17,13 @@ bool IsOfLogAlone(const Graph& graph);
 // Refuses events for a log that lacks its items' names.
 absl::Status CheckTakesEvents(const Graph& base);
 
-// The base with the edges and people of `rows`, without the new people who are erased. Also counts
-// those, and the new people who are in no group.
-Graph::Parts AppendTables(Graph::Parts rows, const ImportOptions& options, ImportSummary& summary);
+// The base with the edges and people of `added`, and the endings among their `times`, without the
+// new people who are erased. Also counts those, and the new people who are in no group.
+absl::StatusOr<Graph::Parts> AppendTables(const Graph::Parts& added, const EdgeTimes& times,
+                                          const ImportOptions& options, ImportSummary& summary);
+
+// Without a log, calls use the edges' probabilities, and would fail if only some edges had one.
+absl::Status CheckProbabilitiesStayWhole(const Graph& base, const Graph::Parts& parts);
 
 // Adds to `parts` what `events` has read. `name` is the table's.
 absl::Status AppendEvents(EventReader events, std::string_view name, Graph::Parts& parts,

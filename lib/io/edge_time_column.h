@@ -50,6 +50,7 @@ class EdgeTimeColumn {
   // Leaves the column alone after all, with a note that ends in `reason`.
   void Reject(std::string_view reason, std::vector<std::string>& notes);
 
+  std::optional<DateOrder> date_order() const { return reader_.order(); }
   bool found() const { return columns_.has_value(); }
   bool named() const { return claim_ == Claim::kNamed; }
   // Whether its name, such as `since` or `end`, often means something else.

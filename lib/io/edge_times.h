@@ -47,6 +47,8 @@ class EdgeTimes {
   // of `people`, as edges that last no time.
   absl::StatusOr<Graph::Parts> LoneEndings(const IdTable& people) const;
 
+  std::optional<DateOrder> date_order() const { return made_.date_order(); }  // After Finish.
+
   // Whether a column may hold times; after Finish, whether one does.
   bool any() const { return made_.found() || ended_.found(); }
   bool Takes(size_t column) const { return made_.Takes(column) || ended_.Takes(column); }

@@ -251,7 +251,11 @@ void EventReader::NoteWaiting(const IdTable& graph, const LogPeople& people,
     const bool erased = options_.is_erased && options_.is_erased(PlainLogId(id));
     return erased ? WaitingRow::kNoOne : OutsiderMark(PlainLogId(id));
   };
-  const int64_t since = std::ranges::max(times) - WaitingRow::kMostWait;
+  int64_t since = INT64_MIN;
+  for (size_t row = 0; row < times.size(); ++row) {
+    if (people.IsInside(people.adopter(row_people_[row])))
+      since = std::max(since, times[row] - WaitingRow::kMostWait);
+  }
   for (size_t row = 0; row < times.size(); ++row) {
     const uint32_t person = people.adopter(row_people_[row]);
     const uint32_t named = by_item.names_referrers ? row_referrers_[row] : EventLog::kNoOne;
@@ -312,6 +316,7 @@ absl::StatusOr<EventLog> EventReader::Finish(const IdTable& graph, const EventLo
   }
   absl::StatusOr<std::vector<int64_t>> times = times_.Finish(notes);
   if (!times.ok()) return InvalidArgument(name, ": ", times.status().message());
+  summary.date_order = times_.order();
   const LogPeople people(graph, people_.ids(), referrers_.ids());
   FS_RETURN_IF_ERROR(people.CheckSpelling(/*of_referrers=*/false, name));
 

@@ -194,12 +194,7 @@ absl::StatusOr<ImportedGraph> Import(const Sources& sources, const ImportOptions
     FS_RETURN_IF_ERROR(
         CheckDirection(parts, edges, sources.name, options, summary.edges.both_ways));
   } else {
-    FS_ASSIGN_OR_RETURN(const Graph::Parts endings, edges.times().LoneEndings(parts.ids));
-    parts = AppendTables(WithRows(parts, endings), options, summary);
-    if (parts.ids.size() > kMaxNodes ||
-        parts.out.neighbors.size() > kMaxArcs / (1 + parts.directed))
-      return InvalidArgument("with these rows the graph is too large: the limit is ", kMaxNodes,
-                             " people, and as many edges");
+    FS_ASSIGN_OR_RETURN(parts, AppendTables(parts, edges.times(), options, summary));
   }
 
   if (has_log && !log_gives_people)
@@ -209,10 +204,14 @@ absl::StatusOr<ImportedGraph> Import(const Sources& sources, const ImportOptions
       FS_RETURN_IF_ERROR(AppendEvents(std::move(events), sources.events.name, parts, summary));
     SettleWaitingRows(parts);
     DropUnfoundedArcs(parts);
+    FS_RETURN_IF_ERROR(CheckProbabilitiesStayWhole(*base, parts));
   } else if (has_log) {
     FS_RETURN_IF_ERROR(AddLogs(std::move(events), sources, options, control, parts, summary));
     DropLoadTimes(parts, summary.notes);
   }
+  const std::optional<DateOrder> of_edges = edges.times().date_order();
+  if (!of_edges || of_edges == summary.log.date_order.value_or(*of_edges))
+    summary.date_order = of_edges ? of_edges : summary.log.date_order;
   TidyWaitingRows(parts);
   FS_RETURN_IF_ERROR(AddReferredArcs(parts));
   Graph graph(std::move(parts));

@@ -102,6 +102,7 @@ struct LogSummary {
   int64_t other_kinds = 0;   // Rows that the filter does not match; dropped.
   int64_t ties = 0;          // At the same time as their item's event before.
   LostReferrers lost_referrers;
+  std::optional<DateOrder> date_order;  // As TimeColumn::order.
 };
 
 struct ImportSummary {
@@ -114,6 +115,7 @@ struct ImportSummary {
   int64_t erased = 0;                          // People whom an append left out for that.
   int64_t filtered_out = 0;                    // People whom `keep` removed.
   std::vector<std::string> notes;              // What else a reader should know, in sentences.
+  std::optional<DateOrder> date_order;  // If the log or the edges show one, and do not disagree.
   LogSummary log;
   LogSummary backtest_log;
 };

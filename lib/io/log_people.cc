@@ -19,12 +19,6 @@
 namespace fairseed {
 namespace {
 
-// What is left of an id once letter case and leading zeros are lost.
-std::string LooseId(std::string_view id) {
-  if (IsDigits(id)) id.remove_prefix(std::min(id.find_first_not_of('0'), id.size() - 1));
-  return FoldCase(id);
-}
-
 // For each of `ids`, their person in the graph, or kUnknown.
 std::vector<uint32_t> FindInGraph(const IdTable& graph, const IdTable& ids) {
   std::vector<uint32_t> nodes(ids.size());

@@ -53,6 +53,11 @@ class TimeColumn {
 
   // After Finish. The first and the last time are spelled as in the file, and others in ISO 8601.
   std::string SpellingOf(int64_t time) const;
+  // The order of day and month, if it was given or a date has shown it.
+  std::optional<DateOrder> order() const {
+    if (possible_[0] == possible_[1]) return std::nullopt;
+    return possible_[0] ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  }
   // After Finish. Whether all are numbers that as seconds would lie before 1980.
   bool has_small_numbers() const { return small_numbers_; }
 

@@ -100,13 +100,11 @@ void SettleWaitingRows(Graph::Parts& parts) {
 void TidyWaitingRows(Graph::Parts& parts) {
   if (parts.waiting.empty()) return;
   const PeopleByMark people = FindMarked(parts);
-  int64_t end = parts.log.empty() ? INT64_MIN : std::ranges::max(parts.log.times);
-  for (const auto& [name, item] : parts.waiting)
-    end = std::max(end, std::ranges::max(item.rows).time);
+  const int64_t since =
+      parts.log.empty() ? INT64_MIN : std::ranges::max(parts.log.times) - WaitingRow::kMostWait;
   EraseRows(parts.waiting, [&](const WaitingRow& row) {
-    return row.time < end - WaitingRow::kMostWait ||
-           (people.at(row.person) != LogPeople::kOutsider &&
-            people.at(row.referrer) != LogPeople::kOutsider);
+    return row.time < since || (people.at(row.person) != LogPeople::kOutsider &&
+                                people.at(row.referrer) != LogPeople::kOutsider);
   });
 }
 

@@ -126,6 +126,44 @@ TEST(Append, AnEventWaitsThirtyDaysForItsPerson) {
   EXPECT_EQ(Must(joins.Onto(&later)).graph.log().size(), later.log().size());
 }
 
+TEST(Append, AStrangersMisdatedRowEndsNoOnesWait) {
+  const Graph base =
+      Must(DaysRows{"a,b,\n", "a,x\nb,y\n", "i,a,2025-03-01,,\ni,b,2025-03-02,,\n"}.Onto(nullptr))
+          .graph;
+  const Graph later =
+      Must(DaysRows{"", "", "i,new,2025-03-03,,\ni,ghost,2026-03-03,,\n"}.Onto(&base)).graph;
+  EXPECT_EQ(Must(DaysRows{"", "new,x\n"}.Onto(&later)).graph.log().size(), 3);
+}
+
+absl::StatusOr<ImportedGraph> EdgesOnto(const Graph* base, const std::string& table,
+                                        ImportOptions options = {}) {
+  options.base = base;
+  return ImportFiles({{"edges.csv", table}}, {}, options);
+}
+
+TEST(Append, ARepeatedUnfollowLeavesAnEdgeThatWasMadeAgain) {
+  const auto onto = [](const Graph* base, const std::string& rows) {
+    return Must(EdgesOnto(base, "source,target,created_at,action\n" + rows,
+                          {.keep_edges = {.matching = {{"action", {"follow"}}}}}))
+        .graph;
+  };
+  const std::string unfollow = "a,b,2025-03-05,unfollow\n";
+  const Graph base = onto(nullptr, "a,b,2025-01-01,follow\nb,c,2025-01-02,follow\n");
+  const Graph again = onto(&base, unfollow + "a,b,2025-03-10,follow\n");
+  EXPECT_EQ(onto(&again, unfollow).num_arcs(), base.num_arcs());
+  EXPECT_LT(onto(&base, unfollow).num_arcs(), base.num_arcs());
+}
+
+TEST(Append, EdgesAllHaveProbabilitiesOrNone) {
+  const std::string with = "source,target,probability\na,b,0.5\n";
+  const std::string without = "source,target\nb,c\n";
+  for (const auto& [first, next] : {std::pair(with, without), {without, with}}) {
+    const Graph base = Must(EdgesOnto(nullptr, first)).graph;
+    EXPECT_THAT(EdgesOnto(&base, next), IsInvalid("only some of the graph's edges"));
+    EXPECT_THAT(EdgesOnto(&base, first), IsOk());
+  }
+}
+
 TEST(Append, TheRowOfAnErasedPersonDoesNotWait) {
   ImportOptions options;
   options.is_erased = [](std::string_view id) { return id == "gone"; };

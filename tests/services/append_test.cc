@@ -129,7 +129,7 @@ TEST_F(Appending, AnOutsiderCountsOnceAndIsErased) {
 TEST_F(Appending, AnEventBeforeItsPersonCountsOnceTheyComeUnlessTheyAreErased) {
   const auto count = [](const v1::Graph& graph) { return graph.log().event_count(); };
   const v1::Graph early =
-      Must(Append("graphs/g", "", "", "item,id,time\nnew,ann,1800000001\nnew,bo,1800000002\n"));
+      Must(Append("graphs/g", "", "", "item,id,time\nnew,Ann,1800000001\nnew,bo,1800000002\n"));
   EXPECT_EQ(count(early), count(first));
   Restart();
   const auto reply = Must(Call(&Stub::ErasePeople, "name: 'graphs/g' ids: 'ann'"));
@@ -140,6 +140,13 @@ TEST_F(Appending, AnEventBeforeItsPersonCountsOnceTheyComeUnlessTheyAreErased) {
   EXPECT_THAT(marks, testing::ElementsAre(OutsiderMark("bo")));
   EXPECT_EQ(count(Must(Append("graphs/g", "source,target\nann,p1\nbo,p1\n", "", ""))),
             count(first) + 1);
+}
+
+TEST_F(Appending, DatesAreReadInTheOrderThatEarlierOnesShowed) {
+  ASSERT_THAT(AppendEvents("new,p1,20/03/2025\n"), IsOk());
+  const auto graph =
+      Must(workspace->GetGraph({"default", Must(AppendEvents("new,p2,02/04/2025\n")).digest()}));
+  EXPECT_EQ(std::ranges::max(graph->log().times), int64_t{1'743'552'000} * 1'000'000);  // 2 April.
 }
 
 TEST_F(Appending, AVersionOutlivesTheOneThatItWasAppendedTo) {

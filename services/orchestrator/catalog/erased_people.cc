@@ -1,6 +1,7 @@
 #include "services/orchestrator/catalog/erased_people.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -138,24 +139,30 @@ bool ForgetErased(v1::ImportSummary& summary, const IsErased& is_erased) {
 absl::StatusOr<std::optional<NewGraph>> WithoutPeople(const Graph& graph,
                                                       const v1::Graph& description,
                                                       const IsErased& is_erased,
-                                                      std::span<const uint64_t> marks) {
+                                                      std::span<const uint64_t> loose_marks) {
   std::vector<bool> kept(graph.num_nodes());
   for (NodeId node = 0; node < kept.size(); ++node) kept[node] = !is_erased(graph.ids()[node]);
   const auto erased = std::count(kept.begin(), kept.end(), false);
-  bool are_outside = false;
-  ForEachMark(graph,
-              [&](uint64_t mark) { are_outside |= std::ranges::binary_search(marks, mark); });
-  if (erased == 0 && !are_outside) return std::nullopt;
+  std::set<uint64_t> found;  // In any spelling, but for that of a namesake who stays.
+  ForEachMark(graph, [&](uint64_t mark) {
+    if (std::ranges::binary_search(loose_marks, LooseMark(mark))) found.insert(mark);
+  });
+  for (NodeId node = 0; node < kept.size() && !(found.empty() && graph.parts().waiting.empty());
+       ++node) {
+    const uint64_t mark = OutsiderMark(graph.ids()[node]);
+    if (kept[node]) {
+      found.erase(mark);
+    } else {
+      found.insert(mark);
+    }
+  }
+  if (erased == 0 && found.empty()) return std::nullopt;
   Graph rest = Subgraph(graph, kept);
-  if (are_outside || !graph.parts().waiting.empty()) {
+  if (!found.empty()) {
+    const std::vector<uint64_t> marks(found.begin(), found.end());
     Graph::Parts parts = rest.parts();
     parts.log = WithoutOutsiders(parts.log, marks);
-    std::vector<uint64_t> all(marks.begin(), marks.end());  // Also as the graph spells them.
-    for (NodeId node = 0; node < kept.size(); ++node) {
-      if (!kept[node]) all.push_back(OutsiderMark(graph.ids()[node]));
-    }
-    std::ranges::sort(all);
-    ForgetWaitingRows(all, parts);
+    ForgetWaitingRows(marks, parts);
     rest = Graph(std::move(parts));
   }
   if (rest.num_arcs() == 0)

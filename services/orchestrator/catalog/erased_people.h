@@ -71,12 +71,12 @@ bool QuotesErased(std::string_view note, const IsErased& is_erased);
 bool ForgetErased(v1::ImportSummary& summary, const IsErased& is_erased);
 
 // The graph and its description without those people, who are counted in it; nothing if the graph
-// holds none. `marks` ascend, and are theirs as outsiders of the log. INVALID_ARGUMENT if no edge
-// is left.
+// holds none. `loose_marks` ascend, and are theirs as outsiders of the log. INVALID_ARGUMENT if no
+// edge is left.
 absl::StatusOr<std::optional<NewGraph>> WithoutPeople(const Graph& graph,
                                                       const v1::Graph& description,
                                                       const IsErased& is_erased,
-                                                      std::span<const uint64_t> marks = {});
+                                                      std::span<const uint64_t> loose_marks = {});
 
 }  // namespace fairseed
 

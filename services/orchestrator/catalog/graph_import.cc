@@ -39,38 +39,6 @@ absl::Status RequireDirection(v1::Direction direction) {
       "influences the target) or DIRECTION_FOLLOWS (the source follows the target)");
 }
 
-ImportOptions ImportSettings(const v1::ImportOptions& from) {
-  ImportOptions to{.source_column = from.source_column(),
-                   .target_column = from.target_column(),
-                   .probability_column = from.probability_column(),
-                   .id_column = from.id_column(),
-                   .edge_time_column = from.edge_time_column(),
-                   .edge_end_column = from.edge_end_column(),
-                   .skip_edge_lines = from.skip_edge_lines(),
-                   .skip_node_lines = from.skip_node_lines(),
-                   .keep = FromProto(from.keep()),
-                   .keep_edges = RowFilterOf(from.keep_edges()),
-                   .encoding = from.encoding(),
-                   .log = {.item_column = from.item_column(),
-                           .person_column = from.person_column(),
-                           .time_column = from.time_column(),
-                           .skip_lines = from.skip_event_lines(),
-                           .keep = RowFilterOf(from.keep_events()),
-                           .referrer_column = from.referrer_column(),
-                           .category_column = from.category_column()}};
-  if (from.date_order() == v1::DATE_ORDER_DAY_FIRST) to.log.date_order = DateOrder::kDayFirst;
-  if (from.date_order() == v1::DATE_ORDER_MONTH_FIRST) to.log.date_order = DateOrder::kMonthFirst;
-  for (const auto& ranges : from.ranges())
-    to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
-  if (from.has_edges_header()) to.edges_header = from.edges_header();
-  if (from.has_nodes_header()) to.nodes_header = from.nodes_header();
-  if (!from.blank_values().empty()) to.blank_values = ToVector(from.blank_values());
-  if (from.direction() == v1::DIRECTION_UNDIRECTED) to.direction = Direction::kUndirected;
-  if (from.direction() == v1::DIRECTION_INFLUENCES) to.direction = Direction::kInfluences;
-  if (from.direction() == v1::DIRECTION_FOLLOWS) to.direction = Direction::kFollows;
-  return to;
-}
-
 v1::ImportSummary SummaryOf(const ImportSummary& from) {
   v1::ImportSummary to;
   to.set_edge_rows(from.edge_rows);
@@ -242,9 +210,15 @@ absl::StatusOr<NewGraph> ImportBuffered(UploadBuffer& buffer, const v1::ImportOp
   FS_ASSIGN_OR_RETURN(ImportedGraph imported,
                       ImportFiles(buffer.Take(0), buffer.Take(1), settings, {stop},
                                   {buffer.Take(2), buffer.Take(3)}));
+  const std::optional<DateOrder> order = imported.summary.date_order;
   NewGraph graph = WithDescription(std::move(imported), options.direction());
   v1::Graph& description = graph.description;
   *description.mutable_import_options() = to.base ? to.base_description.import_options() : options;
+  // A later day's dates may not show it.
+  if (order && description.import_options().date_order() == v1::DATE_ORDER_UNSPECIFIED) {
+    description.mutable_import_options()->set_date_order(
+        order == DateOrder::kDayFirst ? v1::DATE_ORDER_DAY_FIRST : v1::DATE_ORDER_MONTH_FIRST);
+  }
   if (to.base == nullptr) return graph;
   description.set_direction(to.base_description.direction());
   if (description.has_backtest_log()) {
@@ -255,6 +229,38 @@ absl::StatusOr<NewGraph> ImportBuffered(UploadBuffer& buffer, const v1::ImportOp
 }
 
 }  // namespace
+
+ImportOptions ImportSettings(const v1::ImportOptions& from) {
+  ImportOptions to{.source_column = from.source_column(),
+                   .target_column = from.target_column(),
+                   .probability_column = from.probability_column(),
+                   .id_column = from.id_column(),
+                   .edge_time_column = from.edge_time_column(),
+                   .edge_end_column = from.edge_end_column(),
+                   .skip_edge_lines = from.skip_edge_lines(),
+                   .skip_node_lines = from.skip_node_lines(),
+                   .keep = FromProto(from.keep()),
+                   .keep_edges = RowFilterOf(from.keep_edges()),
+                   .encoding = from.encoding(),
+                   .log = {.item_column = from.item_column(),
+                           .person_column = from.person_column(),
+                           .time_column = from.time_column(),
+                           .skip_lines = from.skip_event_lines(),
+                           .keep = RowFilterOf(from.keep_events()),
+                           .referrer_column = from.referrer_column(),
+                           .category_column = from.category_column()}};
+  if (from.date_order() == v1::DATE_ORDER_DAY_FIRST) to.log.date_order = DateOrder::kDayFirst;
+  if (from.date_order() == v1::DATE_ORDER_MONTH_FIRST) to.log.date_order = DateOrder::kMonthFirst;
+  for (const auto& ranges : from.ranges())
+    to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
+  if (from.has_edges_header()) to.edges_header = from.edges_header();
+  if (from.has_nodes_header()) to.nodes_header = from.nodes_header();
+  if (!from.blank_values().empty()) to.blank_values = ToVector(from.blank_values());
+  if (from.direction() == v1::DIRECTION_UNDIRECTED) to.direction = Direction::kUndirected;
+  if (from.direction() == v1::DIRECTION_INFLUENCES) to.direction = Direction::kInfluences;
+  if (from.direction() == v1::DIRECTION_FOLLOWS) to.direction = Direction::kFollows;
+  return to;
+}
 
 absl::StatusOr<NewGraph> ImportUpload(
     const v1::ImportOptions& given,

@@ -22,7 +22,7 @@ Tracer::Tracer(Workspace& workspace, ErasureTable& table, ErasedPeople& list, st
       ids_(ids) {
   for (const std::string& id : ids_) {
     has_namesake_[LooseId(id)] = false;
-    by_mark_[OutsiderMark(id)] = id;
+    by_mark_[LooseMark(OutsiderMark(id))] = id;
     if (!list_.Has(id)) unseen_.push_back(id);
   }
 }
@@ -96,7 +96,7 @@ absl::StatusOr<std::vector<std::string>> Tracer::Search(const Graph& graph) {
     wanted->second |= spellings.try_emplace(wanted->first, id).first->second != id;
   }
   ForEachMark(graph, [&](uint64_t mark) {
-    if (const auto found = by_mark_.find(mark); found != by_mark_.end())
+    if (const auto found = by_mark_.find(LooseMark(mark)); found != by_mark_.end())
       ids.emplace_back(found->second);
   });
   if (ids.empty()) return ids;

@@ -32,7 +32,7 @@ class Tracer {
   // After Trace: whether this is one of the people. The list then has them as found.
   bool IsWanted(std::string_view id);
   IsErased is_wanted() { return std::bind_front(&Tracer::IsWanted, this); }
-  // Ascending: the OutsiderMark of each.
+  // Ascending: the LooseMark of each.
   std::vector<uint64_t> marks() const;
 
  private:
