@@ -157,5 +157,24 @@ TEST(LowReach, ScoresAreNotTrustedWhereCascadesMeet) {
   EXPECT_GE(std::ranges::count_if(selection.seeds, [](NodeId seed) { return seed < 100; }), 7);
 }
 
+// Within three steps, each of 600 stars reaches more than the head of a chain does.
+TEST(LowReach, ScoresAreNotTrustedWhereCascadesRunDeep) {
+  constexpr NodeId kChains = 107'000;
+  TestGraph plan{.nodes = 120'000, .directed = true};
+  Random random(5);
+  for (NodeId arc = 0; arc < 1'300'000; ++arc)
+    plan.edges.push_back({arc / 13, static_cast<NodeId>(random.Below(100'000)), 0.005F});
+  for (NodeId fan = 0; fan < 8 * 600; ++fan)
+    plan.edges.push_back({100'000 + fan / 8, 101'000 + fan, 0.9F});
+  for (NodeId node = kChains; node < kChains + 20 * 40; ++node) {
+    if (node % 40 != 39) plan.edges.push_back({node, node + 1, 0.95F});
+  }
+  const Graph graph = plan.Build();
+  const WatchedSource source(graph, Everyone(graph.num_nodes()));
+  const Selection selection =
+      Must(Optimize(source, {.rules = {.k = 10}, .goal = {.objective = TotalReach}}));
+  EXPECT_THAT(selection.seeds, testing::Each(Ge(kChains)));
+}
+
 }  // namespace
 }  // namespace fairseed

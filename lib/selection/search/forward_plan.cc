@@ -130,7 +130,8 @@ absl::StatusOr<int64_t> StartForwardIfCheaper(SamplePool& pool, double work,
   if (!serves_all()) return 0;
 
   FS_ASSIGN_OR_RETURN(const SampledProbabilities probabilities, source.probabilities());
-  auto [kept, best] = HighestScores(source, probabilities, pool.rules(), quota);
+  auto [kept, best, may_lack_seeds] = HighestScores(source, probabilities, pool.rules(), quota);
+  if (may_lack_seeds) return 0;
   FS_RETURN_IF_ERROR(pilot(best));
   if (!serves_all()) return 0;
   kept.insert(kept.end(), keep.begin(), keep.end());

@@ -12,6 +12,7 @@ namespace {
 
 // Beyond this many steps, the walks that turn back to a hub outweigh those that reach anyone new.
 constexpr uint32_t kScoreRounds = 3;
+constexpr int kLongestChain = 32;
 
 // The best people by score, and with a budget by score for each unit of cost.
 class Ranking {
@@ -48,12 +49,13 @@ Shortlist HighestScores(const SampleSource& source, const SampledProbabilities& 
   std::vector<float> own(groups.num_nodes());
   for (NodeId node = 0; node < own.size(); ++node)
     own[node] = groups.partitions[0][node] == Groups::kOutside ? 0 : groups.WeightOf(node);
+  std::vector<float> before;  // The scores of two rounds ago.
   std::vector<float> onward(own.size());
   std::vector<float> scores = own;
   for (const NodeId node : probabilities.options.reached) scores[node] = 0;
   for (uint32_t round = 0; round < std::min(kScoreRounds, probabilities.options.hop_limit());
        ++round) {
-    onward = std::move(scores);
+    before = std::exchange(onward, std::move(scores));
     scores = OneArcFurther(out, probabilities, own, onward);
   }
   TopScores best(rules.k);
@@ -90,6 +92,19 @@ Shortlist HighestScores(const SampleSource& source, const SampledProbabilities& 
   Shortlist shortlist{.best = best.items()};
   overall.AppendTo(shortlist.people);
   for (const Ranking& ranking : by_group) ranking.AppendTo(shortlist.people);
+  const uint32_t hops = probabilities.options.hop_limit();
+  if (hops <= kScoreRounds) return shortlist;
+  std::vector<bool> listed(own.size());
+  for (const NodeId node : shortlist.people) listed[node] = true;
+  for (NodeId node = 0; node < own.size() && !shortlist.may_lack_seeds; ++node) {
+    // Aitken's extrapolation: the rises go on falling by the same ratio.
+    const double rise = scores[node] - onward[node];
+    const double fall = onward[node] - before[node] - rise;
+    if (listed[node] || rise <= 0 || fall < -1e-3 * rise || !rules.Allows(node)) continue;
+    const double further = rise / std::max(fall / rise, 1.0 / kLongestChain);
+    shortlist.may_lack_seeds =
+        probabilities.OfAccepting(node) * (scores[node] + further) > best.threshold();
+  }
   return shortlist;
 }
 

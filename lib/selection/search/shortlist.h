@@ -21,6 +21,9 @@ struct Shortlist {
   // its size. With a budget, the same again by score for each unit of cost.
   std::vector<NodeId> people;
   std::vector<NodeId> best;  // Ascending: the k of highest score.
+  // Whether someone else's score still rose so steadily that further rounds might make them a seed,
+  // as at the head of a long chain.
+  bool may_lack_seeds = false;
 };
 
 // O(arcs) for each round.
