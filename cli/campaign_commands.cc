@@ -1,12 +1,8 @@
-// `find`, `evaluate` and `compare`.
+// `find`, `evaluate` and `review`.
 
 #include <set>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
 #include "cli/job_command.h"
@@ -14,29 +10,12 @@
 #include "google/protobuf/util/time_util.h"
 #include "lib/base/errors.h"
 #include "lib/base/text.h"
-#include "lib/campaign/enum_names.h"
-#include "lib/io/export.h"
 
 namespace fairseed {
 namespace {
 
 constexpr char kContributionsHelp[] =
     "With --json: what each seed adds to each group, which can reveal their own";
-
-// A seed's people are those who would go unreached without them.
-std::string SeedsCsv(const v1::FindFairSeedsResponse& reply) {
-  std::string csv = "id,cost,followers,people_added\n";
-  for (const v1::Seed& seed : reply.seeds()) {
-    absl::StrAppend(
-        &csv, CsvField(seed.id()), ",",
-        seed.has_cost() ? absl::StrFormat("%.15g", seed.cost()) : "", ",", seed.followers(), ",",
-        seed.has_contribution()
-            ? absl::StrFormat("%.2f", seed.contribution() * reply.reach().audience_size())
-            : "",
-        "\n");
-  }
-  return csv;
-}
 
 // What `find` and `evaluate` share.
 class SeedsCommand : public JobCommand {
@@ -63,7 +42,19 @@ class SeedsCommand : public JobCommand {
 class Find final : public SeedsCommand {
  public:
   void Declare(Flags& flags) override {
-    flags.Field("-k", request_, "k", "How many seeds to choose; with --budget, at most");
+    flags.Field("-k", request_, "k",
+                "How many seeds to choose; with --budget or --target-reach, at most");
+    flags.Field("--budget", request_, "constraints.budget",
+                "The most that the seeds may cost together, by --cost-column");
+    const auto target = [this](const std::string& text) {
+      double fraction = 0;
+      const bool is_number = ParsePercent(text, fraction);
+      request_.set_target_reach(fraction);
+      return is_number;
+    };
+    flags.Custom(
+        "--target-reach", "PERCENT", Flags::Values::kOne, target,
+        "Choose the fewest seeds, or with --cost-column the cheapest, that give every group this");
     DeclareBasics(flags, request_);
     flags.Field("--method", request_, "method", "Default: optimize");
     flags.Field("--compare-with", request_, "compare_with", "Other methods to run, besides greedy");
@@ -89,10 +80,10 @@ class Find final : public SeedsCommand {
         /*may_be_empty=*/true,
         "Last time's seeds, to keep unless a change gains more than --tolerance");
     const auto tolerance = [this](const std::string& text) {
-      double percent = 0;
-      if (!absl::SimpleAtod(absl::StripSuffix(text, "%"), &percent)) return false;
-      request_.mutable_previous()->set_tolerance(percent / 100);
-      return true;
+      double fraction = 0;
+      const bool is_number = ParsePercent(text, fraction);
+      request_.mutable_previous()->set_tolerance(fraction);
+      return is_number;
     };
     flags.Custom("--tolerance", "PERCENT", Flags::Values::kOne, tolerance,
                  "Of a fresh plan's objective (default: 1)");
@@ -101,16 +92,16 @@ class Find final : public SeedsCommand {
         /*may_be_empty=*/false, "Your own seeds, to show beside the plan");
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
-    DeclareAudienceFlags(flags, request_, lists_);
+    DeclareAudienceFlags(flags, request_, &lists_);
     DeclareSelectionFlags(flags, request_, lists_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    if (request_.k() == 0 && !request_.constraints().has_budget())
+    if (request_.k() == 0 && !request_.constraints().has_budget() && !request_.has_target_reach())
       return InvalidArgument("k is 0 or not given; -k must be at least 1");
     if (request_.has_previous() && previous_->empty())
       return InvalidArgument("--tolerance needs --previous");
-    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import, stop));
     // Tonight's plan may take the place of last night's.
     if (!output_.empty() && output_ == *previous_) inputs.erase(std::ranges::find(inputs, output_));
     request_.set_people_reach(!people_output_.empty());
@@ -147,7 +138,7 @@ class Evaluate final : public SeedsCommand {
     DeclarePeopleOutput(flags);
     session_.Declare(flags);
     DeclareModelFlags(flags, request_, *request_.mutable_diffusion());
-    DeclareAudienceFlags(flags, request_, lists_);
+    DeclareAudienceFlags(flags, request_, &lists_);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
@@ -160,7 +151,7 @@ class Evaluate final : public SeedsCommand {
     if (!engaged_.empty())
       return InvalidArgument(Printable(*engaged_.begin()), " is engaged, and is not in ",
                              Printable(seeds_));
-    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import.encoding(), stop));
+    FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import, stop));
     inputs.push_back(seeds_);
     request_.set_people_reach(!people_output_.empty());
     return RunJob({people_output_}, inputs, stop,
@@ -175,74 +166,60 @@ class Evaluate final : public SeedsCommand {
   std::set<std::string> engaged_;
 };
 
-class Compare final : public JobCommand {
+class Review final : public JobCommand {
  public:
   void Declare(Flags& flags) override {
-    flags.Custom(
-        "-k", "N|FROM:TO:STEP", Flags::Values::kList, [this](auto& text) { return AddK(text); },
-        "The numbers of seeds");
-    flags.Require("-k");
-    flags.Custom(
-        "--methods", "METHOD|OBJECTIVE", Flags::Values::kList,
-        [this](auto& name) { return AddContender(name); },
-        "Methods of find, or objectives for optimize (default: optimize, greedy, diversity, "
-        "fair-embedding, normal-embedding)");
-    flags.Field("--repeats", request_, "repeats",
-                "Runs of each, with consecutive random seeds (default: 1)");
-    flags.Text("--output", "FILE", output_, "Write each run's reach as CSV");
+    flags.Text("--outcome", "FILE", outcome_,
+               "Who adopted: a table with id, and if known time and referrer");
+    flags.Require("--outcome");
+    flags.Text("--job", "NAME", planned_,
+               "The stored find or evaluate that has the seeds, the graph and the model");
+    flags.Text("--seeds", "FILE", seeds_, "Or a table of ids, such as find --output writes");
+    flags.Exclude("--job", "--seeds");
+    flags.Text("--as-of", "TIME", as_of_,
+               "Until when the outcome is complete (default: just after its latest time)");
     DeclareBasics(flags, campaign_);
     session_.Declare(flags);
     DeclareModelFlags(flags, campaign_, *campaign_.mutable_diffusion());
-    DeclareAudienceFlags(flags, campaign_, lists_);
-    DeclareSelectionFlags(flags, campaign_, lists_);
+    DeclareAudienceFlags(flags, campaign_, nullptr);
   }
 
   absl::Status Run(const std::stop_token& stop) override {
-    FS_ASSIGN_OR_RETURN(const auto lists, lists_.Read(session_.files.import.encoding(), stop));
-    return RunJob({output_}, lists, stop, [&](Session& session, const v1::JobResult& result) {
-      Files files;
-      if (!output_.empty()) files.emplace_back(output_, RunsCsv(result.compare_methods()));
-      return Finish(session, result.compare_methods(), std::move(files));
+    const v1::ImportOptions& import = session_.files.import;
+    if (!planned_.empty()) {
+      if (!session_.connection.is_persistent())
+        return InvalidArgument("--job needs --server or --data-dir");
+      request_.set_job(FullName("jobs/", planned_));
+      session_.graph_is_optional = true;
+    } else if (!seeds_.empty()) {
+      FS_ASSIGN_OR_RETURN(const auto ids, ReadIds(seeds_, import.encoding(), stop));
+      for (const std::string& id : ids) campaign_.add_seeds()->set_id(id);
+    } else {
+      return InvalidArgument("give the campaign's seeds with --seeds, or its plan with --job");
+    }
+    FS_ASSIGN_OR_RETURN(*request_.mutable_outcome(),
+                        ReadAdopters(outcome_, import, stop, /*may_be_empty=*/false));
+    if (!as_of_.empty()) {
+      FS_ASSIGN_OR_RETURN(*request_.mutable_as_of(), ReadTime("--as-of", as_of_, import));
+    }
+    return RunJob({}, {outcome_, seeds_}, stop, [&](Session& session, const v1::JobResult& result) {
+      return Finish(session, result.review_campaign());
     });
   }
 
  private:
-  bool AddK(const std::string& text) {
-    std::vector<int> numbers;
-    for (const std::string_view part : absl::StrSplit(text, ':')) {
-      if (!absl::SimpleAtoi(part, &numbers.emplace_back())) return false;
-    }
-    if (numbers.size() == 1) numbers = {numbers[0], numbers[0], 1};
-    if (numbers.size() != 3 || numbers[2] < 1) return false;
-    // The server refuses a list long before it ends here.
-    for (int64_t k = numbers[0]; k <= numbers[1] && request_.k_size() < 1000; k += numbers[2])
-      request_.add_k(static_cast<int>(k));
-    return true;
-  }
-
-  bool AddContender(const std::string& name) {
-    v1::Contender& contender = *request_.add_contenders();
-    for (int method = 1; method <= v1::Method_MAX; ++method) {
-      if (name == EnumName(static_cast<v1::Method>(method)))
-        contender.set_method(static_cast<v1::Method>(method));
-    }
-    for (int objective = 1; objective <= v1::Objective_MAX; ++objective) {
-      if (name == EnumName(static_cast<v1::Objective>(objective)))
-        contender.set_objective(static_cast<v1::Objective>(objective));
-    }
-    return contender.ByteSizeLong() > 0;
-  }
-
-  v1::CompareMethodsRequest& request_ = *job_.mutable_compare_methods();
-  v1::FindFairSeedsRequest& campaign_ = *request_.mutable_campaign();
-  IdFiles lists_;
-  std::string output_;
+  v1::ReviewCampaignRequest& request_ = *job_.mutable_review_campaign();
+  v1::EvaluateSeedsRequest& campaign_ = *request_.mutable_campaign();
+  std::string outcome_;
+  std::string planned_;
+  std::string seeds_;
+  std::string as_of_;
 };
 
 }  // namespace
 
 std::unique_ptr<Command> FindCommand() { return std::make_unique<Find>(); }
 std::unique_ptr<Command> EvaluateCommand() { return std::make_unique<Evaluate>(); }
-std::unique_ptr<Command> CompareCommand() { return std::make_unique<Compare>(); }
+std::unique_ptr<Command> ReviewCommand() { return std::make_unique<Review>(); }
 
 }  // namespace fairseed

@@ -1,12 +1,14 @@
 #include "cli/campaign_flags.h"
 
 #include <array>
+#include <cmath>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "cli/option_names.h"
+#include "google/protobuf/util/time_util.h"
 
 namespace fairseed {
 namespace {
@@ -23,12 +25,6 @@ constexpr std::array kLists = {
     List{"engaged", &v1::Constraints::mutable_engaged,
          "Replanning: ids that have accepted; they count toward k and the budget"},
     List{"declined", &v1::Constraints::mutable_declined, "Replanning: ids that have declined"}};
-
-bool ParsePercent(std::string_view text, double& fraction) {
-  if (!absl::SimpleAtod(absl::StripSuffix(text, "%"), &fraction)) return false;
-  fraction /= 100;
-  return true;
-}
 
 void DeclareTargets(Flags& flags, v1::FindFairSeedsRequest& request) {
   flags.Heading("Targets, for optimize");
@@ -59,6 +55,21 @@ void DeclareTargets(Flags& flags, v1::FindFairSeedsRequest& request) {
                "The least reach for a group; may be repeated");
 }
 
+bool ParseDuration(std::string_view text, google::protobuf::Duration& duration) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}, {"w", 604'800}};
+  for (const auto& [unit, seconds] : kUnits) {
+    double count = 0;
+    if (absl::ConsumeSuffix(&text, unit)) {
+      if (!absl::SimpleAtod(text, &count) || !(count >= 0 && count * seconds < 1e10)) return false;
+      duration = google::protobuf::util::TimeUtil::MicrosecondsToDuration(
+          std::llround(count * seconds * 1e6));
+      return true;
+    }
+  }
+  return false;
+}
+
 // "COLUMN=MIN:MAX", where either number may be missing.
 bool ParseQuota(const std::string& text, v1::Constraints::Quota& quota) {
   const size_t equals = text.rfind('=');
@@ -75,6 +86,12 @@ bool ParseQuota(const std::string& text, v1::Constraints::Quota& quota) {
 }
 
 }  // namespace
+
+bool ParsePercent(std::string_view text, double& fraction) {
+  if (!absl::SimpleAtod(absl::StripSuffix(text, "%"), &fraction)) return false;
+  fraction /= 100;
+  return true;
+}
 
 void DeclareLearningFlags(Flags& flags, const std::function<v1::LearningOptions*()>& options) {
   const auto add = [options](const std::string& name) {
@@ -125,6 +142,10 @@ void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
   flags.Field("--topic-columns", diffusion, "topic_columns",
               "The edge columns that are topics (default: all other numeric ones)");
   flags.Field("--max-hops", diffusion, "max_hops", "A deadline, in steps from a seed");
+  flags.Custom(
+      "--within", "DURATION", Flags::Values::kOne,
+      [&diffusion](auto& text) { return ParseDuration(text, *diffusion.mutable_within()); },
+      "With a log: count only those who are reached by then, as in 90m, 36h, 7d or 2w");
   flags.Field("--acceptance", diffusion, "acceptance",
               "The probability that a seed accepts (default: 1, or with a log their chance of not "
               "having left)");
@@ -143,8 +164,6 @@ void DeclareSelectionFlags(Flags& flags, v1::FindFairSeedsRequest& request, IdFi
               "quick, standard and thorough give up about 2%, 1% and 0.2% of the reach");
   DeclareTargets(flags, request);
   flags.Heading("Constraints");
-  flags.Field("--budget", request, "constraints.budget",
-              "The most that the seeds may cost together");
   flags.Field("--cost-column", request, "constraints.cost_attribute",
               "What seeding each person costs");
   for (const List& list : kLists) {

@@ -18,16 +18,15 @@ void DeclareLearningFlags(Flags& flags, const std::function<v1::LearningOptions*
 void DeclareModelFlags(Flags& flags, google::protobuf::Message& request,
                        v1::DiffusionOptions& diffusion);
 
-// For the fields `audience` and `report`.
+// For the fields `audience` and `report`. Without `lists` there is no second wave.
 template <typename Request>
-void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles& lists) {
+void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles* lists) {
   flags.Heading("Audience");
   DeclareFilter(
       flags, "--audience", [&request] { return request.mutable_audience()->mutable_filters(); },
       "Count only these people");
-  lists.Declare(
-      flags, "--reached", [&request] { return request.mutable_audience()->mutable_reached(); },
-      /*may_be_empty=*/true, "A second wave: these ids have heard already, and pass nothing on");
+  if (lists != nullptr)
+    lists->DeclareReached(flags, [&request] { return request.mutable_audience(); });
   flags.Field("--value-column", request, "audience.value_attribute",
               "What reaching each person is worth");
   flags.Field("--audit", request, "audience.audit_attributes",
@@ -59,8 +58,12 @@ void DeclareAudienceFlags(Flags& flags, Request& request, IdFiles& lists) {
       "Show groups of fewer than five people in the report");
 }
 
-// The targets, the constraints, and the embedding methods' options.
+// The targets, the constraints, and the embedding methods' options. The command declares its own
+// --budget.
 void DeclareSelectionFlags(Flags& flags, v1::FindFairSeedsRequest& request, IdFiles& lists);
+
+// As in 2.5 or 2.5%.
+bool ParsePercent(std::string_view text, double& fraction);
 
 }  // namespace fairseed
 

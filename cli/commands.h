@@ -11,6 +11,7 @@ namespace fairseed {
 std::unique_ptr<Command> FindCommand();
 std::unique_ptr<Command> EvaluateCommand();
 std::unique_ptr<Command> CompareCommand();
+std::unique_ptr<Command> ReviewCommand();
 std::unique_ptr<Command> LearnCommand();
 std::unique_ptr<Command> EmbedCommand();
 std::unique_ptr<Command> ScoreCommand();

@@ -25,8 +25,11 @@ absl::Status RunCommand(int argc, const char* const* argv) {
        "fairseed find" + town + " -k 12 --output seeds.csv", FindCommand()},
       {"evaluate", "Estimate the reach of given seeds",
        "fairseed evaluate" + town + " --seeds seeds.csv", EvaluateCommand()},
-      {"compare", "Run several methods over a range of k",
+      {"compare", "Run several methods over a range of k or of budgets",
        "fairseed compare" + town + " -k 4:12:4 --methods optimize,greedy,degree", CompareCommand()},
+      {"review", "Say what a campaign caused, and where that falls in its forecast",
+       "fairseed review" + town + " --seeds seeds.csv --outcome examples/town/outcome.csv",
+       ReviewCommand()},
       {"learn", "Learn who sways whom from a log, and test it on items held out",
        "fairseed learn" + town + " --events examples/town/events.csv", LearnCommand()},
       {"embed", "Train an embedding and export it",
@@ -62,7 +65,7 @@ std::string_view Advice(const absl::Status& status) {
 }
 
 int ExitStatus(const absl::Status& status) {
-  if (kTooLarge.Explains(status)) return 2;
+  if (kTooLarge.Explains(status) || kTargetOutOfReach.Explains(status)) return 2;
   if (kStoreDenied.Explains(status)) return EX_NOPERM;
   switch (status.code()) {
     case absl::StatusCode::kOk:

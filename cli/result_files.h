@@ -9,6 +9,9 @@
 
 namespace fairseed {
 
+// A seed's people are those who would go unreached without them.
+std::string SeedsCsv(const v1::FindFairSeedsResponse& reply);
+
 // method,k,random_seed,total,worst_group,gap,seconds, and then each group's reach; as fractions.
 std::string RunsCsv(const v1::CompareMethodsResponse& reply);
 

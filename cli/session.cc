@@ -39,17 +39,21 @@ void SessionOptions::Declare(Flags& flags) {
 
 absl::Status SessionOptions::Check() const {
   if (!files.given()) {
-    if (graph.empty() || !connection.is_persistent()) {
+    if ((graph.empty() && !graph_is_optional) || !connection.is_persistent()) {
       return absl::InvalidArgumentError(
           "give the graph with --edges, or as a log with referrers with --events, or a stored one "
           "with --graph and --server or --data-dir");
     }
-    if (!(files.nodes + files.backtest_events).empty() || files.import.ByteSizeLong() > 0) {
+    v1::ImportOptions for_graph = files.import;  // Without what also holds for a list of people.
+    for_graph.clear_encoding();
+    for_graph.clear_date_order();
+    if (!(files.nodes + files.backtest_events).empty() || for_graph.ByteSizeLong() > 0) {
       return absl::InvalidArgumentError(
           "--nodes, --direction and the other flags for reading files need --edges or --events");
     }
   }
-  if ((detach || !request_id.empty()) && (graph.empty() || connection.server.empty())) {
+  if ((detach || !request_id.empty()) &&
+      ((graph.empty() && files.given()) || connection.server.empty())) {
     return absl::InvalidArgumentError("--detach and --request-id need --server and --graph");
   }
   return absl::OkStatus();
@@ -80,6 +84,7 @@ Session::~Session() {
 }
 
 absl::Status Session::FindGraph() {
+  if (options_.graph.empty() && !options_.files.given()) return absl::OkStatus();
   std::random_device entropy;
   name_ = FullName("graphs/", !options_.graph.empty() ? options_.graph
                               : options_.keeps_graph()

@@ -20,12 +20,15 @@ struct SessionOptions {
   std::string vectors;  // A file to upload as the stored embedding of a request to score.
   std::string request_id;
   bool detach = false;
+  bool graph_is_optional = false;  // The request names a job that has one.
 
   void Declare(Flags& flags);
   absl::Status Check() const;
 
   // Whether the graph stays after the command.
-  bool keeps_graph() const { return !graph.empty() || !connection.data_dir.empty(); }
+  bool keeps_graph() const {
+    return !graph.empty() || !connection.data_dir.empty() || !files.given();
+  }
 };
 
 // The file with the ids of the rows of a NumPy matrix.

@@ -120,6 +120,7 @@ Document AboutJob(const v1::Job& job) {
   if (result.has_find_fair_seeds()) add(Summarize(result.find_fair_seeds()));
   if (result.has_evaluate_seeds()) add(Summarize(result.evaluate_seeds()));
   if (result.has_compare_methods()) add(Summarize(result.compare_methods()));
+  if (result.has_review_campaign()) add(Summarize(result.review_campaign()));
   if (result.has_learn_influence()) add(Summarize(result.learn_influence()));
   if (result.has_train_embedding()) add(Summarize(result.train_embedding()));
   if (result.has_evaluate_embedding()) add(Summarize(result.evaluate_embedding()));
@@ -191,7 +192,7 @@ class ManageGraphs final : public StoreCommand {
       return InvalidArgument(
           "upload, append and import need --edges or --events, and the other actions take neither");
     }
-    FS_RETURN_IF_ERROR(lists_.Read(files_.import.encoding(), {}).status());
+    FS_RETURN_IF_ERROR(lists_.Read(files_.import, {}).status());
     if (action_ == "readmit") {
       if (erase_.ids().empty() != all_)
         return InvalidArgument("readmit needs either --people or --people-file, or --all");

@@ -11,6 +11,7 @@ set(protos
   fairseed/v1/marks.proto
   fairseed/v1/objective.proto
   fairseed/v1/reach.proto
+  fairseed/v1/review.proto
   fairseed/internal/selector_service.proto
   fairseed/internal/simulator_service.proto
   fairseed/internal/step.proto

@@ -31,6 +31,7 @@ enum class Purpose : uint64_t {
   kLearning = 14,
   kPlanting = 15,
   kUncertainty = 16,
+  kCampaigns = 17,
 };
 
 inline constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;

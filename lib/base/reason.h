@@ -45,6 +45,8 @@ inline constexpr Reason kLocationNotAllowed{absl::StatusCode::kPermissionDenied,
 inline constexpr Reason kRequestIdReused{absl::StatusCode::kAlreadyExists, "REQUEST_ID_REUSED"};
 inline constexpr Reason kGraphDeleted{absl::StatusCode::kNotFound, "GRAPH_DELETED"};
 inline constexpr Reason kGraphHasJobs{absl::StatusCode::kFailedPrecondition, "GRAPH_HAS_JOBS"};
+inline constexpr Reason kTargetOutOfReach{absl::StatusCode::kFailedPrecondition,
+                                          "TARGET_OUT_OF_REACH"};
 inline constexpr Reason kVersionMismatch{absl::StatusCode::kFailedPrecondition, "VERSION_MISMATCH"};
 inline constexpr Reason kStoreDenied{absl::StatusCode::kFailedPrecondition, "STORE_DENIED"};
 inline constexpr Reason kOverloaded{absl::StatusCode::kResourceExhausted, "OVERLOADED"};

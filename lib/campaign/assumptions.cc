@@ -40,8 +40,16 @@ v1::Assumptions DescribeAssumptions(const v1::Graph& graph, const Campaign& camp
   if (graph.has_log() && !campaign.learning)
     absl::StrAppend(&more, " The graph's log is not used.");
   absl::StrAppend(&more, " ", DescribeDirection(graph.direction()));
-  if (!campaign.reached.empty())
+  if (!campaign.first_wave.empty()) {
+    absl::StrAppend(
+        &more,
+        " People who have heard already count as reached, and the recent ones still pass it on.");
+  } else if (!campaign.reached.empty()) {
     absl::StrAppend(&more, " People who have heard already count as reached, and pass nothing on.");
+  }
+  if (diffusion.has_within())
+    absl::StrAppend(&more, " Only those who are reached within ",
+                    diffusion.within().seconds() / 3600.0, " hours count.");
   if (diffusion.has_max_hops())
     absl::StrAppend(&more, " The deadline in hops is ", diffusion.max_hops(), ".");
   if (diffusion.has_acceptance())

@@ -7,6 +7,7 @@
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/campaign/adoptions.h"
 #include "lib/campaign/convert.h"
 #include "lib/campaign/inference.h"
 #include "lib/campaign/learning.h"
@@ -78,8 +79,14 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   FS_ASSIGN_OR_RETURN(const auto nodes, FindPeople(on.graph, engaged, "seed"));
   scenario.mutable_engaged()->Add(nodes.begin(), nodes.end());
   constexpr char kList[] = "people who have been reached";
-  FS_ASSIGN_OR_RETURN(Listed heard,
-                      FindListed(on.graph, ToVector(request.audience().reached()), kList));
+  std::vector<std::string> ids = ToVector(request.audience().reached());
+  AdoptionList timed;
+  for (const v1::Adoption& row : request.audience().adoptions()) {
+    ids.push_back(row.id());
+    if (row.has_time() && learning) *timed.Add() = row;
+  }
+  FS_ASSIGN_OR_RETURN(Listed heard, FindListed(on.graph, ids, kList));
+  FS_ASSIGN_OR_RETURN(first_wave, AdoptersOf(on.graph, timed, {}, kList));
   AddUnknownIds(kList, heard.unknown.size(), warnings);
   reached = std::move(heard.people);
   scenario.set_reached(ListToBits(reached, on.graph.num_nodes()));
@@ -102,6 +109,7 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   *grouping.mutable_attributes() = request.group_attributes();
   *grouping.mutable_audience() = request.audience();
   grouping.mutable_audience()->clear_reached();
+  grouping.mutable_audience()->clear_adoptions();
   if (grouping.audience().ByteSizeLong() == 0) grouping.clear_audience();
   FS_ASSIGN_OR_RETURN(groups, on.GroupsOf(grouping));
   FS_ASSIGN_OR_RETURN(inference, InferenceFor(on.graph, grouping, *groups));
@@ -144,7 +152,8 @@ absl::StatusOr<Campaign> Campaign::Resolve(v1::FindFairSeedsRequest& request,
   const v1::Targets& targets = request.targets();
   FS_ASSIGN_OR_RETURN(const ObjectiveRow* objective, FindObjective(request.objective()));
   if (targets.has_max_gap() || targets.has_min_ratio() || !targets.floors().empty() ||
-      objective->own_floors || request.has_previous() || request.frontier() > 0)
+      objective->own_floors || request.has_previous() || request.frontier() > 0 ||
+      request.has_target_reach())
     campaign.accuracy = campaign.accuracy.Finer();
   FS_RETURN_IF_ERROR(campaign.GiveSeeds(on.graph, ToVector(request.compare_seeds())));
   if (request.previous().seeds_size() > kMaxSeeds)
@@ -208,7 +217,8 @@ double Campaign::ReachedBefore() const {
 bool Campaign::NeedsSamples() const {
   const v1::AudienceOptions& audience = grouping.audience();
   return !audience.filters().empty() || !audience.value_attribute().empty() ||
-         scenario.diffusion().has_max_hops() || !reached.empty() ||
+         scenario.diffusion().has_max_hops() || scenario.diffusion().has_within() ||
+         !reached.empty() ||
          scenario.diffusion().accepts_case() != v1::DiffusionOptions::ACCEPTS_NOT_SET;
 }
 

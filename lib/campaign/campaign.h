@@ -16,6 +16,7 @@
 #include "lib/campaign/training.h"
 #include "lib/campaign/warning.h"
 #include "lib/estimation/budget.h"
+#include "lib/learning/attribution.h"
 
 namespace fairseed {
 
@@ -43,7 +44,7 @@ class Campaign {
                                            std::vector<float> present = {}) const;
   double ReachedBefore() const;  // The share of the audience that has heard already.
 
-  // Whether it has a target audience, values, a hop limit, acceptance or people who have heard
+  // Whether it has a target audience, values, a deadline, acceptance or people who have heard
   // already, which only sampling respects.
   bool NeedsSamples() const;
 
@@ -64,6 +65,7 @@ class Campaign {
   std::vector<NodeId> given_seeds;  // Those to evaluate or to compare with, ascending.
   std::optional<v1::MethodResult::Breaches> given_breaches;  // If they break a constraint.
   std::vector<NodeId> reached;           // Those who have heard already, ascending.
+  std::vector<Adopter> first_wave;       // Those of them who have a time, where a log is used.
   Listed previous;                       // Last time's seeds.
   std::vector<NodeId> previous_allowed;  // Those of them who may be seeds.
   bool people_reach = false;

@@ -85,6 +85,7 @@ absl::StatusOr<Contender> Contender::Resolve(ContenderOptions own,
     FS_ASSIGN_OR_RETURN(contender.goal, GoalFor(*campaign.groups, own.objective, own.targets));
     FS_ASSIGN_OR_RETURN(const ObjectiveRow* objective, FindObjective(own.objective));
     contender.own_floors = objective->own_floors;
+    contender.has_target_reach = options.has_target_reach();
   } else if (own.objective != v1::OBJECTIVE_UNSPECIFIED || own.targets.ByteSizeLong() > 0 ||
              own.frontier != 0) {
     return InvalidArgument(EnumName(method.id),
@@ -93,6 +94,16 @@ absl::StatusOr<Contender> Contender::Resolve(ContenderOptions own,
   if (own.frontier != 0 &&
       (own.frontier < 2 || own.frontier > 20 || campaign.groups->Steering().size() < 2)) {
     return InvalidArgument("a frontier has 2 to 20 points, and needs at least two groups");
+  }
+  if (method.reads_log && graph.log().empty())
+    return InvalidArgument(EnumName(method.id), " needs a log; give one with ",
+                           OptionName("events"));
+  if (!campaign.first_wave.empty() &&
+      (contender.own_floors || (method.samples && method.embeds()))) {
+    return InvalidArgument(method.embeds() ? EnumName(method.id) : "the objective diversity",
+                           " shares the seeds out beforehand, and so cannot allow for a first wave "
+                           "that still spreads; "
+                           "leave out the times of those who have been reached");
   }
   if (method.embeds()) {
     if (options.constraints().has_quota())

@@ -29,6 +29,8 @@ struct Contender {
 
   const Method* method = nullptr;
   Goal goal;
+  bool has_target_reach = false;
+  bool is_default = false;  // A baseline that the request did not name.
   bool own_floors = false;  // As in ObjectiveRow. The selector adds them to the goal.
   std::optional<internal::TrainRequest> training;  // If the method embeds.
   // With only what the method respects, so that more steps are reused. It lacks what other steps

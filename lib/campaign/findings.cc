@@ -8,6 +8,7 @@
 #include "google/protobuf/util/time_util.h"
 #include "lib/base/distributions.h"
 #include "lib/influence/probabilities.h"
+#include "lib/learning/flops.h"
 
 namespace fairseed {
 namespace {
@@ -140,6 +141,15 @@ void CountPeople(const LearnedModel& model, const Graph& graph, const Groups& gr
     group.set_adoptions(adopted);
     group.set_departed(departed / groups[g].members.size());
   }
+}
+
+void NoteFlops(const LearnedModel& model, const Graph& graph, v1::LogTrends& trends) {
+  trends.clear_flops();
+  const std::optional<Flops> flops = FindFlops(graph, model);
+  if (!flops) return;
+  trends.mutable_flops()->set_campaigns(flops->campaigns);
+  trends.mutable_flops()->set_forecast_people(flops->spread.expected);
+  trends.mutable_flops()->set_people(flops->spread.count);
 }
 
 std::vector<float> ProbabilitiesToExport(const LearnedModel& model, const Graph& graph,

@@ -36,6 +36,8 @@ v1::LogTrends TrendsAt(absl::Time now, const v1::Log& log, v1::LogTrends trends)
 void AddLearningWarnings(const internal::LearnResponse::Result& learned,
                          std::vector<Warning>& warnings);
 
+void NoteFlops(const LearnedModel& model, const Graph& graph, v1::LogTrends& trends);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_CAMPAIGN_FINDINGS_H_

@@ -5,7 +5,7 @@
 namespace fairseed {
 
 SelectFunction SelectByDegree, SelectByFairEmbedding, SelectByFairEmbeddingGreedily,
-    SelectByNormalEmbedding, SelectByOptimizing, SelectGreedily, SelectRandomly;
+    SelectByNormalEmbedding, SelectByOptimizing, SelectGreedily, SelectRandomly, SelectTopReferrers;
 
 absl::StatusOr<const Method*> FindMethod(v1::Method id) {
   using enum Method::Embedding;
@@ -20,6 +20,10 @@ absl::StatusOr<const Method*> FindMethod(v1::Method id) {
       {.id = v1::METHOD_NORMAL_EMBEDDING, .select = SelectByNormalEmbedding, .embedding = kPlain},
       {.id = v1::METHOD_DEGREE, .select = SelectByDegree, .random = false},
       {.id = v1::METHOD_RANDOM, .select = SelectRandomly},
+      {.id = v1::METHOD_TOP_REFERRERS,
+       .select = SelectTopReferrers,
+       .random = false,
+       .reads_log = true},
   };
   for (const Method& method : kMethods) {
     if (method.id == id) return &method;

@@ -28,6 +28,7 @@ struct Method {
   bool samples = false;
   bool optimizes = false;  // It gets an objective, targets, a frontier and the groups.
   bool random = true;      // Whether the random seed changes its choice.
+  bool reads_log = false;
   Embedding embedding = Embedding::kNone;
 
   bool embeds() const { return embedding != Embedding::kNone; }

@@ -24,6 +24,8 @@ absl::Status VisitCall(v1::JobRequest& request, const Visit& visit) {
       return visit(*request.mutable_evaluate_embedding(), &Result::mutable_evaluate_embedding);
     case v1::JobRequest::kLearnInfluence:
       return visit(*request.mutable_learn_influence(), &Result::mutable_learn_influence);
+    case v1::JobRequest::kReviewCampaign:
+      return visit(*request.mutable_review_campaign(), &Result::mutable_review_campaign);
     case v1::JobRequest::CALL_NOT_SET:
       break;
   }
@@ -36,6 +38,10 @@ Request& SubjectOf(Request& request) {
   return request;
 }
 inline v1::FindFairSeedsRequest& SubjectOf(v1::CompareMethodsRequest& request) {
+  return *request.mutable_campaign();
+}
+
+inline v1::EvaluateSeedsRequest& SubjectOf(v1::ReviewCampaignRequest& request) {
   return *request.mutable_campaign();
 }
 

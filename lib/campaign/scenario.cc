@@ -47,8 +47,26 @@ absl::StatusOr<Probabilities> BaseProbabilities(const Graph& graph,
   if (from.has_probability()) options.probability = from.probability();
   if (from.has_viral_coefficient()) options.viral_coefficient = from.viral_coefficient();
   if (from.has_max_hops()) options.max_hops = from.max_hops();
+  if (from.has_within())
+    options.within = 1e6 * from.within().seconds() + from.within().nanos() / 1e3;
+  for (const auto& spreader : scenario.spreaders()) {
+    if (spreader.node() >= graph.num_nodes())
+      return InvalidArgument("a spreader is not of the graph");
+    options.spreaders.emplace_back(spreader.node(), spreader.age());
+    options.engaged.push_back(spreader.node());
+  }
+  std::ranges::sort(options.engaged);
   if (from.has_acceptance()) options.acceptance = from.acceptance();
   FS_ASSIGN_OR_RETURN(Probabilities probabilities, ResolveProbabilities(graph, options));
+  if (options.within && probabilities.source != ProbabilitySource::kLog) {
+    return InvalidArgument(
+        OptionName("diffusion.within"), " needs the delays that a log shows, and no log is used; ",
+        OptionName("diffusion.max_hops"), " sets a deadline in steps from a seed");
+  }
+  if (options.within && (!(*options.within > 0) || options.max_hops)) {
+    return InvalidArgument(OptionName("diffusion.within"), " must be above 0, and excludes ",
+                           OptionName("diffusion.max_hops"));
+  }
   if (scenario.halved()) probabilities.scale *= 0.5;
   return probabilities;
 }
@@ -99,8 +117,19 @@ absl::StatusOr<Probabilities> ProbabilitiesFor(const Graph& graph, const Graph& 
     FS_ASSIGN_OR_RETURN(const int32_t category,
                         FindCategory(graph, scenario.diffusion().category()));
     probabilities.by_arc = learned->ArcProbabilities(graph, category);
-    probabilities.posterior = std::make_shared<Posterior>(graph, learned, category,
-                                                          probabilities.options.acceptance != 1);
+    if (scenario.has_virality()) {
+      for (float& p : probabilities.by_arc) p = std::min<float>(p * scenario.virality(), 1);
+    }
+    for (const auto& [person, age] : probabilities.options.spreaders) {
+      const double past = learned->delays.ShareBefore(age);
+      for (float& p : std::span(probabilities.by_arc)
+                          .subspan(graph.out().offsets[person], graph.out().degree(person)))
+        p *= (1 - past) / (1 - p * past);  // Given that it has not worked so far.
+    }
+    probabilities.posterior = std::make_shared<Posterior>(
+        graph, learned, category, probabilities.options.acceptance != 1,
+        scenario.has_virality_dispersion() ? scenario.virality_dispersion()
+                                           : learned->virality_dispersion);
     AcceptIfPresent(learned->as_seeds, probabilities);
   }
   const v1::DiffusionOptions& diffusion = scenario.diffusion();

@@ -50,7 +50,7 @@ absl::Status AddExclusions(const Graph& graph, const v1::Constraints& constraint
 }
 
 absl::Status AddBudget(const Graph& graph, const v1::Constraints& constraints, SeedRules& rules) {
-  FS_RETURN_IF_ERROR(CheckRange("the budget", constraints.budget(), 1e12));
+  FS_RETURN_IF_ERROR(CheckRange("the budget", constraints.budget(), kMostBudget));
   FS_ASSIGN_OR_RETURN(const auto costs,
                       NumbersOf(graph, constraints.cost_attribute(), kMostCost, rules.excluded));
   rules.budget = std::llround(constraints.budget() * kCostUnits);

@@ -10,6 +10,8 @@
 
 namespace fairseed {
 
+inline constexpr double kMostBudget = 1e12;
+
 inline constexpr int kMaxSeeds = 100'000;
 inline constexpr double kMostCost = 1e9;
 inline constexpr double kCostUnits = 1e6;  // In a cost of 1.

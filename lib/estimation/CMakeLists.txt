@@ -1,3 +1,3 @@
 fairseed_library(estimation
-  SOURCES estimate.cc guessed_reach.cc intervals.cc newcomers.cc reach.cc uncertainty.cc
+  SOURCES campaigns.cc estimate.cc guessed_reach.cc intervals.cc newcomers.cc reach.cc uncertainty.cc
   PUBLIC fairseed::sampling)

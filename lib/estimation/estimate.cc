@@ -34,13 +34,20 @@ class Estimator {
   }
 
   absl::StatusOr<Reach> Run() {
-    Tally traced;
-    if (options_.detail.any()) FS_RETURN_IF_ERROR(Trace(traced));
+    Way traced{Flow::kForward, Purpose::kUncertainty, options_.detail};
+    const bool apart = options_.campaigns && traced.detail.by_draw;
+    traced.detail.singly = options_.campaigns && !apart;
+    if (traced.detail.any()) FS_RETURN_IF_ERROR(Trace(traced, options_.finely_traced));
     FS_ASSIGN_OR_RETURN(Reach reach, options_.cascades ? CountAll() : Narrow());
+    Way campaigns{Flow::kForward, Purpose::kCampaigns, {.singly = true, .own_draws = true}};
+    if (apart) FS_RETURN_IF_ERROR(Trace(campaigns, /*finely=*/false));
+    const Tally& single = apart ? campaigns.tally : traced.tally;
+    if (single.samples >= kFewSamples)
+      reach.campaigns = {.samples = single.samples, .single = single.single};
     reach.time_limited = cut_short_;
     if (forward_.tally.samples >= kFewSamples || !cut_short_)
       reach.cascade_gaps = GapPercentiles(forward_.tally);
-    reach.traced = std::move(traced);
+    reach.traced = std::move(traced.tally);
     return reach;
   }
 
@@ -76,23 +83,19 @@ class Estimator {
                                       : WorkOf(visits, groups_.size());
   }
 
-  absl::Status Trace(Tally& traced) {
-    const Detail& detail = options_.detail;
-    Way way{Flow::kForward, Purpose::kUncertainty, detail};
+  absl::Status Trace(Way& way, bool finely) {
     FS_RETURN_IF_ERROR(Extend(way, kFewSamples));
     const double each = WorkEach(way);
     const Budget standard = Budget::For(source_.graph(), kStandard, {});
     double cascades =
         std::clamp<double>(standard.first / 2 / each, kCascadesForChances, kMostTraced);
-    if (options_.finely_traced) {
+    if (finely) {
       cascades = std::clamp<double>(standard.usual / each, kCascadesForChances,
                                     kMostTraced * kPosteriorDraws / 2);
     } else if (each > kLargeCascade) {
       cascades = 0;  // Those vary little.
     }
-    FS_RETURN_IF_ERROR(Extend(way, std::floor(cascades / kPosteriorDraws) * kPosteriorDraws));
-    traced = std::move(way.tally);
-    return absl::OkStatus();
+    return Extend(way, std::floor(cascades / kPosteriorDraws) * kPosteriorDraws);
   }
 
   absl::StatusOr<Reach> CountAll() {

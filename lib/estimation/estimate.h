@@ -35,7 +35,9 @@ struct EstimateOptions {
   std::optional<double> half_width;  // Go on until no interval is wider than twice this.
   Detail detail;                     // Of Reach::traced.
   bool finely_traced = false;        // Trace enough cascades to show each person's chance.
-  std::optional<Flow> flow;          // If not set, the cheaper.
+  // Also fill Reach::campaigns. With Detail::by_draw, that takes a further pass.
+  bool campaigns = false;
+  std::optional<Flow> flow;  // If not set, the cheaper.
 };
 
 absl::Status Validate(const EstimateOptions& options);

@@ -20,7 +20,8 @@ struct Reach : Disparity {
   // The gap within single cascades: its 5th, 50th and 95th percentile. Empty if there is one group.
   std::vector<double> cascade_gaps;
 
-  Tally traced;  // Of the first cascades, with the detail that was asked for.
+  Tally traced;     // Of the first cascades, with the detail that was asked for.
+  Tally campaigns;  // Of single campaigns, `singly`, if those were asked for.
 
   Flow flow = Flow::kForward;
   int64_t samples = 0;

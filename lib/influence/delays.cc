@@ -20,4 +20,10 @@ double Delays::Density(double time) const {
   return 1 / (time * PortableLog(*above / above[-1]) * (quantiles.size() - 1));
 }
 
+double Delays::Quantile(double share) const {
+  const double position = share * (quantiles.size() - 1);
+  const auto below = std::min<size_t>(position, quantiles.size() - 2);
+  return quantiles[below] + (position - below) * (quantiles[below + 1] - quantiles[below]);
+}
+
 }  // namespace fairseed

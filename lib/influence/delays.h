@@ -11,6 +11,8 @@ struct Delays {
   // The share of delays that are shorter, and its slope.
   double ShareBefore(double time) const;
   double Density(double time) const;
+  // The inverse of ShareBefore, but straight between two quantiles.
+  double Quantile(double share) const;
 
   // Evenly spaced, from the least delay to the longest. They rise, and are above 0.
   std::vector<double> quantiles;

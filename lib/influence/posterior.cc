@@ -27,11 +27,12 @@ double TwoPointFactor(double high, Random random) { return random.Unit() * high 
 
 }  // namespace
 
-PosteriorDraw::PosteriorDraw(const Posterior& posterior, uint64_t key)
+PosteriorDraw::PosteriorDraw(const Posterior& posterior, uint64_t key, bool of_one_item)
     : posterior_(posterior), model_(*posterior.model), key_(key) {
   Random random = RandomFor(key, Drawn::kCommon);
   level_ = GammaFactor(model_.level_doubt, random);
   presence_ = GammaFactor(model_.presence_doubt, random);
+  if (of_one_item) level_ *= GammaFactor(posterior.virality_dispersion, random);
   const double of_receiver = model_.present.empty() ? 1 + model_.receiver_dispersion : INFINITY;
   most_ = level_ * std::min(of_receiver, presence_ * kMostOfReceiver) *
           std::min(1 + model_.arc_dispersion, kMostOfArc);

@@ -21,13 +21,14 @@ struct Posterior {
   std::shared_ptr<const LearnedModel> model;
   int32_t category = EventLog::kNoCategory;  // As for Pulls::Of.
   bool seeds_may_have_left = true;
+  double virality_dispersion = 0;  // Of the campaign at hand.
 };
 
 // Not thread-safe; cheap to construct.
 class PosteriorDraw {
  public:
-  // `posterior` must outlive it.
-  PosteriorDraw(const Posterior& posterior, uint64_t key);
+  // `posterior` must outlive it. `of_one_item` also draws a virality.
+  PosteriorDraw(const Posterior& posterior, uint64_t key, bool of_one_item = false);
 
   // The factor on the chance that this seed takes part.
   double OfSeed(NodeId seed) const;

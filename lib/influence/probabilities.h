@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -37,6 +38,11 @@ struct DiffusionOptions {
   // People who have heard already, ascending. They count as reached, pass nothing on, and must not
   // be seeds.
   std::vector<NodeId> reached;
+  // The rest need a learned model, for its delays. Times are in microseconds.
+  std::optional<double> within;  // Only those who are reached by then count. It excludes max_hops.
+  // Ascending: people who adopted this long ago, and have only their later tries left. The caller
+  // makes them seeds.
+  std::vector<std::pair<NodeId, double>> spreaders;
 
   uint32_t hop_limit() const { return max_hops.value_or(kMaxNodes); }
 };

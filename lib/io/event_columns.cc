@@ -155,11 +155,8 @@ std::array<Role, 3> Roles(const LogOptions& options) {
   const auto items = [](std::span<const std::string> names) {
     return Candidates(names, FitOfItem);
   };
-  const auto people = [](std::span<const std::string> names) {
-    return Candidates(names, FitOfPerson);
-  };
   return {{{"items", options.item_column, OptionName("item_column"), items},
-           {"people's ids", options.person_column, OptionName("person_column"), people},
+           {"people's ids", options.person_column, OptionName("person_column"), PersonCandidates},
            {"times", options.time_column, OptionName("time_column"), TimeCandidates}}};
 }
 
@@ -218,6 +215,16 @@ TimeColumns WithDate(std::span<const std::string> columns, size_t time) {
 std::optional<TimeColumns> FindTimeColumns(std::span<const std::string> columns) {
   const std::vector<size_t> times = TimeCandidates(columns);
   return times.size() == 1 ? std::optional(WithDate(columns, times[0])) : std::nullopt;
+}
+
+absl::StatusOr<AdoptionColumns> ChooseAdoptionColumns(const Table& table) {
+  if (const std::vector<size_t> times = TimeCandidates(table.columns); times.size() > 1)
+    return AskForColumn(table, times, "times", "rename or remove the others");
+  return AdoptionColumns{FindTimeColumns(table.columns), FindColumn(table.columns, kReferrerNames)};
+}
+
+std::vector<size_t> PersonCandidates(std::span<const std::string> columns) {
+  return Candidates(columns, FitOfPerson);
 }
 
 HeaderHints EventHints(const LogOptions& options) {

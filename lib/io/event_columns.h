@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/io/blank_values.h"
@@ -39,6 +40,16 @@ struct EventColumns {
   // Whether the people's column is only known as "id", and there are others that might hold them.
   bool id_may_number_rows = false;
 };
+
+// What a list of one campaign's adopters may have besides their ids.
+struct AdoptionColumns {
+  std::optional<TimeColumns> when;
+  std::optional<size_t> referrer;
+};
+absl::StatusOr<AdoptionColumns> ChooseAdoptionColumns(const Table& table);
+
+// The column of a log that would be taken for its people; or none, or several.
+std::vector<size_t> PersonCandidates(std::span<const std::string> columns);
 
 // `options` must outlive the result.
 HeaderHints EventHints(const LogOptions& options);

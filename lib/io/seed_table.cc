@@ -10,6 +10,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/io/column_names.h"
+#include "lib/io/event_columns.h"
 #include "lib/io/export.h"
 #include "lib/io/file_reader.h"
 #include "lib/io/ids.h"
@@ -37,39 +38,82 @@ std::optional<Table> AsList(const Content& content) {
   return list;
 }
 
-}  // namespace
+std::vector<size_t> IdColumns(std::span<const std::string> names) {
+  const std::vector<size_t> named = FindColumns(names, kNames);
+  return named.empty() ? PersonCandidates(names) : named;
+}
 
-absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding,
-                                                     bool may_be_empty) {
-  FileReader reader(encoding);
+absl::StatusOr<Table> OpenList(FileReader& reader, InputFile file) {
   FS_ASSIGN_OR_RETURN(Content content, reader.Unpack(std::move(file)));
-  std::optional<Table> table = AsList(content);
-  if (!table) {
-    const HeaderHints hints{
-        .is_header = [](auto names) { return FindColumn(names, kNames).has_value(); },
-        .when_unsure = false};
-    FS_ASSIGN_OR_RETURN(table, reader.OpenTable(std::move(content), hints));
-  }
-  const std::vector<size_t> named = FindColumns(table->columns, kNames);
-  if (named.size() > 1) return AskForColumn(*table, named, "ids", "rename or remove the others");
+  if (std::optional<Table> list = AsList(content)) return *std::move(list);
+  return reader.OpenTable(
+      std::move(content),
+      {.is_header = [](auto names) { return !IdColumns(names).empty(); }, .when_unsure = false});
+}
+
+// Also gives each row to `more`.
+absl::StatusOr<std::vector<std::string>> ReadIds(
+    const Table& table, bool may_be_empty,
+    absl::FunctionRef<absl::Status(const Rows&, size_t)> more) {
+  const std::vector<size_t> named = IdColumns(table.columns);
+  if (named.size() > 1) return AskForColumn(table, named, "ids", "rename or remove the others");
   const size_t column = named.empty() ? 0 : named[0];
   std::vector<std::string> ids;
   const auto add = [&](const Rows& rows) {
     for (size_t row = 0; row < rows.size(); ++row) {
       const auto filled = [&](const auto& values) { return !values[row].empty(); };
       if (named.empty() && std::any_of(rows.columns.begin() + 1, rows.columns.end(), filled)) {
-        return table->ErrorAt(rows.numbers[row],
-                              "there are several columns and none is named \"id\"; give the "
-                              "seeds' column that name, or list one id a line");
+        return table.ErrorAt(rows.numbers[row],
+                             "there are several columns and none is named \"id\"; give the "
+                             "people's column that name, or list one id a line");
       }
-      FS_RETURN_IF_ERROR(CheckId(*table, rows, column, row));
+      FS_RETURN_IF_ERROR(CheckId(table, rows, column, row));
       ids.emplace_back(UnguardField(rows.columns[column][row]));
+      FS_RETURN_IF_ERROR(more(rows, row));
     }
     return absl::OkStatus();
   };
-  FS_RETURN_IF_ERROR(table->read(add));
-  if (ids.empty() && !may_be_empty) return InvalidArgument(table->name, " lists no people");
+  FS_RETURN_IF_ERROR(table.read(add));
+  if (ids.empty() && !may_be_empty) return InvalidArgument(table.name, " lists no people");
   return ids;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadSeedIds(InputFile file, const std::string& encoding,
+                                                     bool may_be_empty) {
+  FileReader reader(encoding);
+  FS_ASSIGN_OR_RETURN(const Table table, OpenList(reader, std::move(file)));
+  return ReadIds(table, may_be_empty, [](const Rows&, size_t) { return absl::OkStatus(); });
+}
+
+absl::StatusOr<std::vector<AdoptionRow>> ReadAdoptions(InputFile file, const ImportOptions& options,
+                                                       bool may_be_empty) {
+  FileReader reader(options.encoding);
+  FS_ASSIGN_OR_RETURN(const Table table, OpenList(reader, std::move(file)));
+  FS_ASSIGN_OR_RETURN(const AdoptionColumns columns, ChooseAdoptionColumns(table));
+  const BlankValues blanks(options.blank_values);
+  TimeColumn when(options.log.date_order);
+  std::vector<AdoptionRow> adoptions;
+  const auto add = [&](const Rows& rows, size_t row) {
+    AdoptionRow& added = adoptions.emplace_back();
+    if (columns.referrer && !blanks.Contains(rows.columns[*columns.referrer][row]))
+      added.referrer = UnguardField(rows.columns[*columns.referrer][row]);
+    const std::string time = columns.when ? columns.when->Text(rows, row, blanks) : "";
+    if (time.empty()) return absl::OkStatus();
+    added.time = 0;
+    const absl::Status read = when.Add(time);
+    return read.ok() ? read : table.ErrorAt(rows.numbers[row], read.message());
+  };
+  FS_ASSIGN_OR_RETURN(std::vector<std::string> ids, ReadIds(table, may_be_empty, add));
+  std::vector<std::string> notes;
+  const absl::StatusOr<std::vector<int64_t>> times = when.Finish(notes);
+  if (!times.ok()) return InvalidArgument(table.name, ": ", times.status().message());
+  for (size_t row = 0, next = 0; row < ids.size(); ++row) {
+    adoptions[row].id = std::move(ids[row]);
+    if (adoptions[row].time) adoptions[row].time = (*times)[next++];
+  }
+  return adoptions;
 }
 
 }  // namespace fairseed

@@ -7,6 +7,7 @@
 #include "absl/container/btree_map.h"
 #include "lib/base/portable_math.h"
 #include "lib/graph/overlay.h"
+#include "lib/learning/attribution.h"
 #include "lib/learning/carry_over.h"
 #include "lib/learning/history.h"
 
@@ -97,14 +98,8 @@ class Advancer {
         model_(CarryOver(model, before, after, places)),
         probabilities_(model_.ArcProbabilities(after, EventLog::kNoCategory)),
         matches_(MatchEvents(before.log(), log_, places, after.num_nodes())),
-        activities_(after.num_nodes(), 1),
+        activities_(SharesOfActivity(after, model_.present)),
         event_of_(after.num_nodes(), kNewEvent) {
-    // As under a prior with a dispersion of 1. They add up to 1 over those who are there.
-    for (const NodeId person : log_.people) ++activities_[person];
-    double sum = 0;
-    for (NodeId person = 0; person < activities_.size(); ++person)
-      sum += activities_[person] * (model_.present.empty() ? 1 : model_.present[person]);
-    for (float& activity : activities_) activity /= sum;
     const double named =
         log_.referrers.size() - std::ranges::count(log_.referrers, EventLog::kNoOne);
     unnamed_ = std::max(1 - named / (model_.influenced * log_.size() + 1), 0.0);

@@ -220,10 +220,10 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
   std::optional<LogEvidence> evidence;
   const auto gather = [&](const EventLog& from) {
     evidence.reset();
-    FS_ASSIGN_OR_RETURN(LogEvidence gathered,
-                        GatherEvidence(arcs, from, bins, control.on_memory, stoppable));
-    evidence.emplace(std::move(gathered));
-    return absl::OkStatus();
+    absl::StatusOr<LogEvidence> gathered =
+        GatherEvidence(arcs, from, bins, control.on_memory, stoppable);
+    if (gathered.ok()) evidence.emplace(*std::move(gathered));
+    return gathered.status();
   };
   FS_RETURN_IF_ERROR(gather(tests ? earlier : log));
   const Covariates covariates =

@@ -8,6 +8,7 @@
 #include "lib/campaign/marks.h"
 #include "lib/graph/names.h"
 #include "lib/report/repeats.h"
+#include "lib/report/sweep.h"
 #include "lib/report/warning_text.h"
 
 namespace fairseed {
@@ -37,6 +38,7 @@ bool ConcealFilters(google::protobuf::RepeatedPtrField<v1::PeopleFilter>& filter
 // Each of these two says whether the request lost anything.
 bool ConcealPeople(v1::FindFairSeedsRequest& request, const Discretion& discretion) {
   const size_t before = request.ByteSizeLong();
+  if (request.has_audience()) request.mutable_audience()->clear_adoptions();  // With their times.
   ClearMarked(request, v1::HOLDS_PERSON);
   if (!discretion.names_seeds) ClearMarked(request, v1::HOLDS_SEED);
   if (request.has_constraints())
@@ -46,7 +48,9 @@ bool ConcealPeople(v1::FindFairSeedsRequest& request, const Discretion& discreti
 
 bool ConcealPeople(v1::EvaluateSeedsRequest& request, const Discretion& discretion) {
   if (!discretion.names_seeds) request.clear_seeds();
-  return ClearMarked(request, v1::HOLDS_PERSON) || !discretion.names_seeds;
+  const bool named = ClearMarked(request, v1::HOLDS_PERSON);
+  if (request.has_audience()) request.mutable_audience()->clear_adoptions();
+  return named || !discretion.names_seeds;
 }
 
 // Says whether the request lost anything.
@@ -124,6 +128,12 @@ class Concealer {
  public:
   explicit Concealer(const Discretion& discretion) : discretion_(discretion) {}
 
+  void ConcealReach(v1::Reach& reach) {
+    if (discretion_.shows_small_groups) return;
+    withheld_ = WithholdSmallGroups(reach);
+    omissions_.groups = !withheld_.small.empty();
+  }
+
   // For a MethodResult, and for a reply that has the same fields.
   template <typename Result>
   void ConcealResult(Result& result) {
@@ -131,8 +141,7 @@ class Concealer {
       for (v1::Seed& seed : *result.mutable_seeds()) seed.Clear();
     }
     if (discretion_.shows_small_groups) return;
-    withheld_ = WithholdSmallGroups(*result.mutable_reach());
-    omissions_.groups = !withheld_.small.empty();
+    ConcealReach(*result.mutable_reach());
     if constexpr (requires { result.reach_at_half(); }) {
       if (result.has_reach_at_half()) WithholdSmallGroups(*result.mutable_reach_at_half());
     }
@@ -238,7 +247,25 @@ Omissions Conceal(v1::CompareMethodsResponse& reply, const std::vector<Warning>&
     }
     SetSpreads(curve);
   }
+  SetReturns(reply.request(), reply);
   return concealer.Finish(reply, *reply.mutable_request()->mutable_campaign(), warnings);
+}
+
+Omissions Conceal(v1::ReviewCampaignResponse& reply, const std::vector<Warning>& warnings,
+                  const Discretion& discretion) {
+  Concealer concealer(discretion);
+  if (reply.has_final_forecast()) concealer.ConcealReach(*reply.mutable_final_forecast());
+  for (v1::Reach* reach :
+       {reply.mutable_actual(), reply.mutable_caused(), reply.mutable_forecast()})
+    concealer.ConcealReach(*reach);
+  reply.mutable_request()->clear_outcome();
+  const Omissions omissions =
+      concealer.Finish(reply, *reply.mutable_request()->mutable_campaign(), warnings);
+  if (omissions.groups) {
+    reply.clear_group_percentiles();
+    reply.clear_fairness_percentile();
+  }
+  return omissions;
 }
 
 }  // namespace fairseed

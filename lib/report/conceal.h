@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/campaign/warning.h"
 #include "lib/report/small_groups.h"
 
@@ -45,6 +46,8 @@ struct Omissions {
 Omissions Conceal(v1::FindFairSeedsResponse& reply, const std::vector<Warning>& warnings,
                   const Discretion& discretion);
 Omissions Conceal(v1::EvaluateSeedsResponse& reply, const std::vector<Warning>& warnings,
+                  const Discretion& discretion);
+Omissions Conceal(v1::ReviewCampaignResponse& reply, const std::vector<Warning>& warnings,
                   const Discretion& discretion);
 Omissions Conceal(v1::CompareMethodsResponse& reply, const std::vector<Warning>& warnings,
                   const Discretion& discretion);

@@ -8,9 +8,11 @@
 #include "absl/strings/str_format.h"
 #include "lib/campaign/enum_names.h"
 #include "lib/report/describe_inference.h"
+#include "lib/report/describe_seeds.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
 #include "lib/report/reach_layout.h"
+#include "lib/report/sweep.h"
 #include "lib/report/text.h"
 #include "lib/report/verdict.h"
 
@@ -38,6 +40,9 @@ void ExplainReach(const std::vector<PlanColumn>& columns, const v1::Assumptions&
       absl::StrAppend(&text, "\"", column.title, "\" reaches ", kGuessesHidden, " ");
     }
   }
+  if (first.total().has_campaign_range())
+    absl::StrAppend(&text, "\"One campaign\" is where nine in ten would fall, ",
+                    columns.size() > 1 ? "with this plan. " : "with these seeds. ");
   if (first.has_left_out()) {
     absl::StrAppend(&text, "\"Left out\" is the percentage whose own chance of hearing, from ",
                     columns.size() > 1 ? "this plan" : "these seeds", ", is under 1 in 100. ");
@@ -65,13 +70,15 @@ void AddReach(const std::vector<PlanColumn>& columns, const v1::Assumptions& ass
               Document& document) {
   const v1::Reach& first = *columns[0].reach;
   TextTable table;
-  // A row's last two cells are of the first column alone.
+  // A row's last three cells are of the first column alone.
   const bool has_departed = assumptions.trends().departed() > 0 && !first.groups().empty();
   const auto add = [&](std::string label, std::string size, const auto& cell,
-                       std::string left_out = "", std::string departed = "") {
+                       std::string range = "", std::string left_out = "",
+                       std::string departed = "") {
     std::vector<std::string>& row =
         table.rows.emplace_back(std::vector{std::move(label), std::move(size)});
     for (const PlanColumn& column : columns) row.push_back(cell(column));
+    if (first.total().has_campaign_range()) row.push_back(std::move(range));
     if (first.has_left_out()) row.push_back(std::move(left_out));
     if (has_departed) row.push_back(std::move(departed));
   };
@@ -85,16 +92,17 @@ void AddReach(const std::vector<PlanColumn>& columns, const v1::Assumptions& ass
       const v1::GroupReach& group = row.Of(first);
       add(
           row.label, Thousands(group.size()),
-          [&](const PlanColumn& c) { return WithMargin(row.Of(*c.reach)); }, left_out(group),
-          whole_percent(group.departed()));
+          [&](const PlanColumn& c) { return WithMargin(row.Of(*c.reach)); }, RangeOfOne(group),
+          left_out(group), whole_percent(group.departed()));
     }
   };
   add(
       "Reach in percent", "People", [](const PlanColumn& column) { return column.title; },
-      "Left out", "Departed");
+      "One campaign", "Left out", "Departed");
   add(
       "Everyone", Thousands(first.audience_size()),
-      [](const PlanColumn& c) { return WithMargin(c.reach->total()); }, left_out(first));
+      [](const PlanColumn& c) { return WithMargin(c.reach->total()); }, RangeOfOne(first.total()),
+      left_out(first));
   add_groups(true);
   if (first.groups_size() > 1) {
     add("Worst " + GroupNoun(first), "",
@@ -185,6 +193,7 @@ void AddFrontier(const v1::FindFairSeedsResponse& reply, Document& document) {
 
 void AddSpreads(const v1::CompareMethodsResponse& reply, Document& document) {
   using Spread = v1::CompareMethodsResponse::Spread;
+  const Sweep sweep(reply.request());
   const int runs = 1 + reply.curves(0).further_runs_size();
   document.emplace_back(
       Paragraph{absl::StrCat("Each method ran with ", runs,
@@ -193,12 +202,11 @@ void AddSpreads(const v1::CompareMethodsResponse& reply, Document& document) {
                              "tables after them are of the first "
                              "run alone, and their margins (±) cover only its simulation.")});
   const auto add = [&](const std::string& title, const auto of) {
-    TextTable table{{{"Method", "k", "Mean", "Deviation", "Least", "Most"}}};
+    TextTable table{{{"Method", sweep.title, "Mean", "Deviation", "Least", "Most"}}};
     for (const auto& curve : reply.curves()) {
       for (int i = 0; i < curve.spreads_size(); ++i) {
         const auto& figure = (curve.spreads(i).*of)();
-        table.rows.push_back({NameOf(curve.contender()), Thousands(reply.request().k(i)),
-                              Percent(figure.mean()),
+        table.rows.push_back({NameOf(curve.contender()), sweep.Label(i), Percent(figure.mean()),
                               absl::StrFormat("%.2g", 100 * figure.deviation()),
                               Percent(figure.least()), Percent(figure.most())});
       }
@@ -219,18 +227,22 @@ Document Describe(const v1::FindFairSeedsResponse& reply) {
   Document document = Verdict(reply);
   AddInferenceCaveat(reply.assumptions(), document);
   AddReach(ColumnsOf(reply), reply.assumptions(), document);
+  AddReachByTime(reply.reach(), document);
   AddInferenceQuality(reply.assumptions(), document);
   if (!reply.targets().empty()) AddTargets(reply, document);
   if (!reply.frontier().empty() && reply.reach().has_worst_group()) AddFrontier(reply, document);
   if (reply.has_changes()) AddChanges(reply, document);
 
-  const std::string cost = reply.has_cost()
-                               ? absl::StrCat("cost ", Amount(reply.cost()), " of ",
-                                              Amount(reply.request().constraints().budget()))
-                               : "";
+  const v1::Constraints& constraints = reply.request().constraints();
+  const std::string cost =
+      reply.has_cost()
+          ? absl::StrCat("cost ", Amount(reply.cost()),
+                         constraints.has_budget() ? " of " + Amount(constraints.budget()) : "")
+          : "";
   const std::string heading = absl::StrCat("Seeds by ", EnumName(reply.request().method()),
                                            cost.empty() ? "" : ", which ", cost);
-  if (!AddSeeds(heading, reply.seeds(), document) && !cost.empty())
+  if (!AddHistories(heading, reply.seeds(), document) &&
+      !AddSeeds(heading, reply.seeds(), document) && !cost.empty())
     document.emplace_back(Paragraph{absl::StrCat("The seeds ", cost, ".")});
   AddSeeds("Seeds of the middle course", reply.middle_course().result().seeds(), document);
   AddNotes(reply.warnings(), document);
@@ -241,7 +253,9 @@ Document Describe(const v1::EvaluateSeedsResponse& reply) {
   Document document = Verdict(reply);
   AddInferenceCaveat(reply.assumptions(), document);
   AddReach(ColumnsOf(reply), reply.assumptions(), document);
+  AddReachByTime(reply.reach(), document);
   AddInferenceQuality(reply.assumptions(), document);
+  AddHistories("The seeds in the log", reply.seeds(), document);
   AddNotes(reply.warnings(), document);
   return document;
 }
@@ -249,12 +263,14 @@ Document Describe(const v1::EvaluateSeedsResponse& reply) {
 Document Describe(const v1::CompareMethodsResponse& reply) {
   Document document;
   AddInferenceCaveat(reply.assumptions(), document);
+  const Sweep sweep(reply.request());
+  AddReturns(reply, document);
   if (!reply.curves(0).spreads().empty()) AddSpreads(reply, document);
   const auto add = [&](const std::string& title, const auto& cell) {
-    TextTable table{{{"k"}}};
+    TextTable table{{{sweep.title}}};
     for (const auto& curve : reply.curves()) table.rows[0].push_back(NameOf(curve.contender()));
-    for (int i = 0; i < reply.request().k_size(); ++i) {
-      table.rows.push_back({Thousands(reply.request().k(i))});
+    for (int i = 0; i < std::ssize(sweep.values); ++i) {
+      table.rows.push_back({sweep.Label(i)});
       for (const auto& curve : reply.curves()) table.rows.back().push_back(cell(curve.points(i)));
     }
     document.emplace_back(Heading{title});

@@ -5,6 +5,7 @@
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/embedding_calls.pb.h"
 #include "fairseed/v1/learning.pb.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/report/document.h"
 
 namespace fairseed {
@@ -13,6 +14,7 @@ namespace fairseed {
 Document Describe(const v1::FindFairSeedsResponse& reply);
 Document Describe(const v1::EvaluateSeedsResponse& reply);
 Document Describe(const v1::CompareMethodsResponse& reply);
+Document Describe(const v1::ReviewCampaignResponse& reply);
 Document Describe(const v1::LearnInfluenceResponse& reply);
 Document Describe(const v1::TrainEmbeddingResponse& reply);
 Document Describe(const v1::EvaluateEmbeddingResponse& reply);

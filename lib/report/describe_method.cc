@@ -86,4 +86,8 @@ Document DescribeMethod(const v1::CompareMethodsResponse& reply) {
   return DescribeModel(reply, reply.request().campaign().audience());
 }
 
+Document DescribeMethod(const v1::ReviewCampaignResponse& reply) {
+  return DescribeModel(reply, reply.request().campaign().audience());
+}
+
 }  // namespace fairseed

@@ -3,12 +3,14 @@
 #define FAIRSEED_LIB_REPORT_DESCRIBE_METHOD_H_
 
 #include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/report/document.h"
 
 namespace fairseed {
 
 Document DescribeMethod(const v1::FindFairSeedsResponse& reply);
 Document DescribeMethod(const v1::EvaluateSeedsResponse& reply);
+Document DescribeMethod(const v1::ReviewCampaignResponse& reply);
 Document DescribeMethod(const v1::CompareMethodsResponse& reply);
 
 }  // namespace fairseed

@@ -10,13 +10,9 @@
 #include "lib/report/text.h"
 
 namespace fairseed {
-namespace {
-
 std::string DayOf(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%d", absl::FromUnixSeconds(time.seconds()), absl::UTCTimeZone());
 }
-
-}  // namespace
 
 std::string CautionAbout(v1::Finding finding, const v1::LogTrends& trends, const v1::Log& log) {
   std::string text = finding == v1::FINDING_LITTLE_OR_NO_INFLUENCE
@@ -26,6 +22,12 @@ std::string CautionAbout(v1::Finding finding, const v1::LogTrends& trends, const
                          : "";
   if (trends.forward_test().failed())
     text += "Forecasts like this one failed a test on the log's own past. ";
+  if (const v1::Flops& flops = trends.flops(); flops.campaigns() > 0) {
+    absl::StrAppend(&text, "The log's last ", flops.campaigns(),
+                    " campaigns flopped: they brought in ", Thousands(std::llround(flops.people())),
+                    " people where ", Thousands(std::llround(flops.forecast_people())),
+                    " were expected, so forecasts take the next to be like them. ");
+  }
   if (trends.old())
     absl::StrAppend(&text, "The log is old: it ends on ", DayOf(log.end_time()),
                     ", and the figures are as of then. ");

@@ -17,6 +17,9 @@ std::string DescribeChange(const v1::LogTrends& trends);
 
 std::string DescribeForwardTest(const v1::ForwardTest& test);
 
+// As in "2025-12-31", in UTC.
+std::string DayOf(const google::protobuf::Timestamp& time);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_REPORT_DESCRIBE_TRENDS_H_

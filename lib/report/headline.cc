@@ -8,6 +8,7 @@
 #include "lib/report/head_counts.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
+#include "lib/report/sweep.h"
 #include "lib/report/text.h"
 
 namespace fairseed {
@@ -61,12 +62,15 @@ std::string HowMany(const Reply& reply) {
   std::string text =
       one ? "This seed (the person who is told first)"
           : "These " + Thousands(reply.seeds_size()) + " seeds (the people who are told first)";
-  const double before = reply.reached_before();
+  const double before = std::max(reply.reached_before(), reply.first_wave_alone().fraction());
   const auto more = [&](double reach) {
     return counts.Level(std::max(reach - before, 0.0), audience);
   };
-  const std::string reached = reply.has_reached_before() ? more(total) + " who have not heard yet"
-                                                         : counts.OutOf(total, audience);
+  const std::string reached =
+      reply.has_reached_before()
+          ? more(total) + (reply.has_first_wave_alone() ? " who would not hear otherwise"
+                                                        : " who have not heard yet")
+          : counts.OutOf(total, audience);
   if (IsGuessed(reply.assumptions())) {
     text =
         absl::StrCat("How far word spreads here has not been measured, so there is no forecast. ",
@@ -78,10 +82,27 @@ std::string HowMany(const Reply& reply) {
   } else {
     absl::StrAppend(&text, one ? " is" : " are", " expected to reach ", reached);
   }
+  if (const v1::DiffusionOptions& diffusion = reply.request().diffusion(); diffusion.has_within())
+    absl::StrAppend(&text, " within ", Duration(diffusion.within().seconds()));
   if (!reply.has_reached_before()) return text + ".";
-  return absl::StrCat(text, ". Before them, ", counts.Level(before, audience),
-                      " had heard, which makes ", counts.OutOf(total, audience),
+  return absl::StrCat(text, ". Before them, ", counts.Level(reply.reached_before(), audience),
+                      " had heard",
+                      reply.has_first_wave_alone()
+                          ? ", and would by themselves go on to " + counts.Level(before, audience)
+                          : "",
+                      ", which makes ", counts.OutOf(total, audience),
                       " in all. The figures that follow include both.");
+}
+
+// Begins with a space, unless it is empty.
+template <typename Reply>
+std::string OneCampaign(const Reply& reply) {
+  if (IsGuessed(reply.assumptions()) || !reply.reach().total().has_campaign_range()) return "";
+  const v1::Interval& range = reply.reach().total().campaign_range();
+  return absl::StrCat(
+      " Nine times in ten, one campaign reaches ",
+      HeadCounts(reply.request()).Range(range.low(), range.high(), reply.reach().audience_size()),
+      ".");
 }
 
 // Begins with a space, unless it is empty.
@@ -101,7 +122,8 @@ std::string WhoLeast(const v1::Reach& reach, const HeadCounts& counts, const Omi
 
 template <typename Reply>
 std::string AboutSeeds(const Reply& reply, const Omissions& omissions) {
-  return absl::StrCat(Caution(reply), HowMany(reply), FromOutside(reply.reach()),
+  return absl::StrCat(Caution(reply), HowMany(reply), OneCampaign(reply),
+                      FromOutside(reply.reach()),
                       WhoLeast(reply.reach(), HeadCounts(reply.request()), omissions));
 }
 
@@ -109,7 +131,17 @@ std::string AboutSeeds(const Reply& reply, const Omissions& omissions) {
 
 std::string Headline(const v1::FindFairSeedsResponse& reply, const Omissions& omissions) {
   const bool met = std::ranges::all_of(reply.targets(), &v1::TargetResult::met);
-  return absl::StrCat(AboutSeeds(reply, omissions), met ? "" : " A target is not met.",
+  std::string target;
+  if (reply.request().has_target_reach()) {
+    target = absl::StrCat(
+        "It takes ",
+        reply.has_cost() ? "a budget of " + Amount(reply.cost())
+                         : "k = " + Thousands(reply.seeds_size()),
+        " to reach ", PrecisePercent(reply.request().target_reach()), "% of ",
+        reply.reach().groups().empty() ? "the audience" : "every " + GroupNoun(reply.reach()),
+        ". ");
+  }
+  return absl::StrCat(target, AboutSeeds(reply, omissions), met ? "" : " A target is not met.",
                       omissions.targets ? " Not every target is shown." : "");
 }
 
@@ -146,8 +178,8 @@ std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& o
       fair ? absl::StrCat("worst ", GroupNoun(last(best)), omissions.groups ? " that is shown" : "")
            : "audience";
   std::string text = absl::StrCat(
-      Caution(reply), "At k = ", Thousands(*reply.request().k().rbegin()), ", ",
-      NameOf(best.contender()), " gives the ", who, " the most: ",
+      Caution(reply), "At ", Sweep(reply.request()).Last(), ", ", NameOf(best.contender()),
+      " gives the ", who, " the most: ",
       runs > 1 ? absl::StrCat(Share(value(best)), " on average over ", runs, " runs")
       : fair   ? ShareOf(last(best).worst_group())
                : ShareOf(last(best).total()),

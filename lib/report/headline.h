@@ -8,6 +8,7 @@
 #include <string>
 
 #include "fairseed/v1/campaign.pb.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/report/conceal.h"
 #include "lib/report/describe.h"
 #include "lib/report/describe_method.h"
@@ -17,6 +18,7 @@ namespace fairseed {
 std::string Headline(const v1::FindFairSeedsResponse& reply, const Omissions& omissions);
 std::string Headline(const v1::EvaluateSeedsResponse& reply, const Omissions& omissions);
 std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& omissions);
+std::string Headline(const v1::ReviewCampaignResponse& reply, const Omissions& omissions);
 std::string Headline(const v1::LearnInfluenceResponse& reply, const Omissions& omissions);
 
 // For a terminal: the headline, if this kind of reply has one, the description, and the method.

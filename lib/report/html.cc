@@ -11,6 +11,7 @@
 #include "lib/report/headline.h"
 #include "lib/report/html_figures.h"
 #include "lib/report/number_format.h"
+#include "lib/report/sweep.h"
 
 namespace fairseed {
 namespace {
@@ -66,9 +67,9 @@ std::string ToHtml(std::span<const Block> blocks) {
 std::string SeedLists(const v1::CompareMethodsResponse& reply) {
   Document lists;
   for (const auto& curve : reply.curves()) {
-    AddSeeds(absl::StrCat("Seeds by ", NameOf(curve.contender()),
-                          " at k = ", *reply.request().k().rbegin()),
-             curve.points().rbegin()->seeds(), lists);
+    AddSeeds(
+        absl::StrCat("Seeds by ", NameOf(curve.contender()), " at ", Sweep(reply.request()).Last()),
+        curve.points().rbegin()->seeds(), lists);
   }
   return ToHtml(lists);
 }
@@ -168,7 +169,8 @@ std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& ex
   if (discretion.Hides(reply.reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
   const bool has_frontier = !reply.frontier().empty() && !reply.reach().groups().empty();
-  return Page({"Fair seeds", Headline(reply, omissions), ReachFigure(ColumnsOf(reply)),
+  return Page({"Fair seeds", Headline(reply, omissions),
+               ReachFigure(ColumnsOf(reply)) + TimeFigure(reply.reach()),
                (has_frontier ? Section("The frontier", FrontierFigure(reply)) : "") +
                    SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
@@ -178,7 +180,8 @@ std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& ex
   const Discretion discretion(reply.request().report(), extras.people_with);
   if (discretion.Hides(reply.reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
-  return Page({"Reach of given seeds", Headline(reply, omissions), ReachFigure(ColumnsOf(reply)),
+  return Page({"Reach of given seeds", Headline(reply, omissions),
+               ReachFigure(ColumnsOf(reply)) + TimeFigure(reply.reach()),
                SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
 }
@@ -190,6 +193,17 @@ std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& e
   return Page(
       {"Methods compared", Headline(reply, omissions), ComparisonFigures(reply), SeedLists(reply)},
       reply, extras, discretion);
+}
+
+std::string RenderReport(v1::ReviewCampaignResponse reply, const ReportExtras& extras) {
+  const Discretion discretion(reply.request().campaign().report(), extras.people_with);
+  if (discretion.Hides(reply.actual().audience_size())) return Withheld();
+  const Omissions omissions = Conceal(reply, extras.warnings, discretion);
+  return Page({"Review of a campaign", Headline(reply, omissions),
+               ReachFigure({{"By the seeds", &reply.caused()},
+                            {"Forecast", &reply.forecast()},
+                            {"All who adopted", &reply.actual()}})},
+              reply, extras, discretion);
 }
 
 std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& extras) {

@@ -10,6 +10,7 @@
 #include "fairseed/internal/trainer_service.pb.h"
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/embedding_calls.pb.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/report/conceal.h"
 
 namespace fairseed {
@@ -37,6 +38,7 @@ struct ReportExtras {
 std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& extras);
+std::string RenderReport(v1::ReviewCampaignResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras);
 std::string RenderReport(v1::EvaluateEmbeddingResponse reply, const ReportExtras& extras);

@@ -10,6 +10,7 @@
 #include "lib/report/number_format.h"
 #include "lib/report/score_tables.h"
 #include "lib/report/sways.h"
+#include "lib/report/sweep.h"
 
 namespace fairseed {
 namespace {
@@ -49,6 +50,16 @@ std::string ReachFigure(const std::vector<PlanColumn>& columns) {
   return "<h2>The share of each group that is reached</h2>" + DrawBars(names, rows);
 }
 
+std::string TimeFigure(const v1::Reach& reach) {
+  if (reach.by_time().empty()) return "";
+  Chart chart{"Expected reach over time", "Days", "Reach, %", {{"everyone"}}};
+  for (const v1::Reach::ByTime& point : reach.by_time()) {
+    chart.series[0].points.emplace_back(point.seconds() / 86'400, 100 * point.fraction());
+    if (point.seconds() > 0 && point.fraction() >= 0.99 * reach.total().fraction()) break;
+  }
+  return Grid(Draw(chart));
+}
+
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply) {
   Chart chart{"From the most reach to the most fair",
               "Worst " + GroupNoun(reply.reach()) + ", %",
@@ -62,15 +73,16 @@ std::string FrontierFigure(const v1::FindFairSeedsResponse& reply) {
 }
 
 std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
+  const Sweep sweep(reply.request());
   std::string html;
   const auto add = [&](const std::string& title, const std::string& unit, const auto& of) {
-    Chart chart{title, "Seeds", unit};
+    Chart chart{title, sweep.by_budget ? "Budget" : "Seeds", unit};
     for (const auto& curve : reply.curves()) {
       Series& series = chart.series.emplace_back(Series{NameOf(curve.contender())});
       for (int i = 0; i < curve.points_size(); ++i) {
         double sum = of(curve.points(i));
         for (const auto& run : curve.further_runs()) sum += of(run.points(i));
-        series.points.emplace_back(reply.request().k(i), sum / (1 + curve.further_runs_size()));
+        series.points.emplace_back(sweep.values[i], sum / (1 + curve.further_runs_size()));
       }
     }
     html += Draw(chart);

@@ -30,6 +30,9 @@ std::string SwayFigures(const v1::LearnInfluenceResponse& reply);
 // The losses, and the embedding by group as in that paper's Figure 2.
 std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion);
 
+// Empty unless the reach has a curve.
+std::string TimeFigure(const v1::Reach& reach);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_REPORT_HTML_FIGURES_H_

@@ -22,6 +22,9 @@ PlanColumn ColumnOfMethod(const v1::MethodResult& result) {
       return ColumnOf(result, "Ignoring groups", "the plan that only seeks the most people");
     case v1::METHOD_DEGREE:
       return ColumnOf(result, "Best connected", "the people with the most followers");
+    case v1::METHOD_TOP_REFERRERS:
+      return ColumnOf(result, "Top referrers",
+                      "the people with the most recent adoptions after or through them");
     case v1::METHOD_RANDOM:
       return ColumnOf(result, "At random", "people drawn by lot");
     default:

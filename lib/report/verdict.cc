@@ -149,7 +149,12 @@ std::string Trust(const Reply& reply) {
                       ".");
     }
   }
-  return text + " One real campaign can fall well above or below what is expected.";
+  if (reply.assumptions().has_virality() && reply.has_first_wave_alone()) {
+    absl::StrAppend(&text, " By its first wave, this campaign spreads ",
+                    Decimal(reply.assumptions().virality()),
+                    " times as well as the log's average item.");
+  }
+  return text;
 }
 
 }  // namespace

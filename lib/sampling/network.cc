@@ -8,6 +8,7 @@
 
 #include "lib/base/huge_pages.h"
 #include "lib/base/parallel.h"
+#include "lib/influence/posterior.h"
 #include "lib/sampling/slots.h"
 
 namespace fairseed {
@@ -54,7 +55,7 @@ std::vector<uint32_t> WidthsOfArcs(const Graph& graph, const Probabilities& prob
 // live.
 bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_t> widths,
                      Flow flow) {
-  if (widths.size() > kMaxArcsForSlots) return false;
+  if (widths.size() > kMaxArcsForSlots || probabilities.options.within) return false;
   if (flow == Flow::kReverse) return true;
   if (probabilities.by_arc.empty() && widths.size() > kMaxArcsOfWeightedCascade) return false;
   const uint64_t sum = std::accumulate(widths.begin(), widths.end(), uint64_t{0});
@@ -63,7 +64,8 @@ bool PaysToDealSlots(const Probabilities& probabilities, std::span<const uint32_
 
 void PrepareCascade(const Graph& graph, Probabilities probabilities, Flow flow, Network& network) {
   const std::optional<double> uniform = Uniform(graph, probabilities);
-  if (uniform && (flow == Flow::kReverse || *uniform < kSkipBelow)) {
+  if (uniform && !probabilities.options.within &&
+      (flow == Flow::kReverse || *uniform < kSkipBelow)) {
     network.kernel = Kernel::kSkipUniform;
     network.uniform = *uniform;
     network.paces = {PaceFor(*uniform)};
@@ -120,8 +122,19 @@ void PrepareThreshold(const Graph& graph, const Probabilities& probabilities, Fl
 
 }  // namespace
 
+float Network::Delay(NodeId node, NodeId neighbor, uint64_t key) const {
+  if (flow == Flow::kReverse) std::swap(node, neighbor);
+  const Delays& delays = posterior->model->delays;
+  const double share = Random(SubKey(Mix64(key), uint64_t{node} << 32 | neighbor)).Unit();
+  const auto found = std::ranges::lower_bound(options.spreaders, std::pair(node, 0.0));
+  if (found == options.spreaders.end() || found->first != node) return delays.Quantile(share);
+  const double past = delays.ShareBefore(found->second);
+  return std::max(delays.Quantile(past + share * (1 - past)) - found->second, 1.0);
+}
+
 Network MakeNetwork(const Graph& graph, Probabilities probabilities, Flow flow) {
   Network network{.options = probabilities.options,
+                  .flow = flow,
                   .arcs = flow == Flow::kForward ? &graph.out() : &graph.in(),
                   .posterior = probabilities.posterior};
   for (NodeId node = 0; node < graph.num_nodes(); ++node) {

@@ -57,6 +57,7 @@ struct Network {
   };
 
   DiffusionOptions options;
+  Flow flow = Flow::kForward;
   const Adjacency* arcs = nullptr;
   std::shared_ptr<const Posterior> posterior;  // As in Probabilities.
   Kernel kernel = Kernel::kCompare;
@@ -80,6 +81,10 @@ struct Network {
     if (accept_widths.empty()) return factor > 0;
     return SubKey(~key, node) >> 33 < factor * accept_widths[node];
   }
+
+  // How long the word takes from `node` to its neighbor, or in reverse to `node`, in the sample
+  // with this key. It needs a posterior.
+  float Delay(NodeId node, NodeId neighbor, uint64_t key) const;
 
   bool skips() const { return kernel <= Kernel::kSkipSlots; }
   size_t num_nodes() const { return arcs->num_nodes(); }

@@ -13,7 +13,7 @@ std::optional<Opening> OpeningFor(const Network& forward, std::span<const NodeId
   size_t arcs = 0;
   for (const NodeId seed : seeds) arcs += forward.arcs->degree(seed);
   if (forward.options.model != Model::kIndependentCascade || !forward.accept_widths.empty() ||
-      forward.options.hop_limit() == 0 || arcs > kMaxArcsAtOnce) {
+      forward.options.hop_limit() == 0 || forward.options.within || arcs > kMaxArcsAtOnce) {
     return std::nullopt;
   }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "lib/base/parallel.h"
@@ -43,6 +45,8 @@ class CascadeCounter {
     if (detail.by_seed)
       tally_.sole_hits.resize(seeds.size() * (detail.in_groups ? groups.size() : 1));
     if (detail.by_draw) tally_.draw_hits.resize(kPosteriorDraws * (groups.size() + 1));
+    if (detail.by_time) tally_.time_hits.resize(kCurveSeconds.size() + 1);
+    if (detail.singly) tally_.single.resize(groups.size() + 2);
     tally_.groups.resize(groups.size());
     Count(network.options.reached);
     before_ = std::exchange(counts_, {});
@@ -70,6 +74,7 @@ class CascadeCounter {
     for (NodeId node = 0; node < hits_.size(); ++node) {
       if (hits_[node] > 0) tally_.person_hits.emplace_back(node, hits_[node]);
     }
+    for (std::vector<uint32_t>& list : tally_.single) std::ranges::sort(list);
     return std::move(tally_);
   }
 
@@ -120,6 +125,8 @@ class CascadeCounter {
     std::optional<PosteriorDraw> draw;
     if (detail_.by_draw && network_.posterior)
       draw.emplace(*network_.posterior, SubKey(~stream, index));
+    if (detail_.own_draws && network_.posterior)
+      draw.emplace(*network_.posterior, SubKey(~stream, number), /*of_one_item=*/true);
     const std::span<const NodeId> reached =
         traced_->Run(SubKey(stream, number), draw ? &*draw : nullptr);
     std::fill_n(counts_.begin(), groups_.size(), 0);
@@ -128,10 +135,22 @@ class CascadeCounter {
     Record();
     for (const NodeId node : reached.first(detail_.by_person ? reached.size() : 0)) ++hits_[node];
     if (detail_.by_seed) CountSoleHits(reached, traced_->SoleSeeds());
+    if (detail_.by_time && network_.posterior) CountArrivals(reached, traced_->Arrivals());
     if (!detail_.by_draw) return;
     int64_t* sums = &tally_.draw_hits[index * (groups_.size() + 1)];
     for (size_t group = 0; group < groups_.size(); ++group) sums[group] += counts_[group];
     ++sums[groups_.size()];
+  }
+
+  void CountArrivals(std::span<const NodeId> people, std::span<const float> times) {
+    for (size_t i = 0; i < people.size(); ++i) {
+      if (groups_.partitions[0][people[i]] == Groups::kOutside) continue;
+      const auto* const until = std::ranges::lower_bound(kCurveSeconds, times[i] / 1e6);
+      tally_.time_hits[until - kCurveSeconds.begin()] += groups_.WeightOf(people[i]);
+    }
+    tally_.time_hits[0] +=
+        std::reduce(before_.begin(), before_.begin() + groups_.size(), int64_t{0}) /
+        std::ssize(groups_.partitions);
   }
 
   void CountSoleHits(std::span<const NodeId> people, std::span<const uint32_t> seeds) {
@@ -182,9 +201,16 @@ class CascadeCounter {
     }
     tally_.total.Add(sum / groups_.partitions.size());
     if (steering_.size() > 1) CountGap();
+    if (!detail_.singly) return;
+    for (size_t group = 0; group < groups_.size(); ++group)
+      tally_.single[group].push_back(counts_[group]);
+    tally_.single[groups_.size()].push_back(sum / groups_.partitions.size());
+    const auto [least, most] = Extremes();
+    tally_.single.back().push_back(std::lround(Tally::kRatioUnits * (most > 0 ? least / most : 1)));
   }
 
-  void CountGap() {
+  // The least and the highest share of the steering groups.
+  std::pair<double, double> Extremes() const {
     double least = 1;
     double most = 0;
     for (const size_t group : steering_) {
@@ -192,6 +218,11 @@ class CascadeCounter {
       least = std::min(least, share);
       most = std::max(most, share);
     }
+    return {least, most};
+  }
+
+  void CountGap() {
+    const auto [least, most] = Extremes();
     const auto bin = static_cast<size_t>(GapBin(most - least));
     if (bin >= gaps_.size()) gaps_.resize(bin + 1);
     ++gaps_[bin];
@@ -317,11 +348,17 @@ Tally& Tally::operator+=(const Tally& other) {
   add(total, other.total);
   visits += other.visits;
   for (const auto& [bin, cascades] : other.gaps) gaps[bin] += cascades;
-  for (const auto sums : {&Tally::sole_hits, &Tally::draw_hits}) {
+  for (const auto sums : {&Tally::sole_hits, &Tally::draw_hits, &Tally::time_hits}) {
     (this->*sums).resize(std::max((this->*sums).size(), (other.*sums).size()));
     for (size_t i = 0; i < (other.*sums).size(); ++i) (this->*sums)[i] += (other.*sums)[i];
   }
   AddCounts(other.person_hits, person_hits);
+  single.resize(std::max(single.size(), other.single.size()));
+  for (size_t i = 0; i < other.single.size(); ++i) {
+    std::vector<uint32_t>& list = single[i];
+    const auto more = list.insert(list.end(), other.single[i].begin(), other.single[i].end());
+    std::ranges::inplace_merge(list, more);
+  }
   groups.resize(std::max(groups.size(), other.groups.size()));
   for (size_t group = 0; group < other.groups.size(); ++group) {
     add(groups[group], other.groups[group]);

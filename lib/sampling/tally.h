@@ -3,6 +3,7 @@
 #ifndef FAIRSEED_LIB_SAMPLING_TALLY_H_
 #define FAIRSEED_LIB_SAMPLING_TALLY_H_
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <utility>
@@ -24,9 +25,21 @@ struct Detail {
   bool in_groups = false;  // and that for each group apart.
   // Cascade i follows draw i % kPosteriorDraws from the posterior of learned probabilities.
   bool by_draw = false;
+  bool by_time = false;    // When people are reached. It needs a posterior.
+  bool singly = false;     // Each cascade's own counts.
+  bool own_draws = false;  // Each cascade has a draw and a virality of its own, as a campaign does.
 
-  bool any() const { return by_person || by_seed || by_draw; }
+  bool any() const { return by_person || by_seed || by_draw || by_time || singly; }
 };
+
+// 0, a minute, ten, an hour, six, twelve, each day of a month, and then longer.
+inline constexpr auto kCurveSeconds = [] {
+  std::array<double, 41> seconds = {0, 60, 600, 3600, 21'600, 43'200};
+  size_t next = 6;
+  for (int day = 1; day <= 30; ++day) seconds[next++] = day * 86'400;
+  for (const int day : {45, 60, 90, 180, 365}) seconds[next++] = day * 86'400;
+  return seconds;
+}();
 
 inline constexpr size_t kPosteriorDraws = 32;
 
@@ -76,6 +89,12 @@ struct Tally {
   NodeCounts person_hits;  // For `by_person`, without those who were reached before.
   // For `by_draw`, [draw][group]: the weight reached. One more place counts the draw's cascades.
   std::vector<int64_t> draw_hits;
+  // For `by_time`: the weight reached until each of kCurveSeconds since the one before, and later.
+  std::vector<int64_t> time_hits;
+  // For `singly`, ascending lists over the cascades: the weight reached in each group, then in the
+  // audience, and last the worst steering group's share over the best one's, times kRatioUnits.
+  std::vector<std::vector<uint32_t>> single;
+  static constexpr double kRatioUnits = 1e6;
 
   Tally& operator+=(const Tally& other);
   bool operator==(const Tally&) const = default;

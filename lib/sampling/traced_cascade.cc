@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <queue>
+#include <tuple>
 #include <utility>
 
 #include "lib/base/huge_pages.h"
@@ -97,7 +99,8 @@ std::span<const NodeId> TracedCascade::Run(uint64_t key, PosteriorDraw* draw) {
     ++size;
   }
   const NodeId* neighbors = network_.arcs->neighbors.data();
-  for (uint32_t next = 1, hops = 0; next < size && hops < network_.options.hop_limit(); ++hops) {
+  uint32_t next = 1;
+  for (uint32_t hops = 0; next < size && hops < network_.options.hop_limit(); ++hops) {
     for (const uint32_t level_end = size; next < level_end;) {
       const auto [nodes, live] =
           Expand({&people_[next], level_end - next}, key, draw, &ends_[next]);
@@ -116,13 +119,59 @@ std::span<const NodeId> TracedCascade::Run(uint64_t key, PosteriorDraw* draw) {
     }
   }
   size_ = size;
-  return {&people_[1], size - 1};
+  expanded_ = next;
+  key_ = key;
+  if (network_.options.within) DropLate();
+  return {&people_[1], size_ - 1};
+}
+
+// Dijkstra's method. Under a deadline, a person passes on the first two seeds that come in time.
+void TracedCascade::Time() {
+  sole_.assign(size_, kNone);
+  sole_[0] = kSeveral;
+  arrivals_.assign(size_, 0);
+  using Arrival = std::tuple<float, uint32_t, uint32_t>;  // At a place, from a seed.
+  std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> coming;
+  for (uint32_t place = 1; place <= starters_.size(); ++place)
+    coming.emplace(0, place, starters_[place - 1]);
+  const double deadline = network_.options.within.value_or(INFINITY);
+  while (!coming.empty() && std::get<0>(coming.top()) <= deadline) {
+    const auto [time, place, seed] = coming.top();
+    coming.pop();
+    const uint32_t before = sole_[place];
+    if (before == seed || before == kSeveral) continue;
+    sole_[place] = before == kNone && network_.options.within ? seed : kSeveral;
+    if (before == kNone) arrivals_[place] = time;
+    for (uint32_t i = ends_[place - 1]; place < expanded_ && i < ends_[place]; ++i) {
+      if (sole_[targets_[i]] != kSeveral)
+        coming.emplace(time + network_.Delay(people_[place], people_[targets_[i]], key_),
+                       targets_[i], seed);
+    }
+  }
+}
+
+void TracedCascade::DropLate() {
+  Time();
+  uint32_t kept = 1;
+  for (uint32_t place = 1; place < size_; ++place) {
+    places_[people_[place]] = kUnseen;
+    people_[kept] = people_[place];
+    arrivals_[kept] = arrivals_[place];
+    sole_[kept] = sole_[place];
+    kept += sole_[kept] != kNone;
+  }
+  size_ = kept;
+}
+
+std::span<const float> TracedCascade::Arrivals() {
+  if (!network_.options.within) Time();
+  return std::span(arrivals_).subspan(1, size_ - 1);
 }
 
 // Each seed's mark spreads over the live arcs. A person's changes at most twice, from none to one
 // seed and then to several, so this takes at most two passes over the arcs.
 std::span<const uint32_t> TracedCascade::SoleSeeds() {
-  constexpr uint32_t kNone = kSeveral - 1;
+  if (network_.options.within) return std::span(sole_).subspan(1, size_ - 1);
   sole_.assign(size_, kNone);
   sole_[0] = kSeveral;
   std::vector<std::pair<uint32_t, uint32_t>> changes;  // A place, and its new mark.

@@ -28,9 +28,12 @@ class TracedCascade {
 
   // For each of those people: the index of the only seed who reaches them, or kSeveral.
   std::span<const uint32_t> SoleSeeds();
+  // For each of them: when they are reached, in microseconds. It needs a posterior.
+  std::span<const float> Arrivals();
 
  private:
   static constexpr uint32_t kUnseen = UINT32_MAX;
+  static constexpr uint32_t kNone = kSeveral - 1;
 
   bool TakesPart(NodeId seed, uint64_t key, const PosteriorDraw* draw) const;
   // Finds the live arcs of the first few `nodes`, and where each one's end.
@@ -38,6 +41,9 @@ class TracedCascade {
                    uint32_t* ends);
   size_t SkipToLiveArcs(NodeId node, uint64_t key, ArcId* live) const;
   size_t ThinArcs(NodeId node, uint64_t key, PosteriorDraw& draw, ArcId* live) const;
+  // Sets arrivals_ and sole_, by the time that the word takes.
+  void Time();
+  void DropLate();
 
   const Network& network_;
   std::span<const NodeId> seeds_;
@@ -51,7 +57,11 @@ class TracedCascade {
   std::unique_ptr<uint32_t[]> ends_;
   std::vector<uint32_t> targets_;
   std::unique_ptr<ArcId[]> live_;
+  uint32_t expanded_ = 1;  // The places from here on have no ends_, by the hop limit.
+  uint64_t key_ = 0;
+  // These two are by place.
   std::vector<uint32_t> sole_;
+  std::vector<float> arrivals_;
 };
 
 }  // namespace fairseed

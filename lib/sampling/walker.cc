@@ -1,6 +1,8 @@
 #include "lib/sampling/walker.h"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 namespace fairseed {
 
@@ -56,18 +58,41 @@ void Walker::Begin(std::span<const NodeId> start, uint64_t key) {
     if (!network_.WasReached(node)) marks_[queue_[tail_++] = node] = Mark::kYes;
   }
   key_ = key;
+  now_ = 0;
+  arrivals_.clear();
+}
+
+Expansion Walker::Expand(std::span<const NodeId> nodes) {
+  const bool picks = network_.kernel == Network::Kernel::kPickEqual ||
+                     network_.kernel == Network::Kernel::kPickByEnds;
+  return picks ? Pick(nodes[0]) : FindLiveArcs(network_, key_, nodes, live_.get());
+}
+
+bool Walker::StepInTime() {
+  if (head_ == tail_) return false;
+  const NodeId node = queue_[head_++];
+  for (const ArcId arc : std::span(live_.get(), Expand({&node, 1}).live_arcs)) {
+    const NodeId next = network_.arcs->neighbors[arc];
+    const float time = now_ + network_.Delay(node, next, key_);
+    if (time > network_.options.within) continue;
+    arrivals_.emplace_back(time, next);
+    std::ranges::push_heap(arrivals_, std::greater());
+  }
+  for (; head_ == tail_ && !arrivals_.empty(); arrivals_.pop_back()) {
+    std::ranges::pop_heap(arrivals_, std::greater());
+    std::tie(now_, queue_[tail_]) = arrivals_.back();
+    if (std::exchange(marks_[queue_[tail_]], Mark::kYes) == Mark::kNo) ++tail_;
+  }
+  return true;
 }
 
 bool Walker::Step() {
+  if (network_.options.within) return StepInTime();
   if (head_ == level_end_) {
     if (head_ == tail_ || hops_++ == network_.options.hop_limit()) return false;
     level_end_ = tail_;
   }
-  const std::span<const NodeId> waiting(queue_.get() + head_, level_end_ - head_);
-  const bool picks = network_.kernel == Network::Kernel::kPickEqual ||
-                     network_.kernel == Network::Kernel::kPickByEnds;
-  const Expansion expansion =
-      picks ? Pick(waiting[0]) : FindLiveArcs(network_, key_, waiting, live_.get());
+  const Expansion expansion = Expand({queue_.get() + head_, level_end_ - head_});
   head_ += expansion.nodes;
 
   // No branch depends on a mark, so the cache misses of many arcs overlap.

@@ -1,7 +1,8 @@
 // One breadth-first search over live arcs at a time, for the networks on which skip sampling
-// (walk_batch.h) does not apply or does not pay: linear threshold, and high probabilities
-// forward. A sample is a function of the network, the start and the key alone. Its cost is in
-// proportion to the arcs of the people it reaches, over the vector width.
+// (walk_batch.h) does not apply or does not pay: linear threshold, high probabilities
+// forward, and a deadline in time, under which the earliest arrival goes first (Dijkstra). A sample
+// is a function of the network, the start and the key alone. Its cost is in proportion to the arcs
+// of the people it reaches, over the vector width.
 #ifndef FAIRSEED_LIB_SAMPLING_WALKER_H_
 #define FAIRSEED_LIB_SAMPLING_WALKER_H_
 
@@ -9,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "lib/sampling/kernels.h"
@@ -43,6 +45,8 @@ class Walker {
   void Begin(std::span<const NodeId> start, uint64_t key);
   // Follows the live arcs of some nodes at the head of the queue; false if there are none left.
   bool Step();
+  bool StepInTime();
+  Expansion Expand(std::span<const NodeId> nodes);
   Expansion Pick(NodeId node);
 
   const Network& network_;
@@ -54,6 +58,9 @@ class Walker {
   size_t level_end_ = 0;  // Where the nodes one hop further than the head's begin.
   uint32_t hops_ = 0;     // From the start to those nodes.
   uint64_t key_ = 0;
+  // Under a deadline: when the head of the queue was reached, and a heap of those to come.
+  float now_ = 0;
+  std::vector<std::pair<float, NodeId>> arrivals_;
 };
 
 }  // namespace fairseed

@@ -7,9 +7,12 @@
 
 namespace fairseed {
 
-std::vector<NodeId> HighestDegree(const Adjacency& out, const SeedRules& rules) {
+std::vector<NodeId> HighestDegree(const Adjacency& out, const SeedRules& rules,
+                                  std::span<const uint32_t> scores) {
   std::vector<NodeId> ranking = FreeChoices(out.num_nodes(), rules);
-  const auto rank = [&](NodeId v) { return uint64_t{out.degree(v)} << 32 | ~v; };
+  const auto rank = [&](NodeId v) {
+    return std::pair(scores.empty() ? 0 : scores[v], uint64_t{out.degree(v)} << 32 | ~v);
+  };
   if (!rules.has_budget() && rules.quotas.empty() && rules.k < ranking.size()) {
     std::ranges::nth_element(ranking, ranking.begin() + rules.k, std::greater(), rank);
     ranking.resize(rules.k);

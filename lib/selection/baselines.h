@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lib/graph/graph.h"
@@ -12,8 +13,10 @@
 
 namespace fairseed {
 
-// By how many others a person influences directly. Ties go to the earlier id.
-std::vector<NodeId> HighestDegree(const Adjacency& out, const SeedRules& rules);
+// By how many others a person influences directly, after any `scores`, which are by node. Ties go
+// to the earlier id.
+std::vector<NodeId> HighestDegree(const Adjacency& out, const SeedRules& rules,
+                                  std::span<const uint32_t> scores = {});
 
 std::vector<NodeId> RandomSeeds(size_t num_nodes, const SeedRules& rules, uint64_t random_seed);
 

@@ -125,7 +125,8 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
   Random random(options.random_seed, Purpose::kSearch);
   const Judge judge(groups, options.goal);
   Goal watched = options.goal;
-  if (options.frontier > 0) watched.bands.push_back({.ratio = 0});  // Every group then matters.
+  // Every group then matters, and no hub is sure to be a seed.
+  if (options.frontier > 0 || !options.lower_budgets.empty()) watched.bands.push_back({.ratio = 0});
   const auto margins = [&](const Goal& goal, const Validation& last) {
     return AddMargins(goal, pool, last, options.accuracy);
   };
@@ -159,7 +160,9 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
       HedgeGuesses(pool, Judge(groups, aimed.goal), coverage, round);
     };
   }
-  solver.other_error = [&](const Validation& last) { return margins(watched, last).error; };
+  solver.other_error = [&](const Validation& last) {
+    return margins(options.frontier > 0 ? watched : options.goal, last).error;
+  };
   const Control timed = control.Within(options.frontier > 0 ? 0.5 : 1);
   FS_ASSIGN_OR_RETURN(Selection selection,
                       StopAndStare(pool, Judge(groups, watched), solver, options.accuracy,
@@ -175,6 +178,17 @@ absl::StatusOr<Selection> Optimize(const SampleSource& source, const OptimizerOp
   // The required seeds and the sentinels keep their order.
   const std::vector<NodeId> ranked = Ranked(pool, selection.seeds, control);
   std::ranges::copy(std::span(ranked).subspan(fixed), selection.seeds.begin() + fixed);
+  for (const int64_t budget : options.lower_budgets) {
+    pool.SetBudget(budget);
+    Coverage coverage(pool, ChooseCandidates(pool, selection.seeds));
+    // Together these searches take about as long as the first. Each goes on from the one before.
+    SearchOptions search = SearchFor(pool, aimed.goal, options.accuracy, aimed.slack, {});
+    search.exploring /= std::ssize(options.lower_budgets);
+    if (!selection.cheaper.empty())
+      search.starts.push_back(MakeStart(pool, selection.cheaper.back()));
+    Search(coverage, Judge(groups, aimed.goal), search, random, control);
+    selection.cheaper.push_back(Ranked(pool, coverage.SeedNodes(), control));
+  }
   FS_RETURN_IF_ERROR(control.Check());
   return selection;
 }

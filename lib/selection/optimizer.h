@@ -65,6 +65,9 @@ struct OptimizerOptions {
   int frontier = 0;
   Accuracy accuracy;
   std::vector<NodeId> previous;  // Last time's seeds, ascending; none is excluded.
+  // Ascending, below the rules' own: also find seeds for these, on the same samples. Each pays for
+  // the required seeds and any quotas.
+  std::vector<int64_t> lower_budgets;
   // Gets nearly the final selection and its samples, and may draw others while the last search
   // runs.
   std::function<void(const Selection&, const SamplePool&)> beside;

@@ -15,6 +15,8 @@ struct Selection {
   std::vector<double> reach;  // By group, on the sample that chose them, and so a little too high.
   std::vector<std::vector<NodeId>> frontier;  // If asked for; from the most reach to the most fair.
 
+  std::vector<std::vector<NodeId>> cheaper;  // One for each of any lower budgets.
+
   std::vector<NodeId> sentinels;  // The seeds that were fixed early; see sentinel.h.
 
   // If there were previous seeds: plans that depart from them more and more. `seeds` ignore them.

@@ -60,6 +60,9 @@ internal::SimulateRequest RemoteSource::TallyRequest(std::span<const NodeId> see
   request.set_by_seed(range.detail.by_seed);
   request.set_in_groups(range.detail.in_groups);
   request.set_by_draw(range.detail.by_draw);
+  request.set_by_time(range.detail.by_time);
+  request.set_singly(range.detail.singly);
+  request.set_own_draws(range.detail.own_draws);
   return request;
 }
 
@@ -178,7 +181,8 @@ absl::StatusOr<internal::SimulateResult> AnswerDraw(const SampleSource& source,
       request.stream(),
       request.begin(),
       request.end(),
-      {request.by_person(), request.by_seed(), request.in_groups(), request.by_draw()}};
+      {request.by_person(), request.by_seed(), request.in_groups(), request.by_draw(),
+       request.by_time(), request.singly(), request.own_draws()}};
   return ResultOf(source.Count(seeds, range, control));
 }
 

@@ -46,6 +46,9 @@ internal::SimulateResult ToProto(const Tally& tally) {
   result.mutable_gaps()->insert(tally.gaps.begin(), tally.gaps.end());
   result.mutable_sole_hits()->Add(tally.sole_hits.begin(), tally.sole_hits.end());
   result.mutable_draw_hits()->Add(tally.draw_hits.begin(), tally.draw_hits.end());
+  result.mutable_time_hits()->Add(tally.time_hits.begin(), tally.time_hits.end());
+  for (const std::vector<uint32_t>& list : tally.single)
+    result.mutable_single()->Add(list.begin(), list.end());
   AddPairs(tally.person_hits, *result.mutable_person_hits());
   return result;
 }
@@ -57,7 +60,12 @@ Tally TallyOf(const internal::SimulateResult& result) {
               .gaps = {result.gaps().begin(), result.gaps().end()},
               .sole_hits = ToVector(result.sole_hits()),
               .person_hits = PairsOf(result.person_hits()),
-              .draw_hits = ToVector(result.draw_hits())};
+              .draw_hits = ToVector(result.draw_hits()),
+              .time_hits = ToVector(result.time_hits())};
+  for (int64_t i = 0; tally.samples > 0 && i + tally.samples <= result.single_size();
+       i += tally.samples)
+    tally.single.emplace_back(result.single().begin() + i,
+                              result.single().begin() + i + tally.samples);
   for (const auto& group : result.groups()) tally.groups.push_back(MomentsOf(group));
   return tally;
 }

@@ -10,6 +10,7 @@ fairseed_service(orchestrator
           calls/campaign_scores.cc calls/compare_methods.cc calls/embedding_run.cc
           calls/evaluate_embedding.cc calls/evaluate_seeds.cc calls/find_fair_seeds.cc
           calls/learn_influence.cc calls/middle_course.cc calls/replanning.cc
+          calls/review_campaign.cc calls/target_reach.cc jobs/reviewed_job.cc
           calls/train_embedding.cc calls/verdicts.cc
 
           steps/single_flight.cc steps/reach_messages.cc steps/relay.cc steps/score_seeds.cc steps/shards.cc

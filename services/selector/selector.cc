@@ -1,9 +1,11 @@
 #include "services/selector/selector.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
+#include "lib/campaign/marks.h"
 #include "lib/campaign/methods/task.h"
 #include "lib/campaign/selection_options.h"
 #include "services/common/progress_stream.h"
@@ -43,6 +45,13 @@ grpc::Status Selector::Select(grpc::ServerContext* context, SelectStream* stream
     std::vector<Warning> known;  // The orchestrator has given them.
     FS_ASSIGN_OR_RETURN(task.rules, RulesFor(*call.graph, request.constraints(), request.k(),
                                              request.reached(), known));
+    std::vector<NodeId> spreaders;
+    for (const auto& spreader : request.scenario().spreaders())
+      spreaders.push_back(spreader.node());
+    if (!std::ranges::includes(task.rules.reached, spreaders))
+      return absl::InvalidArgumentError(
+          "the spreaders are not ascending people who have been reached");
+    task.rules = WithFreeSeeds(std::move(task.rules), spreaders);
     FS_ASSIGN_OR_RETURN(task.accuracy, AccuracyOf(request.effort()));
     if (method->embeds()) {
       FS_ASSIGN_OR_RETURN(task.vectors, call.workspace.GetVectors(call.scope, request.vectors()));
@@ -53,6 +62,13 @@ grpc::Status Selector::Select(grpc::ServerContext* context, SelectStream* stream
     }
     internal::SelectResponse response;
     FS_ASSIGN_OR_RETURN(*response.mutable_result(), method->select(task));
+    ForEachMessage(*response.mutable_result(), [&](google::protobuf::Message& message) {
+      auto* seeds = google::protobuf::DynamicCastMessage<internal::SelectResponse::Seeds>(&message);
+      if (seeds == nullptr) return;
+      const auto spreads = [&](NodeId node) { return std::ranges::binary_search(spreaders, node); };
+      auto& nodes = *seeds->mutable_nodes();
+      nodes.erase(std::remove_if(nodes.begin(), nodes.end(), spreads), nodes.end());
+    });
     response.mutable_result()->set_time_limited(task.control.cut_short());
     response.mutable_result()->set_seconds(
         std::chrono::duration<double>(Clock::now() - start).count());

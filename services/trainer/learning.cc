@@ -70,6 +70,7 @@ absl::StatusOr<internal::LearnResponse::Result> LearnAndStore(
     result = FindingsOf(learned, graph, *groups);
     model = std::move(learned.model);
   }
+  NoteFlops(*model, graph, *result.mutable_findings()->mutable_trends());
   FS_ASSIGN_OR_RETURN(*result.mutable_model(),
                       call.workspace.artifacts().Put(call.scope, EncodeLearnedModel(*model)));
   return result;

@@ -50,6 +50,7 @@ void Run(uint8_t bits, std::string_view bytes) {
   const std::pair<std::string_view, std::string_view> files =
       absl::StrSplit(bytes, absl::MaxSplits('\f', 1));
   CheckRefusal(ReadSeedIds({"seeds", std::string(files.first)}, "").status());
+  CheckRefusal(ReadAdoptions({"outcome", std::string(files.first)}, {}, false).status());
   std::optional<InputFile> ids;
   if (!files.second.empty()) ids = {"ids", std::string(files.second)};
   const auto vectors = ReadVectors({"vectors", std::string(files.first)}, ids, {});

@@ -1,8 +1,10 @@
 #include <sys/stat.h>
 
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "lib/base/file.h"
 #include "lib/base/numbers.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/suggest.h"
 #include "lib/io/export.h"
 #include "lib/io/seed_table.h"
@@ -61,6 +63,28 @@ TEST(Files, ReplacingKeepsPermissionsAndLinksAndLeavesNoDraft) {
   EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0600});
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(dir.path())), 2);
   EXPECT_THAT(ReadFile(dir / "absent"), Fails(absl::StatusCode::kNotFound, "absent"));
+}
+
+TEST(Adoptions, TimesAndReferrersAreReadAsALogsAre) {
+  const auto read = [](const std::string& text,
+                       const ImportOptions& options = {}) -> absl::StatusOr<std::string> {
+    FS_ASSIGN_OR_RETURN(const auto rows, ReadAdoptions({"outcome.csv", text}, options, false));
+    std::string all;
+    for (const auto& [id, time, referrer] : rows)
+      absl::StrAppend(&all, id, ":", time.value_or(0) / 1'000'000, ":", referrer, " ");
+    return all;
+  };
+  for (const char* text : {"id,time,referrer\nann,2025-03-04T10:00:00Z,\nbo,,ann\n",
+                           "Campaign results\n\nCustomer ID;Purchased At;Referred By\nann;4 Mar "
+                           "2025 10:00;NULL\n;;\nbo;NaT;ann\n",
+                           "user_id,date,time,inviter\nann,2025-03-04,10:00,\nbo,,,ann\n"})
+    EXPECT_EQ(Must(read(text)), "ann:1741082400: bo:0:ann ") << text;
+  EXPECT_EQ(Must(read("ann\nbo\n")), "ann:0: bo:0: ");
+  EXPECT_THAT(read("id,time\nann,04/03/2025\n"), IsInvalid("date_order"));
+  EXPECT_EQ(Must(read("id,time\nann,04/03/2025\n", {.log = {.date_order = DateOrder::kDayFirst}})),
+            "ann:1741046400: ");
+  EXPECT_THAT(read("id,time\nann,soon\n"), IsInvalid("soon"));
+  EXPECT_THAT(read("id,clicked_at,purchased_at\nann,2025-03-04,2025-03-05\n"), IsInvalid("times"));
 }
 
 }  // namespace

@@ -67,6 +67,11 @@ class Tenants : public ServiceTest {
              .Call(&Stub::CompareMethods,
                    "campaign { graph: 'graphs/stars' } k: 1 contenders { method: METHOD_DEGREE }")
              .status()},
+        {"ReviewCampaign",
+         client
+             .Call(&Stub::ReviewCampaign,
+                   "campaign { graph: 'graphs/stars' seeds { id: 'big' } } outcome { id: 'x1' }")
+             .status()},
         {"LearnInfluence", client.Call(&Stub::LearnInfluence, "graph: 'graphs/stars'").status()},
         {"ExportProbabilities",
          client.Fetch(&Stub::ExportProbabilities, Named(probabilities)).status()},

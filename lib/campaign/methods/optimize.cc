@@ -22,6 +22,8 @@ absl::StatusOr<SelectionResult> SelectByOptimizing(const SelectionTask& task) {
        std::set(request.previous().nodes().begin(), request.previous().nodes().end())) {
     if (node < task.graph.num_nodes() && task.rules.Allows(node)) options.previous.push_back(node);
   }
+  for (const double budget : request.lower_budgets())
+    options.lower_budgets.push_back(std::llround(budget * kCostUnits));
   if (options.frontier < 0 || options.frontier == 1)
     return absl::InvalidArgumentError("a frontier has two ends");
   FS_ASSIGN_OR_RETURN(options.goal, GoalFor(task.groups, request.objective(), request.targets()));

@@ -47,7 +47,8 @@ inline absl::StatusOr<SelectionResult> SampledResult(const absl::StatusOr<Select
   FS_ASSIGN_OR_RETURN(SelectionResult result, ToResult(selection->seeds));
   result.set_unconfirmed(!selection->confirmed);
   for (const auto& [plans, field] : {std::pair{&selection->frontier, result.mutable_frontier()},
-                                     {&selection->departures, result.mutable_departures()}}) {
+                                     {&selection->departures, result.mutable_departures()},
+                                     {&selection->cheaper, result.mutable_cheaper()}}) {
     for (const std::vector<NodeId>& seeds : *plans)
       field->Add()->mutable_nodes()->Add(seeds.begin(), seeds.end());
   }

@@ -20,17 +20,6 @@ double Dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-// Any seeds cover no more than they and the sentinels would, if those came free.
-SeedRules WithSentinels(SeedRules rules, std::span<const NodeId> sentinels) {
-  rules.k += sentinels.size();
-  rules.budget += rules.Cost(sentinels);
-  rules.required.insert(rules.required.end(), sentinels.begin(), sentinels.end());
-  std::ranges::sort(rules.required);
-  if (rules.quotas.empty()) return rules;
-  for (const NodeId sentinel : sentinels) rules.quotas.value_of[sentinel] = Attribute::kBlank;
-  return rules;
-}
-
 // By group, the sum of what each seed reaches alone, which is the least that walks count for them.
 std::vector<double> ReachApart(const SamplePool& pool, std::span<const NodeId> seeds) {
   std::vector<bool> is_seed(pool.groups().num_nodes());
@@ -54,7 +43,7 @@ class Certifier {
         forward_(chosen_on != nullptr && chosen_on->all_forward() ? chosen_on : nullptr),
         budget_(Budget::For(source.graph(), options.accuracy,
                             {control.stop, {}, control.time_limit, control.latch})),
-        rules_(WithSentinels(options.rules, selection.sentinels)),
+        rules_(WithFreeSeeds(options.rules, selection.sentinels)),
         pilot_(NewPool(std::vector<double>(groups_.size(), 1))) {}
 
   absl::StatusOr<Certificate> Run() {
@@ -225,7 +214,7 @@ class Certifier {
   const SamplePool* const forward_;  // The selection's samples, if they are all forward.
   const Budget budget_;
   const Control& control_ = budget_.control;
-  const SeedRules rules_;
+  const SeedRules rules_;  // Any seeds cover no more than they and the sentinels would.
   int pools_ = 0;
   SamplePool pilot_;    // With equally many samples for each group.
   double samples_ = 0;  // Of a bound, over all groups.

@@ -31,4 +31,17 @@ std::vector<NodeId> TakeInOrder(std::span<const NodeId> ranking, const SeedRules
   return seeds;
 }
 
+SeedRules WithFreeSeeds(SeedRules rules, std::span<const NodeId> people) {
+  rules.k += people.size();
+  rules.required.insert(rules.required.end(), people.begin(), people.end());
+  std::ranges::sort(rules.required);
+  for (const NodeId person : people) {
+    if (rules.has_budget()) rules.costs[person] = 0;
+    if (!rules.excluded.empty()) rules.excluded[person] = false;
+    if (!rules.quotas.empty()) rules.quotas.value_of[person] = Attribute::kBlank;
+  }
+  std::erase_if(rules.reached, [&](NodeId node) { return rules.Allows(node); });
+  return rules;
+}
+
 }  // namespace fairseed

@@ -48,6 +48,9 @@ std::vector<NodeId> FreeChoices(size_t num_nodes, const SeedRules& rules);
 // The required seeds, then each of `ranking` who still fits. It holds only free choices.
 std::vector<NodeId> TakeInOrder(std::span<const NodeId> ranking, const SeedRules& rules);
 
+// With these people as further required seeds, who take no place and no money.
+SeedRules WithFreeSeeds(SeedRules rules, std::span<const NodeId> people);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_SELECTION_OBJECTIVE_RULES_H_

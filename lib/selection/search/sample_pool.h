@@ -65,6 +65,9 @@ class SamplePool {
   // them.
   void Require(NodeId node);
 
+  // For a search on the same samples, within less.
+  void SetBudget(int64_t budget) { rules_.budget = budget; }
+
   // From now on only these people, ascending, can be seeds, and new samples keep no one else. They
   // must hold the required seeds, and no one excluded.
   void KeepOnly(std::vector<NodeId> people) { only_ = std::move(people); }

@@ -211,6 +211,12 @@ grpc::Status Orchestrator::StreamedCompareMethods(
                      &v1::JobResult::mutable_compare_methods);
 }
 
+grpc::Status Orchestrator::StreamedReviewCampaign(
+    Context* context, Unary<v1::ReviewCampaignRequest, v1::ReviewCampaignResponse>* call) {
+  return RunBlocking(context, call, &v1::JobRequest::mutable_review_campaign,
+                     &v1::JobResult::mutable_review_campaign);
+}
+
 grpc::Status Orchestrator::StreamedLearnInfluence(
     Context* context, Unary<v1::LearnInfluenceRequest, v1::LearnInfluenceResponse>* call) {
   return RunBlocking(context, call, &v1::JobRequest::mutable_learn_influence,

@@ -41,6 +41,9 @@ class Orchestrator final : public v1::FairSeedService::StreamedService {
       Context* context, Unary<v1::FindFairSeedsRequest, v1::FindFairSeedsResponse>* call) override;
   grpc::Status StreamedEvaluateSeeds(
       Context* context, Unary<v1::EvaluateSeedsRequest, v1::EvaluateSeedsResponse>* call) override;
+  grpc::Status StreamedReviewCampaign(
+      Context* context,
+      Unary<v1::ReviewCampaignRequest, v1::ReviewCampaignResponse>* call) override;
   grpc::Status StreamedCompareMethods(
       Context* context,
       Unary<v1::CompareMethodsRequest, v1::CompareMethodsResponse>* call) override;

@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <map>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
+#include "lib/base/errors.h"
 #include "lib/base/guarded.h"
 #include "lib/base/periodic.h"
 #include "lib/campaign/assumptions.h"
 #include "lib/campaign/enum_names.h"
 #include "lib/campaign/findings.h"
 #include "lib/campaign/selection_options.h"
+#include "lib/learning/regression.h"
 #include "services/orchestrator/calls/embedding_run.h"
 #include "services/orchestrator/calls/verdicts.h"
 
@@ -51,6 +54,7 @@ absl::StatusOr<CampaignRun> CampaignRun::Begin(const Campaign& campaign, const C
   if (!campaign.learning && !campaign.inference) return run;
   const auto preparing = call.steps.Preparing();
   if (campaign.learning) FS_RETURN_IF_ERROR(run.LearnFromLog());
+  if (!campaign.first_wave.empty()) FS_RETURN_IF_ERROR(run.FollowFirstWave());
   if (campaign.inference) FS_RETURN_IF_ERROR(run.InferGroups());
   if (campaign.learning) FS_RETURN_IF_ERROR(run.WeighNewcomers());
   return run;
@@ -67,7 +71,50 @@ absl::Status CampaignRun::LearnFromLog() {
   if (!model_->present.empty() && scenario_.diffusion().acceptance() != 1)
     assumptions_.mutable_summary()->append(
         " A seed takes part only with their chance of not having left.");
+  if (const v1::Flops& flops = assumptions_.trends().flops(); flops.campaigns() > 0) {
+    scenario_.set_virality(
+        Tallied(flops.people(), flops.forecast_people()).Factor(kTypicalDispersion));
+    assumptions_.set_virality(scenario_.virality());
+  }
   AddLearningWarnings(learned, call_.extras.warnings);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Attribution> CampaignRun::Attribute(std::span<const Adopter> adopters,
+                                                   std::optional<int64_t> end) const {
+  FS_ASSIGN_OR_RETURN(const Probabilities probabilities,
+                      call_.steps.workspace.GetProbabilities(call_.steps.scope, scenario_));
+  return Attributor(call_.graph, probabilities, model()).Attribute(adopters, end);
+}
+
+absl::Status CampaignRun::FollowFirstWave() {
+  constexpr double kSpent = 0.99;  // Of a person's delays. Then they pass nothing more on.
+  const std::vector<Adopter>& wave = campaign_.first_wave;
+  const int64_t now = wave.back().time;
+  FS_ASSIGN_OR_RETURN(const Attribution seen, Attribute(wave, now));
+  // An error in the level of influence looks the same as the item's own virality.
+  const double dispersion = model_->virality_dispersion + model_->level_doubt;
+  scenario_.set_virality((scenario_.has_virality() ? scenario_.virality() : 1) *
+                         seen.spread.Factor(dispersion));
+  scenario_.set_virality_dispersion(seen.spread.Doubt(dispersion));
+  assumptions_.set_virality(scenario_.virality());
+
+  std::map<NodeId, double> ages;
+  for (const Adopter& one : wave) {
+    if (one.person != Adopter::kNone && model_->delays.ShareBefore(now - one.time) < kSpent)
+      ages[one.person] = now - one.time;
+  }
+  if (std::ssize(ages) > kMaxSeeds)
+    return InvalidArgument(
+        ages.size(), " of those who have been reached still pass it on; the limit is ", kMaxSeeds);
+  for (const auto& [person, age] : ages) {
+    internal::Scenario::Spreader& spreader = *scenario_.add_spreaders();
+    spreader.set_node(person);
+    spreader.set_age(age);
+  }
+  std::vector<NodeId> spent = campaign_.reached;
+  std::erase_if(spent, [&](NodeId person) { return ages.contains(person); });
+  scenario_.set_reached(ListToBits(spent, call_.graph.num_nodes()));
   return absl::OkStatus();
 }
 
@@ -97,7 +144,8 @@ void CampaignRun::AddNewcomers(internal::Grouping& grouping) const {
 
 bool CampaignRun::CountsNewcomers(const Contender& contender) const {
   return with_newcomers_ != nullptr && contender.method->samples && !contender.goal.has_targets() &&
-         !contender.own_floors && contender.selection.frontier() == 0;
+         !contender.own_floors && !contender.has_target_reach &&
+         contender.selection.frontier() == 0;
 }
 
 const Groups& CampaignRun::GroupsAsChosen(const Contender& contender) const {
@@ -179,8 +227,9 @@ absl::StatusOr<CampaignRun::Outcome> CampaignRun::Select(const Contender& conten
   if (!select.grouping().attributes().empty())
     select.mutable_grouping()->set_guesses(campaign_.grouping.guesses());
   if (CountsNewcomers(contender)) AddNewcomers(*select.mutable_grouping());
-  Outcome outcome{.method = &method,
-                  .ignores_options = !method.samples && campaign_.NeedsSamples()};
+  Outcome outcome{
+      .method = &method,
+      .ignores_options = !method.samples && !contender.is_default && campaign_.NeedsSamples()};
   double training_seconds = 0;
   if (contender.training) {
     FS_ASSIGN_OR_RETURN(const Trained trained, steps.Train(*contender.training, name));
@@ -211,6 +260,13 @@ absl::StatusOr<CampaignRun::Outcome> CampaignRun::Choose(const Contender& conten
   if (ClearlyBetter(contender.goal, GroupsAsChosen(contender), outcome.selection, rival, own))
     outcome.selection.mutable_seeds()->mutable_nodes()->Assign(rivals.begin(), rivals.end());
   return outcome;
+}
+
+CampaignRun::GreedySeeds CampaignRun::SeedsOf(const Contender& greedy) {
+  return [this, &greedy]() -> absl::StatusOr<std::vector<NodeId>> {
+    FS_ASSIGN_OR_RETURN(const Outcome outcome, Choose(greedy, {}, 1));
+    return outcome.seeds();
+  };
 }
 
 absl::StatusOr<CampaignRun::Outcome> CampaignRun::Run(const Contender& contender,

@@ -39,6 +39,9 @@ class CampaignRun {
   // Called only if they are needed.
   using GreedySeeds = std::function<absl::StatusOr<std::vector<NodeId>>()>;
 
+  // `greedy` must outlive the result.
+  GreedySeeds SeedsOf(const Contender& greedy);
+
   // Trains if need be and selects, in this `share` of the time that is left. The selection's
   // seconds include the training's. If the selector could not rule out that greedy's seeds meet the
   // goal better, a trial decides.
@@ -65,6 +68,16 @@ class CampaignRun {
   absl::StatusOr<v1::MethodResult> ScoreOwn(const std::vector<NodeId>& seeds, double share,
                                             std::string& people_reach);
 
+  // All that is known beforehand of a reply's own seeds.
+  absl::StatusOr<internal::Forecast> Foresee(const std::vector<NodeId>& seeds, double share);
+  // From now on.
+  void SetDeadline(const google::protobuf::Duration& within) {
+    *scenario_.mutable_diffusion()->mutable_within() = within;
+  }
+  // As Attributor::Attribute.
+  absl::StatusOr<Attribution> Attribute(std::span<const Adopter> adopters,
+                                        std::optional<int64_t> end) const;
+
   // The groups by which the contender chose, and the reach by those of seeds whose own is `plain`.
   const Groups& GroupsAsChosen(const Contender& contender) const;
   absl::StatusOr<v1::Reach> ReachAsChosen(const Contender& contender,
@@ -79,6 +92,10 @@ class CampaignRun {
   template <typename Response>
   absl::Status AddSideFigures(const std::vector<NodeId>& seeds, Response& response) {
     if (!campaign_.reached.empty()) response.set_reached_before(campaign_.ReachedBefore());
+    if (!scenario_.spreaders().empty()) {
+      FS_ASSIGN_OR_RETURN(const v1::MethodResult alone, Score({}, 0.5, "the first wave"));
+      *response.mutable_first_wave_alone() = alone.reach().total();
+    }
     if (assumptions_.probabilities_measured()) return absl::OkStatus();
     FS_ASSIGN_OR_RETURN(const double alone, campaign_.ReachOfSeedsAlone(call_.graph, seeds));
     response.set_reach_of_seeds_alone(alone);
@@ -89,6 +106,7 @@ class CampaignRun {
 
   const Campaign& campaign() const { return campaign_; }  // With any inferred groups.
   const v1::Assumptions& assumptions() const { return assumptions_; }
+  const LearnedModel* model() const { return model_.get(); }  // If the log is used.
   bool counts_newcomers() const { return with_newcomers_ != nullptr; }
   bool time_limited() const { return time_limited_; }
 
@@ -114,6 +132,7 @@ class CampaignRun {
   void AddNewcomers(internal::Grouping& grouping) const;
 
   absl::Status LearnFromLog();
+  absl::Status FollowFirstWave();
   absl::Status WeighNewcomers();
   absl::Status InferGroups();
   void AddWarnings(const Outcome& outcome);

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "google/protobuf/util/time_util.h"
 #include "lib/campaign/inference.h"
 #include "lib/campaign/selection_options.h"
 #include "lib/io/export.h"
+#include "lib/learning/track_record.h"
 #include "services/common/sample_messages.h"
 #include "services/orchestrator/calls/campaign_run.h"
 #include "services/orchestrator/catalog/stored.h"
@@ -14,11 +16,10 @@
 namespace fairseed {
 namespace {
 
-// `shares` are by ascending node, and if `by_group`, have a value for each group.
-void AddContributions(const std::vector<NodeId>& nodes, std::span<const double> shares,
-                      const Groups& groups, bool by_group, v1::MethodResult& result) {
-  std::vector<NodeId> ascending = nodes;
-  std::ranges::sort(ascending);
+// `shares` are for the `ascending` nodes, and if `by_group`, have a value for each group.
+void AddContributions(const std::vector<NodeId>& nodes, std::span<const NodeId> ascending,
+                      std::span<const double> shares, const Groups& groups, bool by_group,
+                      v1::MethodResult& result) {
   const size_t width = by_group ? groups.size() : 1;
   for (size_t i = 0; i < nodes.size(); ++i) {
     const size_t row = std::ranges::lower_bound(ascending, nodes[i]) - ascending.begin();
@@ -30,6 +31,21 @@ void AddContributions(const std::vector<NodeId>& nodes, std::span<const double> 
       if (by_group && groups[g].steers) seed.add_group_contributions(share);
     }
     seed.set_contribution(total);
+  }
+}
+
+bool ContributesByGroup(const Campaign& campaign) {
+  return campaign.group_contributions && (*campaign.groups)[0].kind != Group::Kind::kEveryone;
+}
+
+void AddHistories(std::span<const TrackRecord> records, v1::MethodResult& result) {
+  for (int i = 0; i < result.seeds_size(); ++i) {
+    v1::Seed::History& history = *result.mutable_seeds(i)->mutable_history();
+    history.set_adoptions(records[i].adoptions);
+    history.set_brought_in(records[i].brought_in);
+    if (records[i].adoptions > 0)
+      *history.mutable_last_seen() =
+          google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(records[i].last_seen);
   }
 }
 
@@ -48,6 +64,7 @@ std::vector<PointGroup> KnownGroupsOf(NodeId node, const Groups& groups) {
 }  // namespace
 
 internal::SimulateRequest CampaignRun::Simulation(std::vector<NodeId> seeds) const {
+  for (const auto& spreader : scenario_.spreaders()) seeds.push_back(spreader.node());
   std::ranges::sort(seeds);
   internal::SimulateRequest simulate;
   simulate.mutable_seeds()->Add(seeds.begin(), seeds.end());
@@ -102,21 +119,28 @@ absl::StatusOr<v1::MethodResult> CampaignRun::Score(const std::vector<NodeId>& s
   return result;
 }
 
+absl::StatusOr<internal::Forecast> CampaignRun::Foresee(const std::vector<NodeId>& seeds,
+                                                        double share) {
+  Scoring how = scoring();
+  how.own = true;
+  how.group_contributions = ContributesByGroup(campaign_);
+  how.people_reach = campaign_.people_reach;
+  FS_ASSIGN_OR_RETURN(internal::Forecast forecast,
+                      call_.steps.Within(share).Simulate(Simulation(seeds), how, ""));
+  NoteTimeLimit(forecast.time_limited());
+  FS_RETURN_IF_ERROR(CheckHidesGuessesOf(seeds, forecast.reach()));
+  return forecast;
+}
+
 absl::StatusOr<v1::MethodResult> CampaignRun::ScoreOwn(const std::vector<NodeId>& seeds,
                                                        double share, std::string& people_reach) {
   const Groups& groups = *campaign_.groups;
-  Scoring how = scoring();
-  how.own = true;
-  how.group_contributions =
-      campaign_.group_contributions && groups[0].kind != Group::Kind::kEveryone;
-  how.people_reach = campaign_.people_reach;
-  const Steps steps = call_.steps.Within(share);
-  FS_ASSIGN_OR_RETURN(const internal::Forecast forecast,
-                      steps.Simulate(Simulation(seeds), how, ""));
-  NoteTimeLimit(forecast.time_limited());
-  FS_RETURN_IF_ERROR(CheckHidesGuessesOf(seeds, forecast.reach()));
+  const Steps& steps = call_.steps;
+  FS_ASSIGN_OR_RETURN(const internal::Forecast forecast, Foresee(seeds, share));
   v1::MethodResult result = ResultOf(seeds, forecast.reach());
-  AddContributions(seeds, forecast.contributions(), groups, how.group_contributions, result);
+  AddContributions(seeds, Simulation(seeds).seeds(), forecast.contributions(), groups,
+                   ContributesByGroup(campaign_), result);
+  if (model_) AddHistories(TrackRecordsOf(seeds, call_.graph, *model_), result);
   for (const NodeId seed : campaign_.reports_seed_groups ? seeds : std::vector<NodeId>())
     call_.extras.seed_groups.push_back(KnownGroupsOf(seed, groups));
   if (!campaign_.people_reach) return result;

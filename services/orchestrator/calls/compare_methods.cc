@@ -3,24 +3,34 @@
 #include <set>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
+#include "lib/campaign/enum_names.h"
 #include "lib/campaign/objective_table.h"
+#include "lib/campaign/selection_options.h"
 #include "lib/report/repeats.h"
+#include "lib/report/sweep.h"
 #include "services/orchestrator/calls/campaign_run.h"
 #include "services/orchestrator/calls/verdicts.h"
 
 namespace fairseed {
 namespace {
 
-void AddDefaultContenders(v1::CompareMethodsRequest& request, const Groups& groups) {
-  request.add_contenders()->set_method(v1::METHOD_OPTIMIZE);
-  request.add_contenders()->set_method(v1::METHOD_GREEDY);
-  if (groups.Steering().size() < 2) return;
-  request.add_contenders()->set_objective(v1::OBJECTIVE_DIVERSITY);
-  if (request.campaign().constraints().has_quota()) return;  // These two would refuse it.
-  request.add_contenders()->set_method(v1::METHOD_FAIR_EMBEDDING);
-  request.add_contenders()->set_method(v1::METHOD_NORMAL_EMBEDDING);
+void AddDefaultContenders(v1::CompareMethodsRequest& request, const Campaign& campaign) {
+  const auto add = [&](v1::Method method) { request.add_contenders()->set_method(method); };
+  add(v1::METHOD_OPTIMIZE);
+  if (!request.budgets().empty()) return;
+  add(v1::METHOD_GREEDY);
+  // The others would refuse a first wave that still spreads, or a quota.
+  const bool fair = campaign.groups->Steering().size() > 1;
+  if (fair && campaign.first_wave.empty())
+    request.add_contenders()->set_objective(v1::OBJECTIVE_DIVERSITY);
+  if (fair && !request.campaign().constraints().has_quota()) {
+    add(v1::METHOD_FAIR_EMBEDDING);
+    add(v1::METHOD_NORMAL_EMBEDDING);
+  }
+  if (campaign.learning) add(v1::METHOD_TOP_REFERRERS);
 }
 
 // Of the campaign's targets, those that this contender can use.
@@ -36,21 +46,56 @@ absl::StatusOr<v1::Targets> TargetsOf(const v1::Contender& contender, v1::Target
   return targets;
 }
 
-absl::StatusOr<v1::MethodResult> PointAt(int k, Contender contender, Contender greedy,
-                                         CampaignRun& run) {
+using Points = google::protobuf::RepeatedPtrField<v1::MethodResult>;
+
+// One for each budget, or else for each k.
+absl::Status AddPoints(const v1::CompareMethodsRequest& request, Contender contender,
+                       Contender greedy, CampaignRun& run, Points& points) {
   FS_ASSIGN_OR_RETURN(contender, run.Aimed(contender));
-  contender.selection.set_k(k);
-  greedy.selection.set_k(k);
-  const auto greedy_seeds = [&]() -> absl::StatusOr<std::vector<NodeId>> {
-    FS_ASSIGN_OR_RETURN(const CampaignRun::Outcome outcome, run.Choose(greedy, {}, 1));
-    return outcome.seeds();
+  const auto& budgets = request.budgets();
+  const auto add = [&](const CampaignRun::Outcome& outcome, const std::vector<NodeId>& seeds) {
+    v1::MethodResult& point = *points.Add();
+    FS_ASSIGN_OR_RETURN(point, run.Score(seeds, 1, EnumName(contender.method->id)));
+    point.set_method(contender.method->id);
+    point.set_seconds(outcome.selection.seconds());
+    *point.mutable_targets() =
+        JudgeTargets(contender.selection.targets(), outcome.selection, point.reach());
+    return absl::OkStatus();
   };
-  FS_ASSIGN_OR_RETURN(const CampaignRun::Outcome outcome, run.Run(contender, greedy_seeds));
-  v1::MethodResult point = outcome.result;
-  point.set_seconds(outcome.selection.seconds());
-  *point.mutable_targets() =
-      JudgeTargets(contender.selection.targets(), outcome.selection, point.reach());
-  return point;
+  // Targets need margins, and so samples, of their own for each budget.
+  if (!budgets.empty() && contender.method->optimizes && !contender.own_floors &&
+      !contender.goal.has_targets()) {
+    contender.selection.mutable_lower_budgets()->Add(budgets.begin(), budgets.end() - 1);
+    FS_ASSIGN_OR_RETURN(const CampaignRun::Outcome outcome,
+                        run.Choose(contender, run.SeedsOf(greedy), 1));
+    for (const auto& seeds : outcome.selection.cheaper())
+      FS_RETURN_IF_ERROR(add(outcome, ToVector(seeds.nodes())));
+    return add(outcome, outcome.seeds());
+  }
+  for (int i = 0; i < (budgets.empty() ? request.k_size() : budgets.size()); ++i) {
+    for (internal::SelectRequest* selection : {&contender.selection, &greedy.selection})
+      budgets.empty() ? selection->set_k(request.k(i))
+                      : selection->mutable_constraints()->set_budget(budgets[i]);
+    FS_ASSIGN_OR_RETURN(const CampaignRun::Outcome outcome,
+                        run.Choose(contender, run.SeedsOf(greedy), 1));
+    FS_RETURN_IF_ERROR(add(outcome, outcome.seeds()));
+  }
+  return absl::OkStatus();
+}
+
+// Sorts them, and gives the campaign the highest.
+absl::Status TakeBudgets(v1::CompareMethodsRequest& request) {
+  v1::Constraints& constraints = *request.mutable_campaign()->mutable_constraints();
+  if (request.budgets_size() > 64 || request.k_size() > 1 || constraints.has_budget() ||
+      !std::ranges::all_of(request.budgets(), [](double budget) { return budget >= 0; })) {
+    return InvalidArgument(
+        "a comparison takes 1 to 64 budgets of at least 0, and then at most one k and no "
+        "budget in its campaign");
+  }
+  const std::set<double> budgets(request.budgets().begin(), request.budgets().end());
+  request.mutable_budgets()->Assign(budgets.begin(), budgets.end());
+  constraints.set_budget(*budgets.rbegin());
+  return absl::OkStatus();
 }
 
 // The contender with each of the request's random seeds.
@@ -82,13 +127,13 @@ absl::StatusOr<v1::CompareMethodsResponse> Compare(
     *curve.mutable_contender() = request.contenders(response.curves_size() - 1);
     for (size_t r = 0; r < runs.size(); ++r) {
       auto& points = r == 0 ? *curve.mutable_points() : *curve.add_further_runs()->mutable_points();
-      for (const int k : request.k()) {
-        FS_ASSIGN_OR_RETURN(*points.Add(), PointAt(k, runs[r], greedy[r], run));
-        if (r > 0) points.rbegin()->clear_seeds();
-      }
+      FS_RETURN_IF_ERROR(AddPoints(request, runs[r], greedy[r], run, points));
+      for (int i = 0; r > 0 && i < points.size(); ++i) points[i].clear_seeds();
     }
     SetSpreads(curve);
   }
+  if (!campaign.reached.empty()) response.set_reached_before(run.campaign().ReachedBefore());
+  SetReturns(request, response);
   AddGroupWarnings(response.curves(0).points(0).reach(), call.extras.warnings);
   return response;
 }
@@ -101,29 +146,45 @@ absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequ
   if (options.k() != 0 || options.method() != 0 || options.objective() != 0 ||
       !options.compare_with().empty() || options.frontier() != 0 || options.has_time_limit() ||
       options.group_contributions() || options.has_previous() || !options.compare_seeds().empty() ||
-      options.people_reach()) {
+      options.people_reach() || options.has_target_reach()) {
     return InvalidArgument(
         "a comparison takes no k, method, objective, compare_with, frontier, time_limit, "
-        "group_contributions, previous, compare_seeds or people_reach in its campaign");
+        "group_contributions, previous, compare_seeds, people_reach or target_reach in its "
+        "campaign");
   }
-  const std::set<int> ks(request.k().begin(), request.k().end());
-  if (ks.empty() || ks.size() > 64 || *ks.begin() < 1 || request.contenders_size() > 16) {
+  const bool by_budget = !request.budgets().empty();
+  if (by_budget) FS_RETURN_IF_ERROR(TakeBudgets(request));
+  const absl::Cleanup restore = [&] {
+    if (by_budget) options.mutable_constraints()->clear_budget();
+  };
+  const std::set<int> given_ks(request.k().begin(), request.k().end());
+  if ((given_ks.empty() ? !by_budget : *given_ks.begin() < 1) || given_ks.size() > 64 ||
+      request.contenders_size() > 16) {
     return InvalidArgument(
         "a comparison takes 1 to 64 values of k, each at least 1, and at most 16 methods");
   }
-  request.mutable_k()->Assign(ks.begin(), ks.end());
-  FS_ASSIGN_OR_RETURN(Campaign campaign, Campaign::Resolve(options, request.k(), on));
-  if (request.contenders().empty()) AddDefaultContenders(request, *campaign.groups);
-
+  request.mutable_k()->Assign(given_ks.begin(), given_ks.end());
+  const std::vector<int> ks = given_ks.empty() ? std::vector{0} : ToVector(request.k());
+  FS_ASSIGN_OR_RETURN(Campaign campaign, Campaign::Resolve(options, ks, on));
+  if (by_budget) {
+    v1::Constraints least = options.constraints();
+    least.set_budget(request.budgets(0));
+    std::vector<Warning> known;
+    FS_RETURN_IF_ERROR(
+        RulesFor(on.graph, least, ks[0], campaign.scenario.reached(), known).status());
+  }
+  if (request.contenders().empty()) AddDefaultContenders(request, campaign);
   if (!request.has_repeats()) request.set_repeats(1);
   if (request.repeats() < 1 || request.repeats() > 100 ||
-      request.repeats() * request.k_size() * request.contenders_size() > 4096) {
+      request.repeats() * std::max(request.k_size(), request.budgets_size()) *
+              request.contenders_size() >
+          4096) {
     return InvalidArgument(
         "a comparison takes 1 to 100 repeats, and at most 4,096 runs over all its methods and "
         "values of k");
   }
 
-  const int k = request.k(0);
+  const int k = ks[0];
   v1::Targets used;
   std::vector<std::vector<Contender>> all_runs;
   std::vector<Contender> contenders;  // The first run of each.

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/enum_names.h"
 #include "services/orchestrator/calls/campaign_run.h"
 #include "services/orchestrator/calls/middle_course.h"
 #include "services/orchestrator/calls/replanning.h"
+#include "services/orchestrator/calls/target_reach.h"
 #include "services/orchestrator/calls/verdicts.h"
 
 namespace fairseed {
@@ -96,6 +98,11 @@ absl::StatusOr<v1::FindFairSeedsResponse> FindSeeds(const v1::FindFairSeedsReque
   const Campaign& campaign = run.campaign();
   for (Contender& contender : contenders) {
     FS_ASSIGN_OR_RETURN(contender, run.Aimed(contender));
+  }
+  if (request.has_target_reach()) {
+    steps.time_limit =
+        Steps::Clock::time_point::max();  // Plans with unequal time would not compare.
+    FS_RETURN_IF_ERROR(SizeForTarget(request.target_reach(), contenders, call.graph, run));
   }
   // Learning and inference have no best so far, so the limit runs from their end.
   if (request.has_time_limit()) {
@@ -198,6 +205,13 @@ absl::Status AddPrevious(v1::PreviousPlan& previous, const Campaign& campaign, C
 
 absl::StatusOr<Plan<v1::FindFairSeedsResponse>> PlanCall(v1::FindFairSeedsRequest& request,
                                                          const CallGraph& on) {
+  // The request stays as it was given, and only the contenders get the limits of a target.
+  const absl::Cleanup restore = [&request, k = request.k(),
+                                 open = !request.constraints().has_budget()] {
+    request.set_k(k);
+    if (open && request.has_constraints()) request.mutable_constraints()->clear_budget();
+  };
+  if (request.has_target_reach()) FS_RETURN_IF_ERROR(OpenLimits(request, on.graph));
   const int k = request.k();
   FS_ASSIGN_OR_RETURN(Campaign campaign, Campaign::Resolve(request, {&k, 1}, on));
   if (request.method() == v1::METHOD_UNSPECIFIED) request.set_method(v1::METHOD_OPTIMIZE);
@@ -209,10 +223,15 @@ absl::StatusOr<Plan<v1::FindFairSeedsResponse>> PlanCall(v1::FindFairSeedsReques
     if (std::ranges::count(entered, method, &ContenderOptions::method) == 0)
       entered.push_back({method, k});
   }
+  const bool adds_baseline =
+      campaign.learning &&
+      std::ranges::count(entered, v1::METHOD_TOP_REFERRERS, &ContenderOptions::method) == 0;
+  if (adds_baseline) entered.push_back({v1::METHOD_TOP_REFERRERS, k});
   std::vector<Contender> contenders(entered.size());
   for (size_t i = 0; i < entered.size(); ++i) {
     FS_ASSIGN_OR_RETURN(contenders[i], Contender::Resolve(entered[i], request, campaign, on.graph));
   }
+  contenders.back().is_default = adds_baseline;
   Contender& main = contenders[0];
   request.set_objective(main.selection.objective());
   main.selection.set_certify(main.method->optimizes);

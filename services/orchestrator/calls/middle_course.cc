@@ -29,7 +29,7 @@ absl::StatusOr<std::optional<v1::MiddleCourse>> FindMiddleCourse(
   const v1::Reach& greedy = pair.greedy.result.reach();
   const double before = campaign.ReachedBefore();
   if (request.objective() != v1::OBJECTIVE_MAXIMIN || fair.groups_size() < 2 ||
-      run.counts_newcomers() ||
+      run.counts_newcomers() || request.has_target_reach() ||
       fair.total().fraction() - before >= 0.75 * (greedy.total().fraction() - before) ||
       fair.worst_group().fraction() <= greedy.worst_group().fraction()) {
     return std::nullopt;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "fairseed/v1/review.pb.h"
 #include "lib/campaign/campaign.h"
 #include "lib/report/html.h"
 #include "services/orchestrator/steps/steps.h"
@@ -45,6 +46,8 @@ absl::StatusOr<Plan<v1::FindFairSeedsResponse>> PlanCall(v1::FindFairSeedsReques
 absl::StatusOr<Plan<v1::EvaluateSeedsResponse>> PlanCall(v1::EvaluateSeedsRequest& request,
                                                          const CallGraph& on);
 absl::StatusOr<Plan<v1::CompareMethodsResponse>> PlanCall(v1::CompareMethodsRequest& request,
+                                                          const CallGraph& on);
+absl::StatusOr<Plan<v1::ReviewCampaignResponse>> PlanCall(v1::ReviewCampaignRequest& request,
                                                           const CallGraph& on);
 absl::StatusOr<Plan<v1::LearnInfluenceResponse>> PlanCall(v1::LearnInfluenceRequest& request,
                                                           const CallGraph& on);

@@ -46,6 +46,7 @@ absl::Status CheckStoredEmbedding(const std::string& tenant, const std::string& 
 
 absl::Status CheckCall(v1::JobRequest request, const Graph& graph) {
   FS_RETURN_IF_ERROR(CheckEnums(request));
+  if (!request.review_campaign().job().empty()) return absl::OkStatus();  // It has no seeds yet.
   return VisitCall(request, [&](auto& call, auto) { return PlanCall(call, {graph}).status(); });
 }
 

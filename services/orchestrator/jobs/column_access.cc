@@ -105,8 +105,16 @@ void ConcealColumns(const Caller& caller, v1::Graph& description) {
   *description.mutable_import_options() = std::move(shown);
 }
 
+void ConcealHistories(v1::JobResult& result) {
+  ForEachMessage(result, [](google::protobuf::Message& message) {
+    if (auto* seed = google::protobuf::DynamicCastMessage<v1::Seed>(&message))
+      seed->clear_history();
+  });
+}
+
 void ConcealColumns(const Caller& caller, v1::JobRequest request, v1::JobResult& result) {
   if (caller.admin) return;
+  ConcealHistories(result);
   VisitCall(request, [&](const auto&, auto place) {
     auto& reply = *(result.*place)();
     const auto& notes = reply.graph().import_summary().notes();

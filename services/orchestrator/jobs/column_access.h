@@ -29,6 +29,9 @@ absl::Status RestrictToAllowedColumns(const Caller& caller, v1::JobRequest& requ
 absl::Status CheckColumnsAllowed(const Caller& caller, const internal::JobRecord::Columns& columns,
                                  std::string_view reader);
 
+// A query token cannot read the log, and so is not told what it has of the seeds.
+void ConcealHistories(v1::JobResult& result);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_SERVICES_ORCHESTRATOR_JOBS_COLUMN_ACCESS_H_

@@ -15,6 +15,7 @@
 #include "lib/rpc/log.h"
 #include "services/orchestrator/jobs/column_access.h"
 #include "services/orchestrator/jobs/column_use.h"
+#include "services/orchestrator/jobs/reviewed_job.h"
 
 namespace fairseed {
 namespace {
@@ -52,6 +53,12 @@ bool HasHiddenColumns(const Caller& caller, const JobRow& row) {
 
 absl::StatusOr<JobRow> Jobs::Accept(const Caller& caller, v1::JobRequest request, JobRow job,
                                     Gate::Ticket& may_train, const std::stop_token& stop) {
+  if (const std::string reviewed = request.review_campaign().job(); !reviewed.empty()) {
+    FS_ASSIGN_OR_RETURN(const v1::Job plan, Get(caller, reviewed, stop));
+    FS_RETURN_IF_ERROR(
+        TakeCampaignOf(plan, *request.mutable_review_campaign()->mutable_campaign()));
+    request.mutable_review_campaign()->clear_job();
+  }
   FS_ASSIGN_OR_RETURN(Admitted admitted, admission_.Admit(caller, std::move(request), stop));
   if (admitted.trains && !job.background) {
     may_train = training_.Take(1, caller.tenant, caller.ShareOf(training_.capacity()));
@@ -85,7 +92,10 @@ absl::StatusOr<v1::JobResult> Jobs::Run(const Caller& caller, v1::JobRequest req
   Gate::Ticket may_train;
   FS_ASSIGN_OR_RETURN(JobRow job,
                       Accept(caller, std::move(request), NewJob(caller), may_train, stop));
-  return runner_.Run(std::move(job), stop, time_limit);
+  const bool restricted = HasHiddenColumns(caller, job);
+  FS_ASSIGN_OR_RETURN(v1::JobResult result, runner_.Run(std::move(job), stop, time_limit));
+  if (restricted) ConcealHistories(result);
+  return result;
 }
 
 absl::StatusOr<v1::Job> Jobs::Submit(const Caller& caller, const v1::SubmitJobRequest& request,

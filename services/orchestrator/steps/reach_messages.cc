@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "lib/campaign/inference.h"
+#include "lib/estimation/campaigns.h"
 #include "services/common/sample_messages.h"
 
 namespace fairseed {
@@ -113,6 +114,29 @@ void AddDeparted(std::span<const float> present, const Groups& groups, v1::Reach
   }
   ForEachListed(groups, reach, [&](size_t g, v1::GroupReach& message) {
     message.set_departed(std::min(departed[g] / groups[g].people, 1.0));
+  });
+}
+
+void SetNewcomers(const Estimate& people, v1::Reach& reach) {
+  reach.mutable_newcomers()->set_people(people.value);
+  reach.mutable_newcomers()->set_low(people.low);
+  reach.mutable_newcomers()->set_high(people.high);
+}
+
+void AddCampaignRanges(const Tally& campaigns, const Groups& groups, v1::Reach& reach) {
+  if (campaigns.single.empty()) return;
+  const auto set = [&](size_t list, double weight, auto& message) {
+    const auto [low, high] = CampaignRange(campaigns.single[list]);
+    message.mutable_campaign_range()->set_low(low / weight);
+    message.mutable_campaign_range()->set_high(high / weight);
+  };
+  set(groups.size(), groups.weight, *reach.mutable_total());
+  ForEachListed(groups, reach, [&](size_t g, v1::GroupReach& message) {
+    set(g, groups[g].weight(), message);
+    const v1::GroupReach& worst = reach.worst_group();
+    if (groups[g].steers && worst.attribute() == message.attribute() &&
+        worst.value() == message.value())
+      set(g, groups[g].weight(), *reach.mutable_worst_group());
   });
 }
 

@@ -17,6 +17,11 @@ void AddLeftOut(std::span<const float> chances, const Groups& groups, v1::Reach&
 // `present` is as in a LearnedModel.
 void AddDeparted(std::span<const float> present, const Groups& groups, v1::Reach& reach);
 
+void SetNewcomers(const Estimate& people, v1::Reach& reach);
+
+// From Reach::campaigns, which may be empty.
+void AddCampaignRanges(const Tally& campaigns, const Groups& groups, v1::Reach& reach);
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_SERVICES_ORCHESTRATOR_STEPS_REACH_MESSAGES_H_

@@ -5,6 +5,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/campaign/convert.h"
 #include "lib/campaign/scenario.h"
+#include "lib/estimation/campaigns.h"
 #include "lib/estimation/guessed_reach.h"
 #include "lib/estimation/newcomers.h"
 #include "lib/estimation/uncertainty.h"
@@ -24,12 +25,19 @@ absl::StatusOr<internal::Forecast> ScoreSeeds(const SampleSource& source,
   const bool inferred = shown && groups.inferred();
   if (!shown) learned = nullptr;
   const bool has_newcomers = learned != nullptr && !learned->newcomers.empty();
+  const v1::DiffusionOptions& diffusion = request.scenario().diffusion();
+  const double deadline = diffusion.has_within()
+                              ? diffusion.within().seconds() + diffusion.within().nanos() / 1e9
+                              : INFINITY;
   EstimateOptions options = FromProto(scoring.options, scoring.random_seed);
   options.accuracy = scoring.accuracy;
-  options.detail = {.by_person = scoring.own || inferred || has_newcomers,
-                    .by_seed = scoring.own,
-                    .in_groups = scoring.group_contributions,
-                    .by_draw = learned != nullptr};
+  options.detail = {
+      .by_person = scoring.own || inferred || has_newcomers,
+      .by_seed = scoring.own,
+      .in_groups = scoring.group_contributions,
+      .by_draw = learned != nullptr,
+      .by_time = learned != nullptr && (scoring.own || (has_newcomers && diffusion.has_within()))};
+  options.campaigns = scoring.own;
   options.finely_traced = scoring.people_reach;
   FS_ASSIGN_OR_RETURN(Reach reach,
                       EstimateReach(source, ToVector(request.seeds()), options, control));
@@ -48,9 +56,17 @@ absl::StatusOr<internal::Forecast> ScoreSeeds(const SampleSource& source,
       ChancesOf(traced, options.detail.by_person ? graph.num_nodes() : 0, {});
   Estimate newcomers;
   if (has_newcomers) {
-    FS_ASSIGN_OR_RETURN(const int32_t category,
-                        FindCategory(graph, request.scenario().diffusion().category()));
-    newcomers = EstimateNewcomers(learned->newcomers, category, chances, credible.total);
+    FS_ASSIGN_OR_RETURN(const int32_t category, FindCategory(graph, diffusion.category()));
+    // Each brings them in as they do the graph's people: as virally, and after as long.
+    std::vector<float> pulling = chances;
+    for (const auto& spreader : request.scenario().spreaders())
+      pulling[spreader.node()] *= 1 - learned->delays.ShareBefore(spreader.age());
+    const double factor =
+        (request.scenario().has_virality() ? request.scenario().virality() : 1) *
+        (diffusion.has_within() ? ShareInTime(CurveOf(traced, deadline), learned->delays, deadline)
+                                : 1);
+    for (float& chance : pulling) chance *= factor;
+    newcomers = EstimateNewcomers(learned->newcomers, category, pulling, credible.total);
   }
   for (const NodeId person : chances.empty() ? std::vector<NodeId>() : reached) chances[person] = 1;
   if (inferred && scoring.hides_guesses) {
@@ -68,10 +84,14 @@ absl::StatusOr<internal::Forecast> ScoreSeeds(const SampleSource& source,
   forecast.set_time_limited(message.time_limited());
   if (scoring.own && traced.samples >= kCascadesForChances) AddLeftOut(chances, groups, message);
   if (learned != nullptr) AddDeparted(learned->present, groups, message);
-  if (has_newcomers) {
-    message.mutable_newcomers()->set_people(newcomers.value);
-    message.mutable_newcomers()->set_low(newcomers.low);
-    message.mutable_newcomers()->set_high(newcomers.high);
+  if (has_newcomers) SetNewcomers(newcomers, message);
+  if (!scoring.own) return forecast;
+  AddCampaignRanges(reach.campaigns, groups, message);
+  *forecast.mutable_campaigns() = ToProto(reach.campaigns);
+  for (const auto [seconds, share] : CurveOf(traced, deadline)) {
+    v1::Reach::ByTime& point = *message.add_by_time();
+    point.set_seconds(seconds);
+    point.set_fraction(share * reach.total.value);
   }
   return forecast;
 }

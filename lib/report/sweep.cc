@@ -1,0 +1,71 @@
+#include "lib/report/sweep.h"
+
+#include <cmath>
+
+#include "lib/report/number_format.h"
+#include "lib/report/phrases.h"
+#include "lib/report/text.h"
+
+namespace fairseed {
+
+Sweep::Sweep(const v1::CompareMethodsRequest& request)
+    : by_budget(!request.budgets().empty()),
+      title(by_budget ? "Budget" : "k"),
+      values(request.budgets().begin(), request.budgets().end()) {
+  if (!by_budget) values.assign(request.k().begin(), request.k().end());
+}
+
+std::string Sweep::Label(size_t point) const {
+  return by_budget ? Amount(values[point]) : Thousands(std::llround(values[point]));
+}
+
+std::string Sweep::Last() const {
+  return (by_budget ? "a budget of " : "k = ") + Label(values.size() - 1);
+}
+
+void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResponse& reply) {
+  for (v1::CompareMethodsResponse::Curve& curve : *reply.mutable_curves()) {
+    curve.clear_returns();
+    for (int i = 0; i < request.budgets_size(); ++i) {
+      const v1::MethodResult& point = curve.points(i);
+      const v1::MethodResult& before =
+          i > 0 ? curve.points(i - 1) : v1::MethodResult::default_instance();
+      v1::CompareMethodsResponse::Return& own = *curve.add_returns();
+      own.set_budget(request.budgets(i));
+      own.set_people((point.reach().total().fraction() - reply.reached_before()) *
+                     point.reach().audience_size());
+      own.set_added_people(own.people() - (i > 0 ? curve.returns(i - 1).people() : 0));
+      own.set_added_worst_group(point.reach().worst_group().fraction() -
+                                before.reach().worst_group().fraction());
+      if (own.people() > 0) own.set_cost_per_person(point.cost() / own.people());
+      if (own.added_people() > 0)
+        own.set_cost_per_added_person((point.cost() - before.cost()) / own.added_people());
+    }
+  }
+}
+
+void AddReturns(const v1::CompareMethodsResponse& reply, Document& document) {
+  for (const v1::CompareMethodsResponse::Curve& curve : reply.curves()) {
+    if (curve.returns().empty()) return;
+    const bool fair = curve.points(0).reach().groups_size() > 1;
+    TextTable table{{{"Budget", "Seeds", "People", "Added", "Cost a person", "For each added"}}};
+    if (fair) table.rows[0].insert(table.rows[0].end(), {"Worst, %", "Added, points"});
+    for (int i = 0; i < curve.returns_size(); ++i) {
+      const v1::CompareMethodsResponse::Return& own = curve.returns(i);
+      const v1::MethodResult& point = curve.points(i);
+      table.rows.push_back(
+          {Amount(own.budget()), Thousands(point.seeds_size()),
+           Thousands(std::llround(own.people())), Thousands(std::llround(own.added_people())),
+           own.has_cost_per_person() ? Decimal(own.cost_per_person()) : "",
+           own.has_cost_per_added_person() ? Decimal(own.cost_per_added_person()) : ""});
+      if (!fair) continue;
+      table.rows.back().insert(table.rows.back().end(),
+                               {Percent(point.reach().worst_group().fraction()),
+                                SignedPercent(own.added_worst_group())});
+    }
+    document.emplace_back(Heading{"What each further sum buys, by " + NameOf(curve.contender())});
+    document.emplace_back(std::move(table));
+  }
+}
+
+}  // namespace fairseed
