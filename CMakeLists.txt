@@ -41,6 +41,7 @@ add_subdirectory(proto)
 add_subdirectory(lib/access)
 add_subdirectory(lib/campaign)
 add_subdirectory(lib/report)
+add_subdirectory(lib/help)
 add_subdirectory(services)
 add_subdirectory(cli)
 

@@ -172,7 +172,7 @@ void DeclareSelectionFlags(Flags& flags, v1::FindFairSeedsRequest& request, IdFi
     lists.Declare(
         flags, flag + "-file",
         [&request, list] { return (request.mutable_constraints()->*list.field)(); },
-        /*may_be_empty=*/true, "The same, from a table of ids");
+        /*may_be_empty=*/true, std::string(list.help) + "; from a table");
   }
   flags.Custom(
       "--quota", "COLUMN=MIN:MAX", Flags::Values::kOne,

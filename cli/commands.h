@@ -19,6 +19,7 @@ std::unique_ptr<Command> GenerateCommand();
 std::unique_ptr<Command> GraphsCommand();
 std::unique_ptr<Command> JobsCommand();
 std::unique_ptr<Command> TokenCommand();
+std::unique_ptr<Command> CompletionCommand();
 
 }  // namespace fairseed
 

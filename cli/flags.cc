@@ -11,6 +11,7 @@
 #include "lib/base/errors.h"
 #include "lib/base/text.h"
 #include "lib/campaign/enum_names.h"
+#include "lib/help/help.h"
 
 namespace fairseed {
 namespace {
@@ -175,25 +176,26 @@ absl::StatusOr<Command*> ParseArguments(int argc, const char* const* argv,
                "fairseed");
   app.set_version_flag("--version", FAIRSEED_VERSION);
   app.require_subcommand(0, 1);
-  app.get_formatter()->enable_footer_formatting(false);
-  app.footer(
-      "Exit status: 0 done, 2 bad input, 75 try again later, 77 not allowed, 130 cancelled, 1 "
-      "other.");
+  DeclareHelp(app, "",
+              "Each command has its own --help. The exit status is 0 when done, 2 for bad input, "
+              "75 if trying again\n"
+              "may help, 77 if not allowed, 130 if cancelled, and otherwise 1.\n");
   Command* chosen = nullptr;
   for (const NamedCommand& entry : commands) {
     CLI::App* subcommand = app.add_subcommand(entry.name, entry.description);
     subcommand->callback([&] { chosen = entry.command.get(); });
-    subcommand->footer("Example:\n  " + entry.example);
+    DeclareHelp(*subcommand, entry.common_flags, "Example:\n  " + entry.example + "\n");
     Flags flags(*subcommand);
     if (entry.command != nullptr) entry.command->Declare(flags);
   }
+  if (PrintCompletions(app, argc, argv)) return nullptr;
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    return InvalidArgument(Printable(error.what()), "; see --help");
+    return InvalidArgument(Printable(error.what()), "; see --help, or --help-all for every flag");
   }
   if (chosen == nullptr) return InvalidArgument("name a command; see --help");
   return chosen;

@@ -72,10 +72,11 @@ struct NamedCommand {
   std::string description;
   std::string example;
   std::unique_ptr<Command> command;  // Null for one that is only listed in the help.
+  std::string common_flags;          // As for DeclareHelp.
 };
 
-// The command that the arguments choose, with its flags read; null if they only asked for help or
-// the version, which has then been printed.
+// The command that the arguments choose, with its flags read; null if they only asked for help, the
+// version or completions, which has then been printed.
 absl::StatusOr<Command*> ParseArguments(int argc, const char* const* argv,
                                         std::span<const NamedCommand> commands);
 

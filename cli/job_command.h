@@ -12,6 +12,7 @@
 #include "cli/session.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/requests.h"
+#include "lib/campaign/warning.h"
 #include "lib/report/headline.h"
 
 namespace fairseed {
@@ -37,6 +38,12 @@ class JobCommand : public Command {
     if (!report_.empty()) {
       FS_ASSIGN_OR_RETURN(std::string html, session.Download(reply.report()));
       files.emplace_back(report_, std::move(html));
+    }
+    for (int i = reply.warning_codes_size(); !session_.files.given() && i-- > 0;) {
+      if (!IsAboutImport(reply.warning_codes(i)))
+        continue;  // The command that stored the graph told of those.
+      reply.mutable_warnings()->DeleteSubrange(i, 1);
+      reply.mutable_warning_codes()->DeleteSubrange(i, 1);
     }
     UseFlags(reply);
     Document document = Summarize(reply);

@@ -19,34 +19,58 @@ namespace {
 
 absl::Status RunCommand(int argc, const char* const* argv) {
   const std::string town =
-      " --edges examples/town/edges.csv --nodes examples/town/nodes.csv --group age";
+      " --edges examples/town/edges.csv --nodes examples/town/nodes.csv \\\n    --group age";
+  const std::string with_log = town + " --events examples/town/events.csv";
+  const std::string tables = "--edges --nodes --direction ";
+  const std::string log = "--events --keep-events ";
+  const std::string stored = " --graph --data-dir --server";
+  const std::string shown = " --report --json" + stored;
   const NamedCommand commands[] = {
-      {"find", "Choose k seeds whose reach is fair to every group",
-       "fairseed find" + town + " -k 12 --output seeds.csv", FindCommand()},
+      {"find", "Choose seeds whose word of mouth reaches every group",
+       "fairseed find" + with_log + " -k 12 --output seeds.csv", FindCommand(),
+       tables + log +
+           "--group -k --budget --cost-column --target-reach --within --category --objective "
+           "--exclude-file "
+           "--reached --previous --infer-groups --viral-coefficient --effort --output" +
+           shown},
       {"evaluate", "Estimate the reach of given seeds",
-       "fairseed evaluate" + town + " --seeds seeds.csv", EvaluateCommand()},
+       "fairseed evaluate" + with_log + " --seeds seeds.csv", EvaluateCommand(),
+       "--seeds " + tables + log + "--group --within --category --reached --viral-coefficient" +
+           shown},
       {"compare", "Run several methods over a range of k or of budgets",
-       "fairseed compare" + town + " -k 4:12:4 --methods optimize,greedy,degree", CompareCommand()},
+       "fairseed compare" + with_log + " -k 4:12:4 --methods optimize,greedy", CompareCommand(),
+       tables + log +
+           "--group -k --budget --cost-column --methods --within --category --effort --output" +
+           shown},
       {"review", "Say what a campaign caused, and where that falls in its forecast",
-       "fairseed review" + town + " --seeds seeds.csv --outcome examples/town/outcome.csv",
-       ReviewCommand()},
-      {"learn", "Learn who sways whom from a log, and test it on items held out",
-       "fairseed learn" + town + " --events examples/town/events.csv", LearnCommand()},
+       "fairseed review" + with_log + " --seeds seeds.csv --outcome outcome.csv", ReviewCommand(),
+       "--outcome --job --seeds --as-of " + tables + log + "--group --category" + shown},
+      {"learn", "Learn who sways whom from a log, and test it on the log's last part",
+       "fairseed learn" + with_log, LearnCommand(),
+       tables + log + "--group --category --output" + shown},
       {"embed", "Train an embedding and export it",
-       "fairseed embed" + town + " --output vectors.csv", EmbedCommand()},
+       "fairseed embed" + town + " --output vectors.csv", EmbedCommand(),
+       tables + "--group --preset --dimensions --epochs --device --output --links-for" + shown},
       {"score", "Measure what an embedding keeps and what it leaks",
-       "fairseed score" + town + " --labels language", ScoreCommand()},
+       "fairseed score" + town + " --labels language", ScoreCommand(),
+       tables + "--group --preset --vectors --labels --tasks --repeats --output" + shown},
       {"generate", "Write a random graph, or a simulated log with known probabilities",
-       "fairseed generate power-law --people 10000 --output large", GenerateCommand()},
+       "fairseed generate power-law --people 10000 --output large", GenerateCommand(),
+       "model --output --people --shares --items --spread --random-seed --force"},
       {"graphs", "Upload, append to, list or delete stored graphs, or erase people from one",
        "fairseed graphs upload town --edges examples/town/edges.csv --server 127.0.0.1:7450",
-       GraphsCommand()},
+       GraphsCommand(),
+       "action name " + tables + log +
+           "--keep-edges --people --people-file --force --json --data-dir --server --token-file"},
       {"jobs", "List, describe, watch, cancel or delete jobs",
-       "fairseed jobs --server 127.0.0.1:7450", JobsCommand()},
+       "fairseed jobs --server 127.0.0.1:7450", JobsCommand(),
+       "action name --state --limit --json --data-dir --server --token-file"},
       {"token", "Make a bearer token for a server, set its attributes, or revoke it",
        "fairseed token --access access.json --tenant acme --name nightly --scope admin",
        TokenCommand()},
-      {"serve", kServeDescription}};
+      {"serve", kServeDescription},
+      {"completion", "Print a script with which a shell completes commands and flags",
+       "source <(fairseed completion bash)", CompletionCommand()}};
   FS_ASSIGN_OR_RETURN(Command* const command, ParseArguments(argc, argv, commands));
   if (command == nullptr) return absl::OkStatus();
   SilenceLibraries();

@@ -13,7 +13,7 @@ target_compile_definitions(fairseed_common PUBLIC FAIRSEED_VERSION="${PROJECT_VE
 fairseed_service(service_main
   SOURCES common/service_main.cc
   PUBLIC fairseed::common
-  PRIVATE CLI11::CLI11)
+  PRIVATE CLI11::CLI11 fairseed::help)
 
 fairseed_service(simulator SOURCES simulator/simulator.cc PUBLIC fairseed::common)
 fairseed_service(selector SOURCES selector/relayed_source.cc selector/selector.cc PUBLIC fairseed::common)

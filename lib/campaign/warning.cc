@@ -61,6 +61,12 @@ std::string_view CodeOf(Warning::Kind kind) {
   return "";
 }
 
+bool IsAboutImport(std::string_view code) {
+  using enum Warning::Kind;
+  return code == CodeOf(kImportNote) || code == CodeOf(kOnlyInNodes) ||
+         code == CodeOf(kOnlyInEdges);
+}
+
 void AddImportWarnings(const v1::Graph& graph, std::vector<Warning>& warnings) {
   const v1::ImportSummary& summary = graph.import_summary();
   for (const std::string& note : summary.notes())

@@ -53,6 +53,9 @@ struct Warning {
 // As replies give it. A released code never changes.
 std::string_view CodeOf(Warning::Kind kind);
 
+// Whether a warning with this code is one of AddImportWarnings'.
+bool IsAboutImport(std::string_view code);
+
 // About the graph's import, about how the groups were formed, and about how they were reached.
 void AddImportWarnings(const v1::Graph& graph, std::vector<Warning>& warnings);
 void AddUnknownIds(std::string list, int64_t count, std::vector<Warning>& warnings);  // If above 0.

@@ -1,5 +1,6 @@
 fairseed_library(report
-  SOURCES charts.cc conceal.cc describe.cc describe_embedding.cc describe_inference.cc
+  SOURCES charts.cc conceal.cc describe.cc describe_comparison.cc
+          reach_tables.cc describe_embedding.cc describe_inference.cc
           describe_learning.cc
           describe_method.cc
           describe_trends.cc head_counts.cc headline.cc html.cc html_figures.cc microaggregation.cc

@@ -194,6 +194,8 @@ class Concealer {
 
 void ConcealImport(v1::Graph& graph, std::vector<Warning> all, Warnings& warnings,
                    const Discretion& discretion) {
+  if (!graph.name().empty() && !graph.temporary())  // Its upload has told of those.
+    std::erase_if(all, [](const Warning& warning) { return IsAboutImport(CodeOf(warning.kind)); });
   const size_t notes = std::erase_if(
       all, [](const Warning& warning) { return warning.kind == Warning::Kind::kImportNote; });
   warnings.Clear();

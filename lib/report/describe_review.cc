@@ -35,6 +35,7 @@ std::string AboutFairness(const v1::ReviewCampaignResponse& reply) {
 std::string Headline(const v1::ReviewCampaignResponse& reply, const Omissions&) {
   const HeadCounts counts(reply.request().campaign());
   const int audience = reply.actual().audience_size();
+  const int planned = reply.request().campaign().seeds_size();
   const v1::Interval& range = reply.forecast().total().campaign_range();
   return absl::StrCat(
       reply.running()
@@ -49,6 +50,9 @@ std::string Headline(const v1::ReviewCampaignResponse& reply, const Omissions&) 
       " the forecast", reply.running() ? " for that time" : "",
       ", by which nine campaigns in ten reach ", counts.Range(range.low(), range.high(), audience),
       "; it lies at percentile ", WholePercentile(reply.percentile()), ".",
+      reply.active_seeds() < planned ? absl::StrCat(" Of the ", Thousands(planned), " seeds, ",
+                                                    Thousands(reply.active_seeds()), " took part.")
+                                     : "",
       reply.has_fairness_percentile() ? AboutFairness(reply) : "");
 }
 
@@ -68,8 +72,8 @@ Document Describe(const v1::ReviewCampaignResponse& reply) {
         counts.Level(reply.final_forecast().total().fraction(), reply.actual().audience_size()),
         ".")});
   }
-  TextTable table{{{"In percent", "People", "Adopted", "By the seeds", "Forecast", "One campaign",
-                    "Percentile"}}};
+  TextTable table{{{"Group", "People", "Adopted, %", "By the seeds, %", "Forecast, %",
+                    "One campaign, %", "Percentile"}}};
   const auto add = [&](std::string label, int size, const auto& of, std::string percentile) {
     table.rows.push_back({std::move(label), Thousands(size), Percent(of(reply.actual()).fraction()),
                           Percent(of(reply.caused()).fraction()),
@@ -86,14 +90,15 @@ Document Describe(const v1::ReviewCampaignResponse& reply) {
         std::bind_front(&GroupRow::Of, row),
         ranked ? WholePercentile(reply.group_percentiles(row.index)) : "");
   }
+  document.emplace_back(std::move(table));
   if (reply.actual().has_newcomers()) {
     const auto people = [](const v1::Reach& reach) {
       return Thousands(std::llround(reach.newcomers().people()));
     };
-    table.rows.push_back({"Outside the graph, in people", "", people(reply.actual()),
-                          people(reply.caused()), people(reply.forecast())});
+    document.emplace_back(Paragraph{absl::StrCat(
+        "Adopters from outside the graph: ", people(reply.actual()), ". Put down to the seeds: ",
+        people(reply.caused()), ". Forecast: ", people(reply.forecast()), ".")});
   }
-  document.emplace_back(std::move(table));
   document.emplace_back(
       Paragraph{"\"One campaign\" is the range of nine in ten as forecast, and \"Percentile\" the "
                 "place among those of "

@@ -35,6 +35,10 @@ std::string HeadCounts::Level(double fraction, int size) const {
                    : absl::StrCat(About(fraction * size), " (", Share(fraction), ")");
 }
 
+std::string HeadCounts::Count(double fraction, int size) const {
+  return by_value_ ? Percent(fraction, 1) + " points" : About(fraction * size);
+}
+
 std::string HeadCounts::Change(double difference, int size) const {
   const std::string points = Percent(std::abs(difference), 1) + " percentage points";
   return by_value_ ? points : absl::StrCat(About(std::abs(difference) * size), " (", points, ")");

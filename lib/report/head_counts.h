@@ -22,10 +22,14 @@ class HeadCounts {
   std::string OutOf(double fraction, int size, const std::string& whose = "") const;
   // As in "about 3,620 people (46.8%)".
   std::string Level(double fraction, int size) const;
+  // As in "about 3,620 people".
+  std::string Count(double fraction, int size) const;
   // Of its size alone, as in "about 40 people (0.5 percentage points)".
   std::string Change(double difference, int size) const;
   // As in "between 3,600 and 3,640 people", rounded outward.
   std::string Range(double low, double high, int size) const;
+
+  bool by_value() const { return by_value_; }
 
  private:
   bool by_value_;

@@ -53,48 +53,90 @@ bool IsGuessed(const v1::Assumptions& assumptions) {
   return assumptions.probability_source() == v1::PROBABILITY_SOURCE_WEIGHTED_CASCADE;
 }
 
+// What would be reached with no seeds.
+template <typename Reply>
+double WithoutSeeds(const Reply& reply) {
+  return std::max(reply.reached_before(), reply.first_wave_alone().fraction());
+}
+
 template <typename Reply>
 std::string HowMany(const Reply& reply) {
   const HeadCounts counts(reply.request());
   const double total = reply.reach().total().fraction();
   const int audience = reply.reach().audience_size();
   const bool one = reply.seeds_size() == 1;
-  std::string text =
-      one ? "This seed (the person who is told first)"
-          : "These " + Thousands(reply.seeds_size()) + " seeds (the people who are told first)";
-  const double before = std::max(reply.reached_before(), reply.first_wave_alone().fraction());
+  const bool adopt = IsOfAdoptions(reply.assumptions());
+  const std::string seeds =
+      one ? "seed (the person who is told first)"
+          : Thousands(reply.seeds_size()) + " seeds (the people who are told first)";
   const auto more = [&](double reach) {
-    return counts.Level(std::max(reach - before, 0.0), audience);
+    return counts.Level(std::max(reach - WithoutSeeds(reply), 0.0), audience);
   };
-  const std::string reached =
-      reply.has_reached_before()
-          ? more(total) + (reply.has_first_wave_alone() ? " who would not hear otherwise"
-                                                        : " who have not heard yet")
-          : counts.OutOf(total, audience);
-  if (IsGuessed(reply.assumptions())) {
+  const std::string reached = reply.has_reached_before()
+                                  ? more(total) + (adopt ? " more" : " who have not heard yet")
+                                  : counts.OutOf(total, audience);
+  std::string text;
+  if (adopt) {
+    text = absl::StrCat(one ? "With this " : "With these ", seeds, ", ", reached,
+                        " are expected to adopt");
+  } else if (IsGuessed(reply.assumptions())) {
     text =
         absl::StrCat("How far word spreads here has not been measured, so there is no forecast. ",
-                     text, one ? " reaches " : " reach ", reached,
-                     " if each person who hears brings in about one more");
-    if (reply.has_reach_of_seeds_alone())
-      absl::StrAppend(&text, ", and ", more(reply.reach_of_seeds_alone()),
-                      " if no one passes the word on");
+                     one ? "This " : "These ", seeds, one ? " reaches " : " reach ", reached,
+                     " if each person who hears brings in about one more, and ",
+                     more(reply.reach_of_seeds_alone()), " if no one passes the word on");
   } else {
-    absl::StrAppend(&text, one ? " is" : " are", " expected to reach ", reached);
+    text = absl::StrCat(one ? "This " : "These ", seeds, one ? " is" : " are",
+                        " expected to reach ", reached);
   }
   if (const v1::DiffusionOptions& diffusion = reply.request().diffusion(); diffusion.has_within())
     absl::StrAppend(&text, " within ", Duration(diffusion.within().seconds()));
-  if (!reply.has_reached_before()) return text + ".";
-  return absl::StrCat(text, ". Before them, ", counts.Level(reply.reached_before(), audience),
-                      " had heard",
-                      reply.has_first_wave_alone()
-                          ? ", and would by themselves go on to " + counts.Level(before, audience)
-                          : "",
-                      ", which makes ", counts.OutOf(total, audience),
+  return text + ".";
+}
+
+// The next four begin with a space, unless they are empty.
+
+// The seeds apart from those whom they bring in, and what that costs.
+template <typename Reply>
+std::string SeedsApart(const Reply& reply) {
+  const HeadCounts counts(reply.request());
+  const int audience = reply.reach().audience_size();
+  const double seeds = reply.reach_of_seeds_alone() - reply.reached_before();
+  const double others =
+      std::max(reply.reach().total().fraction() - WithoutSeeds(reply) - seeds, 0.0);
+  const bool known = reply.has_reach_of_seeds_alone() && !IsGuessed(reply.assumptions());
+  std::string text =
+      known ? absl::StrCat(" The seeds themselves are ", counts.Count(seeds, audience),
+                           " of that, and they bring in ", counts.Count(others, audience), ".")
+            : "";
+  if constexpr (requires { reply.cost(); }) {
+    if (!reply.has_cost()) return text;
+    const v1::Constraints& constraints = reply.request().constraints();
+    absl::StrAppend(
+        &text, " The seeds cost ", Amount(reply.cost()),
+        constraints.has_budget() ? " of the budget of " + Amount(constraints.budget()) : "");
+    if (known && !counts.by_value() && others * audience >= 1)
+      absl::StrAppend(&text, ", which is ", Decimal(reply.cost() / (others * audience)),
+                      " for each person whom they bring in");
+    text += ".";
+  }
+  return text;
+}
+
+template <typename Reply>
+std::string EarlierWave(const Reply& reply) {
+  if (!reply.has_reached_before()) return "";
+  const HeadCounts counts(reply.request());
+  const int audience = reply.reach().audience_size();
+  return absl::StrCat(" Before them, ", counts.Level(reply.reached_before(), audience),
+                      IsOfAdoptions(reply.assumptions()) ? " had adopted" : " had heard",
+                      reply.has_first_wave_alone() ? ", and would by themselves go on to " +
+                                                         counts.Level(WithoutSeeds(reply), audience)
+                                                   : "",
+                      ", which makes ", counts.OutOf(reply.reach().total().fraction(), audience),
                       " in all. The figures that follow include both.");
 }
 
-// Begins with a space, unless it is empty.
 template <typename Reply>
 std::string OneCampaign(const Reply& reply) {
   if (IsGuessed(reply.assumptions()) || !reply.reach().total().has_campaign_range()) return "";
@@ -105,7 +147,6 @@ std::string OneCampaign(const Reply& reply) {
       ".");
 }
 
-// Begins with a space, unless it is empty.
 std::string WhoLeast(const v1::Reach& reach, const HeadCounts& counts, const Omissions& omissions) {
   const v1::GroupReach* trailing = TrailingGroup(reach);
   if (trailing == nullptr && reach.groups_size() < 2) return "";
@@ -122,8 +163,8 @@ std::string WhoLeast(const v1::Reach& reach, const HeadCounts& counts, const Omi
 
 template <typename Reply>
 std::string AboutSeeds(const Reply& reply, const Omissions& omissions) {
-  return absl::StrCat(Caution(reply), HowMany(reply), OneCampaign(reply),
-                      FromOutside(reply.reach()),
+  return absl::StrCat(Caution(reply), HowMany(reply), SeedsApart(reply), EarlierWave(reply),
+                      OneCampaign(reply), FromOutside(reply.reach()),
                       WhoLeast(reply.reach(), HeadCounts(reply.request()), omissions));
 }
 

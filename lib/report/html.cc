@@ -29,6 +29,7 @@ td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;whit
 td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;min-width:6.5rem}
 @media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .2rem}table{font-size:.78rem}
 td:first-child,th:first-child{min-width:5rem}.answer{font-size:1.15rem}}
+details{margin-top:2rem;font-size:.9rem}summary{color:#555;cursor:pointer}
 pre{background:#f4f4f4;padding:.7rem;font-size:.8rem;white-space:pre-wrap})";
 
 std::string Element(std::string_view tag, std::string_view text) {
@@ -118,12 +119,26 @@ std::string Withheld() {
          "</body></html>\n";
 }
 
+// Ends each warning before a later sentence that names an option, and returns those warnings whole.
+Document TakeHints(google::protobuf::RepeatedPtrField<std::string>& warnings) {
+  Document hints;
+  for (std::string& warning : warnings) {
+    const size_t option = warning.find('`');
+    const size_t stop = warning.rfind(". ", option);
+    if (option == std::string::npos || stop == std::string::npos) continue;
+    hints.emplace_back(Paragraph{warning});
+    warning.resize(stop + 1);
+  }
+  return hints;
+}
+
 template <typename Reply>
-std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& extras,
+std::string Page(const Parts& parts, Reply& reply, const ReportExtras& extras,
                  const Discretion& discretion) {
   std::string html = Top(discretion.title.empty() ? parts.title : discretion.title);
   if (!parts.headline.empty())
     absl::StrAppend(&html, R"(<p class="answer">)", EscapeHtml(parts.headline), "</p>");
+  const Document hints = TakeHints(*reply.mutable_warnings());
   const Document document = Describe(reply);
   const auto rest = std::ranges::find_if_not(
       document, [](const Block& block) { return std::holds_alternative<Paragraph>(block); });
@@ -142,7 +157,8 @@ std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& ext
       request.clear_graph();
     }
   }
-  absl::StrAppend(&html, Element("h2", "To repeat this run"),
+  absl::StrAppend(&html, "<details>", Element("summary", "To repeat this run, or to change it"),
+                  ToHtml(hints),
                   Element("p", absl::StrCat("Send this ", request.GetDescriptor()->name(),
                                             " to fairseed ", reply.fairseed_version(), ":")),
                   Json(request),
@@ -151,7 +167,7 @@ std::string Page(const Parts& parts, const Reply& reply, const ReportExtras& ext
                                                 ? ", and its files were read with:"
                                                 : ".")),
                   reply.graph().has_import_options() ? Json(reply.graph().import_options()) : "",
-                  "</body></html>\n");
+                  "</details></body></html>\n");
   return html;
 }
 
@@ -170,7 +186,7 @@ std::string RenderReport(v1::FindFairSeedsResponse reply, const ReportExtras& ex
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
   const bool has_frontier = !reply.frontier().empty() && !reply.reach().groups().empty();
   return Page({"Fair seeds", Headline(reply, omissions),
-               ReachFigure(ColumnsOf(reply)) + TimeFigure(reply.reach()),
+               ReachFigure(ColumnsOf(reply), reply.assumptions()) + TimeFigure(reply.reach()),
                (has_frontier ? Section("The frontier", FrontierFigure(reply)) : "") +
                    SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
@@ -181,7 +197,7 @@ std::string RenderReport(v1::EvaluateSeedsResponse reply, const ReportExtras& ex
   if (discretion.Hides(reply.reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
   return Page({"Reach of given seeds", Headline(reply, omissions),
-               ReachFigure(ColumnsOf(reply)) + TimeFigure(reply.reach()),
+               ReachFigure(ColumnsOf(reply), reply.assumptions()) + TimeFigure(reply.reach()),
                SeedTable(reply.seeds(), extras, discretion)},
               reply, extras, discretion);
 }
@@ -202,7 +218,8 @@ std::string RenderReport(v1::ReviewCampaignResponse reply, const ReportExtras& e
   return Page({"Review of a campaign", Headline(reply, omissions),
                ReachFigure({{"By the seeds", &reply.caused()},
                             {"Forecast", &reply.forecast()},
-                            {"All who adopted", &reply.actual()}})},
+                            {"All who adopted", &reply.actual()}},
+                           reply.assumptions())},
               reply, extras, discretion);
 }
 

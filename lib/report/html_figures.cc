@@ -28,7 +28,8 @@ std::string Grid(const std::string& figures) {
 
 }  // namespace
 
-std::string ReachFigure(const std::vector<PlanColumn>& columns) {
+std::string ReachFigure(const std::vector<PlanColumn>& columns,
+                        const v1::Assumptions& assumptions) {
   std::vector<BarRow> rows;
   const auto add = [&](const std::string& label, const auto& of) {
     rows.push_back({label});
@@ -47,12 +48,14 @@ std::string ReachFigure(const std::vector<PlanColumn>& columns) {
     if (column.cost) absl::StrAppend(&name, ", at a cost of ", Amount(*column.cost));
     if (!column.breaks.empty()) absl::StrAppend(&name, " (breaks: ", column.breaks, ")");
   }
-  return "<h2>The share of each group that is reached</h2>" + DrawBars(names, rows);
+  return absl::StrCat("<h2>The share of each group that ",
+                      IsOfAdoptions(assumptions) ? "adopts" : "is reached", "</h2>",
+                      DrawBars(names, rows));
 }
 
 std::string TimeFigure(const v1::Reach& reach) {
   if (reach.by_time().empty()) return "";
-  Chart chart{"Expected reach over time", "Days", "Reach, %", {{"everyone"}}};
+  Chart chart{"Expected adoption over time", "Days", "Adopted, %", {{"everyone"}}};
   for (const v1::Reach::ByTime& point : reach.by_time()) {
     chart.series[0].points.emplace_back(point.seconds() / 86'400, 100 * point.fraction());
     if (point.seconds() > 0 && point.fraction() >= 0.99 * reach.total().fraction()) break;

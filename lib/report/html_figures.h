@@ -12,7 +12,7 @@
 
 namespace fairseed {
 
-std::string ReachFigure(const std::vector<PlanColumn>& columns);
+std::string ReachFigure(const std::vector<PlanColumn>& columns, const v1::Assumptions& assumptions);
 
 std::string FrontierFigure(const v1::FindFairSeedsResponse& reply);
 

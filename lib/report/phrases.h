@@ -41,6 +41,11 @@ void AddNotes(const google::protobuf::RepeatedPtrField<std::string>& warnings, D
 std::string ObjectivePhrase(const v1::FindFairSeedsResponse& reply,
                             std::string_view ObjectiveRow::* phrase);
 
+// Whether to be reached is to adopt, as the people of a log did.
+inline bool IsOfAdoptions(const v1::Assumptions& assumptions) {
+  return assumptions.probability_source() == v1::PROBABILITY_SOURCE_LOG;
+}
+
 }  // namespace fairseed
 
 #endif  // FAIRSEED_LIB_REPORT_PHRASES_H_

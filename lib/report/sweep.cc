@@ -48,8 +48,9 @@ void AddReturns(const v1::CompareMethodsResponse& reply, Document& document) {
   for (const v1::CompareMethodsResponse::Curve& curve : reply.curves()) {
     if (curve.returns().empty()) return;
     const bool fair = curve.points(0).reach().groups_size() > 1;
-    TextTable table{{{"Budget", "Seeds", "People", "Added", "Cost a person", "For each added"}}};
-    if (fair) table.rows[0].insert(table.rows[0].end(), {"Worst, %", "Added, points"});
+    TextTable table{
+        {{"Budget", "Seeds", "People", "More people", "Cost a person", "Cost of one more"}}};
+    if (fair) table.rows[0].insert(table.rows[0].end(), {"Worst group, %", "Gain, points"});
     for (int i = 0; i < curve.returns_size(); ++i) {
       const v1::CompareMethodsResponse::Return& own = curve.returns(i);
       const v1::MethodResult& point = curve.points(i);

@@ -127,7 +127,7 @@ std::string Trust(const Reply& reply) {
   if (source == v1::PROBABILITY_SOURCE_LOG) {
     absl::StrAppend(
         &text,
-        "was learned from a log of earlier sharing. Allowing for what the log leaves uncertain, ",
+        "was learned from a log of earlier adoptions. Allowing for what the log leaves uncertain, ",
         range, ", with about 95% probability.");
     if (reply.assumptions().has_trends()) absl::StrAppend(&text, " ", DescribeChange(trends));
     if (trends.forward_test().failed())

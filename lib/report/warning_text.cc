@@ -60,7 +60,7 @@ std::string SentenceOf(const Warning& warning) {
       return StrCat(
           "The edges may point the wrong way. Along one-way edges, the person who should be "
           "influenced adopted first ",
-          Thousands(count), " times, and second ", Thousands(total), " times; check ",
+          Thousands(count), " times, and second ", Thousands(total), " times. Check ",
           OptionName("direction"), ".");
     case kCoarseTimes:
       return "The log's times are too coarse for how fast its items move: so many of an item's "

@@ -9,6 +9,7 @@
 #include "CLI/CLI.hpp"
 #include "lib/base/guarded.h"
 #include "lib/base/status_macros.h"
+#include "lib/help/help.h"
 #include "lib/rpc/log.h"
 #include "lib/rpc/metrics.h"
 #include "lib/rpc/signals.h"
@@ -37,14 +38,14 @@ void Declare(CLI::App& app, const ServiceProgram& program, Settings& settings) {
   const CLI::Validator given(
       [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
   app.option_defaults()->always_capture_default();
-  app.get_formatter()->enable_footer_formatting(false);
-  if (!program.example.empty()) app.footer("Example:\n  " + program.example);
+  DeclareHelp(app, program.common_flags,
+              program.example.empty() ? "" : "Example:\n  " + program.example + "\n");
   app.set_version_flag("--version", FAIRSEED_VERSION);
   const auto text = [&](const std::string& name, std::string& variable, const std::string& help) {
-    app.add_option(name, variable, help)->check(given);
+    app.add_option(name, variable, help)->check(given)->option_text("TEXT");
   };
   const auto number = [&](const std::string& name, int& variable, const std::string& help) {
-    app.add_option(name, variable, help)->check(count);
+    app.add_option(name, variable, help)->check(count)->option_text("INTEGER");
   };
   text("--listen", settings.address, "host:port; port 0 takes a free one");
   text("--metrics-listen", settings.metrics_address, "host:port for Prometheus, in plain HTTP");
@@ -75,11 +76,11 @@ void Declare(CLI::App& app, const ServiceProgram& program, Settings& settings) {
     CLI::Option* option =
         std::visit([&](auto* value) { return app.add_option(name, *value, help); }, variable);
     if (std::holds_alternative<int*>(variable)) {
-      option->check(CLI::Range(1, 1 << 24));
+      option->check(CLI::Range(1, 1 << 24))->option_text("INTEGER");
     } else if (std::holds_alternative<double*>(variable)) {
-      option->check(CLI::Range(1e-9, 1e6));
+      option->check(CLI::Range(1e-9, 1e6))->option_text("NUMBER");
     } else {
-      option->check(given);
+      option->check(given)->option_text("TEXT");
     }
   }
 }
@@ -154,6 +155,7 @@ int RunService(int argc, const char* const* argv, const ServiceProgram& program)
   Settings settings{.address = program.address};
   CLI::App app(program.description, program.name);
   Declare(app, program, settings);
+  if (PrintCompletions(app, argc, argv)) return 0;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

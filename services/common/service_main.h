@@ -46,6 +46,7 @@ struct ServiceProgram {
   const std::string* access_file = nullptr;
   std::function<absl::Status(const Host& host)> run;
   std::string example;
+  std::string common_flags;  // As for DeclareHelp.
 };
 
 // Returns the exit status.

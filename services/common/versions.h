@@ -9,9 +9,9 @@ namespace fairseed {
 
 // The second term rises when the vectors stay the same but other runs fail, as diverged ones do,
 // and when learning from a log or inferring groups changes.
-inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion + 3;
-inline constexpr int kSelectorVersion = 8;
-inline constexpr int kSimulatorVersion = 9;  // Covers the stopping rule and the intervals too.
+inline constexpr int kTrainerVersion = kEmbeddingAlgorithmVersion + 4;
+inline constexpr int kSelectorVersion = 9;
+inline constexpr int kSimulatorVersion = 10;  // Covers the stopping rule and the intervals too.
 
 }  // namespace fairseed
 

@@ -19,14 +19,17 @@ int RunServe(int argc, const char* const* argv) {
       return host.serve(services->orchestrator());
     });
   };
-  return RunService(argc, argv,
-                    {.name = "fairseed serve",
-                     .description = kServeDescription,
-                     .address = kOrchestratorAddress,
-                     .flags = {options.Flags(), training.Flags()},
-                     .access_file = &options.access_file,
-                     .run = run,
-                     .example = "fairseed serve --data-dir fairseed-data --listen 127.0.0.1:7450"});
+  return RunService(
+      argc, argv,
+      {.name = "fairseed serve",
+       .description = kServeDescription,
+       .address = kOrchestratorAddress,
+       .flags = {options.Flags(), training.Flags()},
+       .access_file = &options.access_file,
+       .run = run,
+       .example = "fairseed serve --data-dir fairseed-data --listen 127.0.0.1:7450",
+       .common_flags = "--listen --data-dir --database --artifacts --access --tls-cert --tls-key "
+                       "--metrics-listen --threads --memory-mib --retention-days --device"});
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> StartForCommand(const CommandSettings& settings) {

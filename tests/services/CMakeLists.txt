@@ -4,4 +4,4 @@ fairseed_test(services
           graphs_test.cc inference_test.cc jobs_test.cc learning_test.cc limits_test.cc log_columns_test.cc
           replanning_test.cc reports_test.cc review_test.cc scoring_test.cc sharing_test.cc
           sizing_test.cc workers_test.cc
-  LIBRARIES fairseed::embedded fairseed::io fairseed::sweep)
+  LIBRARIES fairseed::embedded fairseed::io fairseed::sweep fairseed::oracles)

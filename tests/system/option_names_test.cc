@@ -43,12 +43,13 @@ bool HasFieldPath(const google::protobuf::Descriptor* type, std::string_view pat
 
 TEST(OptionNames, EachThatAMessageNamesHasAFieldAndAFlag) {
   std::string help;
-  for (const char* command : {"find", "evaluate", "compare", "learn", "embed", "score"})
-    help += Succeed({"fairseed", command, "--help"});
+  for (const char* command : {"find", "evaluate", "compare", "review", "learn", "embed", "score"})
+    help += Succeed({"fairseed", command, "--help-all"});
   const std::vector requests = {
       v1::ImportOptions::descriptor(),         v1::ImportGraphRequest::descriptor(),
       v1::FindFairSeedsRequest::descriptor(),  v1::EvaluateSeedsRequest::descriptor(),
-      v1::CompareMethodsRequest::descriptor(), v1::EvaluateEmbeddingRequest::descriptor()};
+      v1::CompareMethodsRequest::descriptor(), v1::EvaluateEmbeddingRequest::descriptor(),
+      v1::ReviewCampaignRequest::descriptor()};
   const std::set<std::string> fields = OptionsInMessages();
   ASSERT_THAT(fields, testing::IsSupersetOf({"direction", "constraints.cost_attribute"}));
   for (const std::string& field : fields) {

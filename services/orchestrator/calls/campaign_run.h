@@ -96,9 +96,11 @@ class CampaignRun {
       FS_ASSIGN_OR_RETURN(const v1::MethodResult alone, Score({}, 0.5, "the first wave"));
       *response.mutable_first_wave_alone() = alone.reach().total();
     }
-    if (assumptions_.probabilities_measured()) return absl::OkStatus();
-    FS_ASSIGN_OR_RETURN(const double alone, campaign_.ReachOfSeedsAlone(call_.graph, seeds));
+    FS_ASSIGN_OR_RETURN(const double alone,
+                        campaign_.ReachOfSeedsAlone(
+                            call_.graph, seeds, model_ ? model_->as_seeds : std::vector<float>()));
     response.set_reach_of_seeds_alone(alone);
+    if (assumptions_.probabilities_measured()) return absl::OkStatus();
     FS_ASSIGN_OR_RETURN(v1::Reach half, ReachAtHalf(seeds));
     if (!half.time_limited()) *response.mutable_reach_at_half() = std::move(half);
     return absl::OkStatus();
