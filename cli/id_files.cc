@@ -8,9 +8,23 @@
 #include "lib/io/seed_table.h"
 #include "lib/io/times.h"
 #include "lib/storage/location.h"
-#include "services/orchestrator/catalog/graph_import.h"
 
 namespace fairseed {
+namespace {
+
+ImportOptions ListOptions(const v1::ImportOptions& import) {
+  ImportOptions options;
+  options.encoding = import.encoding();
+  if (!import.blank_values().empty())
+    options.blank_values.assign(import.blank_values().begin(), import.blank_values().end());
+  if (import.date_order() != v1::DATE_ORDER_UNSPECIFIED)
+    options.log.date_order = import.date_order() == v1::DATE_ORDER_DAY_FIRST
+                                 ? DateOrder::kDayFirst
+                                 : DateOrder::kMonthFirst;
+  return options;
+}
+
+}  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
                                                  const std::string& encoding,
@@ -23,8 +37,8 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Adoption>> ReadAdopters(
     const std::string& path, const v1::ImportOptions& import, const std::stop_token& stop,
     bool may_be_empty) {
   FS_ASSIGN_OR_RETURN(std::string bytes, ReadWhole(path, stop));
-  FS_ASSIGN_OR_RETURN(
-      auto rows, ReadAdoptions({path, std::move(bytes)}, ImportSettings(import), may_be_empty));
+  FS_ASSIGN_OR_RETURN(auto rows,
+                      ReadAdoptions({path, std::move(bytes)}, ListOptions(import), may_be_empty));
   google::protobuf::RepeatedPtrField<v1::Adoption> adoptions;
   for (AdoptionRow& row : rows) {
     v1::Adoption& added = *adoptions.Add();
@@ -39,7 +53,7 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Adoption>> ReadAdopters(
 absl::StatusOr<google::protobuf::Timestamp> ReadTime(const std::string& flag,
                                                      const std::string& text,
                                                      const v1::ImportOptions& import) {
-  TimeColumn column(ImportSettings(import).log.date_order);
+  TimeColumn column(ListOptions(import).log.date_order);
   std::vector<std::string> notes;
   const absl::Status added = column.Add(text);
   const absl::StatusOr<std::vector<int64_t>> times = added.ok() ? column.Finish(notes) : added;

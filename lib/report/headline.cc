@@ -106,8 +106,8 @@ std::string SeedsApart(const Reply& reply) {
       std::max(reply.reach().total().fraction() - WithoutSeeds(reply) - seeds, 0.0);
   const bool known = reply.has_reach_of_seeds_alone() && !IsGuessed(reply.assumptions());
   std::string text =
-      known ? absl::StrCat(" The seeds themselves are ", counts.Count(seeds, audience),
-                           " of that, and they bring in ", counts.Count(others, audience), ".")
+      known ? absl::StrCat(" The seeds themselves make up ", counts.Count(seeds, audience),
+                           ", and bring in ", counts.Count(others, audience), ".")
             : "";
   if constexpr (requires { reply.cost(); }) {
     if (!reply.has_cost()) return text;

@@ -157,8 +157,7 @@ std::string Page(const Parts& parts, Reply& reply, const ReportExtras& extras,
       request.clear_graph();
     }
   }
-  absl::StrAppend(&html, "<details>", Element("summary", "To repeat this run, or to change it"),
-                  ToHtml(hints),
+  absl::StrAppend(&html, "<details>", Element("summary", "To repeat this run"), ToHtml(hints),
                   Element("p", absl::StrCat("Send this ", request.GetDescriptor()->name(),
                                             " to fairseed ", reply.fairseed_version(), ":")),
                   Json(request),

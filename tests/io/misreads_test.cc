@@ -20,7 +20,7 @@ TEST(SeedFiles, AListWithCommasIsReadInFull) {
   for (const char* text : {"997,5757,2016\n", "  997, 5757,\r\n  2016\r\n", "997,\n5757,\n2016,"}) {
     EXPECT_THAT(Must(ReadSeedIds({"s", text}, "")), ElementsAre("997", "5757", "2016")) << text;
   }
-  for (const char* text : {"rank,user\n1,700\n2,900\n", "997,5757\n2016,4359\n", ",0\n0,997\n"}) {
+  for (const char* text : {"rank,who\n1,700\n2,900\n", "997,5757\n2016,4359\n", ",0\n0,997\n"}) {
     EXPECT_THAT(ReadSeedIds({"s", text}, ""), IsInvalid("none is named \"id\"")) << text;
   }
 }

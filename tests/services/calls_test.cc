@@ -48,7 +48,7 @@ TEST_F(Calls, EveryMethodGivesKDistinctSeedsThatEvaluateConfirms) {
     const auto evaluated =
         Must(Evaluate("group_attributes: 'team' diffusion { probability: 0.5 } " + seeds));
     EXPECT_EQ(evaluated.request().seeds_size(), 5);
-    EXPECT_EQ(WithoutLeftOut(evaluated.reach()), result.reach().SerializeAsString());
+    EXPECT_EQ(WithoutOwnFigures(evaluated.reach()), result.reach().SerializeAsString());
   }
 }
 

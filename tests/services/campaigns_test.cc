@@ -149,7 +149,8 @@ TEST_F(Campaigns, AComparisonGivesWhatEachSingleCallGives) {
   DamageArtifacts();  // Or the single call would only read the comparison's steps.
   const auto single = Must(Find(
       "k: 2 group_attributes: 'team' diffusion { probability: 0.9 } targets { max_gap: 0.15 }"));
-  EXPECT_EQ(reply.curves(0).points(1).reach().SerializeAsString(), WithoutLeftOut(single.reach()));
+  EXPECT_EQ(reply.curves(0).points(1).reach().SerializeAsString(),
+            WithoutOwnFigures(single.reach()));
   EXPECT_EQ(Ids(reply.curves(1).points(1)), Ids(single.comparisons(0)));
   EXPECT_THAT(Ids(reply.curves(1).points(0)), ElementsAre("big"));
   EXPECT_TRUE(reply.curves(0).points(0).has_seconds());

@@ -120,7 +120,8 @@ TEST_F(Columns, EveryFieldThatNamesOneIsHeldToTheList) {
     if (path.back()->name() == "graph") continue;
     for (const char* name : {"secret", " SECRET_topic", "secre", "absent", ""}) {
       std::string call = Setting(path, name);
-      const size_t subject = path[1]->name() == "campaign" ? call.find("campaign") : 0;
+      const size_t subject =
+          path[1]->name() == "campaign" ? call.find("campaign", call.find('{')) : 0;
       call.insert(call.find('{', subject) + 1, " graph: 'graphs/g' ");
       calls.push_back(call);
       if (names_column && absl::StrContainsIgnoreCase(name, "secre")) refused.insert(call);

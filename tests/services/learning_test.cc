@@ -320,7 +320,7 @@ TEST_F(Logs, AnOldOneSaysSoFirst) {
       absl::ToUnixSeconds(absl::Now()) * 1'000'000 - std::ranges::max(planted.log.times);
   for (int64_t& time : planted.log.times) time += shift;
   ASSERT_THAT(Upload("graphs/g", edges, nodes, EventsCsv(graph, planted.log)), IsOk());
-  EXPECT_THAT(Headline(Must(Find("k: 2")), {}), StartsWith("These 2 seeds"));
+  EXPECT_THAT(Headline(Must(Find("k: 2")), {}), StartsWith("With these 2 seeds"));
 }
 
 TEST_F(Logs, ACategoryHasItsOwnPlanAndAnUnknownOneListsTheKnown) {

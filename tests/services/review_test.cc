@@ -53,7 +53,8 @@ TEST_F(Reviews, AFlopLiesBelowTheFifthPercentile) {
   EXPECT_LT(review.percentile(), 5);
   EXPECT_THAT(Headline(review, {}), HasSubstr("below the forecast"));
   EXPECT_THAT(Must(Fetch(&Stub::DownloadArtifact, Named(review.report()))),
-              HasSubstr("no experiment"));
+              testing::AllOf(HasSubstr("no experiment"),
+                             testing::Not(testing::ContainsRegex("id&quot;:&quot;[0-9]"))));
 }
 
 TEST_F(Reviews, AnUnevenOutcomeIsLessFairThanPlanned) {

@@ -38,9 +38,14 @@ std::vector<std::string> Ids(const Result& result) {
 }
 
 // The bytes of a reach, without what only a reply's own seeds are given.
-inline std::string WithoutLeftOut(v1::Reach reach) {
+inline std::string WithoutOwnFigures(v1::Reach reach) {
   reach.clear_left_out();
-  for (v1::GroupReach& group : *reach.mutable_groups()) group.clear_left_out();
+  reach.mutable_total()->clear_campaign_range();
+  if (reach.has_worst_group()) reach.mutable_worst_group()->clear_campaign_range();
+  for (v1::GroupReach& group : *reach.mutable_groups()) {
+    group.clear_left_out();
+    group.clear_campaign_range();
+  }
   return reach.SerializeAsString();
 }
 

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <regex>
 
 #include "fairseed/v1/campaign.pb.h"
 #include "fairseed/v1/learning.pb.h"
@@ -145,7 +146,9 @@ TEST(Cli, GeneratedGraphsCanBeStoredAndUsedByName) {
     // Stored afresh, so that the command cannot just read the first one's steps.
     std::filesystem::remove_all(dir / "data");
     Succeed(Arguments{"fairseed", "graphs", "upload", "g", "--data-dir", dir / "data"} + files);
-    EXPECT_EQ(RunProgram(find).out, first.out);
+    // Only the command that read the files tells of people who have no edge.
+    const std::regex note("Note: In the node table only[^.]*\\.\n\n");
+    EXPECT_EQ(RunProgram(find).out, std::regex_replace(first.out, note, ""));
   }
 }
 

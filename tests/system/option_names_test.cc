@@ -86,11 +86,12 @@ TEST_F(OptionNamesOnAServer, AnImportsNoteHasTheFieldInTheApiAndTheFlagInTheCli)
   for (const Arguments& command :
        std::vector<Arguments>{{"graphs", "upload", "g", "--edges", edges},
                               {"graphs", "--json"},
-                              {"find", "--graph", "g", "-k", "1"},
-                              {"find", "--graph", "g", "-k", "1", "--json"}}) {
+                              {"find", "--edges", edges, "-k", "1"},
+                              {"find", "--graph", "g", "--edges", edges, "-k", "1", "--json"}}) {
     EXPECT_THAT(Cli(command).out,
                 testing::AllOf(HasSubstr("--direction"), testing::Not(HasSubstr("`"))));
   }
+  EXPECT_THAT(Cli({"find", "--graph", "g", "-k", "1"}).out, testing::Not(HasSubstr("Note:")));
   EXPECT_THAT(Must(client.Call(&Stub::GetGraph, Named("graphs/g"))).import_summary().notes(),
               testing::ElementsAre(HasSubstr("`direction` follows")));
 }

@@ -39,6 +39,38 @@ absl::Status RequireDirection(v1::Direction direction) {
       "influences the target) or DIRECTION_FOLLOWS (the source follows the target)");
 }
 
+ImportOptions ImportSettings(const v1::ImportOptions& from) {
+  ImportOptions to{.source_column = from.source_column(),
+                   .target_column = from.target_column(),
+                   .probability_column = from.probability_column(),
+                   .id_column = from.id_column(),
+                   .edge_time_column = from.edge_time_column(),
+                   .edge_end_column = from.edge_end_column(),
+                   .skip_edge_lines = from.skip_edge_lines(),
+                   .skip_node_lines = from.skip_node_lines(),
+                   .keep = FromProto(from.keep()),
+                   .keep_edges = RowFilterOf(from.keep_edges()),
+                   .encoding = from.encoding(),
+                   .log = {.item_column = from.item_column(),
+                           .person_column = from.person_column(),
+                           .time_column = from.time_column(),
+                           .skip_lines = from.skip_event_lines(),
+                           .keep = RowFilterOf(from.keep_events()),
+                           .referrer_column = from.referrer_column(),
+                           .category_column = from.category_column()}};
+  if (from.date_order() == v1::DATE_ORDER_DAY_FIRST) to.log.date_order = DateOrder::kDayFirst;
+  if (from.date_order() == v1::DATE_ORDER_MONTH_FIRST) to.log.date_order = DateOrder::kMonthFirst;
+  for (const auto& ranges : from.ranges())
+    to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
+  if (from.has_edges_header()) to.edges_header = from.edges_header();
+  if (from.has_nodes_header()) to.nodes_header = from.nodes_header();
+  if (!from.blank_values().empty()) to.blank_values = ToVector(from.blank_values());
+  if (from.direction() == v1::DIRECTION_UNDIRECTED) to.direction = Direction::kUndirected;
+  if (from.direction() == v1::DIRECTION_INFLUENCES) to.direction = Direction::kInfluences;
+  if (from.direction() == v1::DIRECTION_FOLLOWS) to.direction = Direction::kFollows;
+  return to;
+}
+
 v1::ImportSummary SummaryOf(const ImportSummary& from) {
   v1::ImportSummary to;
   to.set_edge_rows(from.edge_rows);
@@ -229,38 +261,6 @@ absl::StatusOr<NewGraph> ImportBuffered(UploadBuffer& buffer, const v1::ImportOp
 }
 
 }  // namespace
-
-ImportOptions ImportSettings(const v1::ImportOptions& from) {
-  ImportOptions to{.source_column = from.source_column(),
-                   .target_column = from.target_column(),
-                   .probability_column = from.probability_column(),
-                   .id_column = from.id_column(),
-                   .edge_time_column = from.edge_time_column(),
-                   .edge_end_column = from.edge_end_column(),
-                   .skip_edge_lines = from.skip_edge_lines(),
-                   .skip_node_lines = from.skip_node_lines(),
-                   .keep = FromProto(from.keep()),
-                   .keep_edges = RowFilterOf(from.keep_edges()),
-                   .encoding = from.encoding(),
-                   .log = {.item_column = from.item_column(),
-                           .person_column = from.person_column(),
-                           .time_column = from.time_column(),
-                           .skip_lines = from.skip_event_lines(),
-                           .keep = RowFilterOf(from.keep_events()),
-                           .referrer_column = from.referrer_column(),
-                           .category_column = from.category_column()}};
-  if (from.date_order() == v1::DATE_ORDER_DAY_FIRST) to.log.date_order = DateOrder::kDayFirst;
-  if (from.date_order() == v1::DATE_ORDER_MONTH_FIRST) to.log.date_order = DateOrder::kMonthFirst;
-  for (const auto& ranges : from.ranges())
-    to.ranges.push_back({ranges.attribute(), ToVector(ranges.cuts())});
-  if (from.has_edges_header()) to.edges_header = from.edges_header();
-  if (from.has_nodes_header()) to.nodes_header = from.nodes_header();
-  if (!from.blank_values().empty()) to.blank_values = ToVector(from.blank_values());
-  if (from.direction() == v1::DIRECTION_UNDIRECTED) to.direction = Direction::kUndirected;
-  if (from.direction() == v1::DIRECTION_INFLUENCES) to.direction = Direction::kInfluences;
-  if (from.direction() == v1::DIRECTION_FOLLOWS) to.direction = Direction::kFollows;
-  return to;
-}
 
 absl::StatusOr<NewGraph> ImportUpload(
     const v1::ImportOptions& given,

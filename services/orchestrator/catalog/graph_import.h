@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "fairseed/v1/fairseed_service.pb.h"
 #include "lib/graph/graph.h"
-#include "lib/io/import.h"
 #include "services/common/gate.h"
 
 namespace fairseed {
@@ -20,8 +19,6 @@ struct NewGraph {
   Graph graph;
   v1::Graph description;
 };
-
-ImportOptions ImportSettings(const v1::ImportOptions& from);
 
 using IsErased = std::function<bool(std::string_view id)>;
 

@@ -35,10 +35,11 @@ std::vector<std::string> TakeExamples(v1::Graph& graph) {
 // Reports of every release have this markup, and no text of a user's can, as that is escaped.
 std::string KeptReport(std::string html, const std::vector<std::string>& phrases) {
   for (size_t start = 0; (start = html.find("<h2>Training for ")) != std::string::npos;)
-    html.erase(start, html.find("<h2>", start + 1) - start);
+    html.erase(start,
+               std::min(html.find("<h2>", start + 1), html.find("<details>", start)) - start);
   for (const std::string& phrase : phrases) absl::StrReplaceAll({{EscapeHtml(phrase), ""}}, &html);
   absl::StrReplaceAll({{"</h1>", absl::StrCat("</h1><p><strong>", kKeptNotice, "</strong></p>")},
-                       {"<h2>To repeat this run</h2>", "<h2>How this run was requested</h2>"}},
+                       {">To repeat this run<", ">How this run was requested<"}},
                       &html);
   return html;
 }
