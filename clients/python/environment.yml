@@ -15,6 +15,7 @@ dependencies:
   - networkx=3
   - polars=1
   - python-duckdb=1
+  - ipykernel
   - grpcio-tools=1.78
   - hatchling=1
   - pip

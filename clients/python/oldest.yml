@@ -15,4 +15,5 @@ dependencies:
   - networkx=3
   - polars=1
   - python-duckdb=1
+  - ipykernel
   - pytest=9

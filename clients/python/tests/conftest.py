@@ -35,6 +35,14 @@ def town(client, tables):
     return client.upload_graph("town", *tables[:2], direction="undirected")
 
 
+@pytest.fixture(scope="session")
+def logged(client, tables):
+    """With its log, and a `fee` of 10, 20 or 30 for each person."""
+    edges, nodes, events = tables
+    nodes = nodes.assign(fee=10 + nodes.index % 3 * 10)
+    return client.upload_graph("town-with-log", edges, nodes, events, direction="undirected")
+
+
 @pytest.fixture
 def digest(client, tmp_path):
     """Takes text for the content of a CSV file."""

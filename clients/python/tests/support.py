@@ -33,6 +33,11 @@ def start_python(script, *arguments, **variables):
     )
 
 
+def words(result):
+    """What it prints, on one line."""
+    return " ".join(str(result).split())
+
+
 def eventually(condition):
     end = time.monotonic() + 60
     while not (result := condition()):

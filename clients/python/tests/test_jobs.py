@@ -27,7 +27,9 @@ def test_a_job_is_submitted_watched_cancelled_and_deleted(client, town):
     assert len(plan.seeds) == 2
 
     endless = client.submit_job(find_fair_seeds={"graph": town, **ENDLESS})
-    assert client.cancel_job(endless).state == Job.STATE_CANCELLED
+    cancelled = fairseed.to_dict(client.cancel_job(endless))
+    assert (cancelled["state"], cancelled["result"]) == ("cancelled", None)
+    assert cancelled["create_time"] <= cancelled["end_time"]
     assert [job.name for job in client.list_jobs(state="cancelled")] == [endless.name]
     with pytest.raises(fairseed.Error, match=f"(?s)CANCELLED.*{endless.name}"):
         client.watch_job(endless.name)

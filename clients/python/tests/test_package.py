@@ -11,8 +11,7 @@ from support import PACKAGE, ROOT, TOWN, run
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
-# A block after the comment <!-- not run: WHY --> is left out.
-BLOCK = re.compile(r"(<!-- not run[^\n]*\n)?```python\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"```python\n(.*?)```", re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -31,17 +30,17 @@ def test_the_wheel_has_the_projects_version(installed):
 
 
 @pytest.mark.parametrize("python", ["FAIRSEED_PYTHON", "FAIRSEED_OLDEST_PYTHON"])
-def test_the_manual_runs_on_the_wheel(installed, tmp_path, python):
+@pytest.mark.parametrize("manual", ["docs/python.md", "clients/python/tests/saved/manual-0.2.0.md"])
+def test_the_manual_runs_on_the_wheel(installed, tmp_path, manual, python):
     if python not in os.environ:
         pytest.skip(f"{python} is not set; ./dev test sets it")
-    blocks = BLOCK.findall((ROOT / "docs/python.md").read_text())
-    script = "".join(code for skipped, code in blocks if not skipped)
-    script += "print(fairseed.__file__)\n"
+    script = "".join(BLOCK.findall((ROOT / manual).read_text()))
+    script += "print(fairseed.__file__, plan.report)\n"
     shutil.copytree(TOWN, tmp_path / "examples/town")
     printed = run(os.environ[python], "-c", script, cwd=tmp_path, env=installed)
     assert "spanish" in printed
     assert installed["PYTHONPATH"] in printed
-    assert "expected to reach" in (tmp_path / "report.html").read_text()
+    assert "<html" in printed
 
 
 def test_the_wheel_has_types_for_the_options(installed, tmp_path):
@@ -52,6 +51,10 @@ def test_the_wheel_has_types_for_the_options(installed, tmp_path):
         "client.find_fair_seeds('town', k='two')\n"
         "client.find_fair_seeds('town', k=2).message.raech\n"
         "client.upload_graph('town', 'e.csv', keep_events={'event': ['a']}, keep_edges='all')\n"
+        "plan = client.find_fair_seeds('town', budget=9, filters={'age': '65+'}, timeout=5)\n"
+        "client.compare_methods('town', k=[1], exclude=plan).summary, plan.interval.low + 1\n"
+        "client.find_fair_seeds('town', budget='nine')\n"
+        "client.review_campaign(plan, outcome=['a'], as_of='2026-01-05').caused + 1\n"
     )
     (tmp_path / "mypy.ini").write_text(  # Reading the libraries' types would take most of the time.
         "[mypy]\n[mypy-pandas.*,numpy.*,pyarrow.*,grpc.*,tenacity.*,tqdm.*]\n"
@@ -61,4 +64,4 @@ def test_the_wheel_has_types_for_the_options(installed, tmp_path):
     report = subprocess.run(
         mypy, cwd=tmp_path, env=installed, capture_output=True, text=True
     ).stdout
-    assert re.findall(r"^caller.py:(\d+): error", report, re.MULTILINE) == ["4", "5"], report
+    assert re.findall(r"^caller.py:(\d+): error", report, re.MULTILINE) == ["4", "5", "9"], report

@@ -1,4 +1,3 @@
-import html.parser
 import io
 import json
 import pickle
@@ -10,16 +9,6 @@ from google.protobuf.json_format import ParseDict
 from support import TOWN, run
 
 import fairseed
-
-
-class Page(html.parser.HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags = []
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
 
 
 def test_a_plan_is_the_one_that_the_cli_gives(client, town):
@@ -60,6 +49,13 @@ def test_a_comparison_has_a_row_for_each_contender_and_k(client, town):
     assert rows == [["degree", 1], ["degree", 3], ["optimize", 1], ["optimize", 3]]
     assert result.curves.objective[3] == "reach"
     last = result.message.curves[1].points[1]
+    summary = result.summary
+    assert summary[["method", "k"]].values.tolist() == rows
+    assert (summary.total[3], summary.gap[3]) == (
+        last.reach.total.fraction,
+        last.reach.gap.fraction,
+    )
+    assert f"{summary.total[3]:.1%}" in str(result).splitlines()[-1]
     assert result.curves.reach_total_fraction[3] == last.reach.total.fraction
     chosen = "method == 'optimize' and k == 3"
     assert list(result.seeds.query(chosen).id) == [seed.id for seed in last.seeds]
@@ -109,6 +105,9 @@ def test_learning_gives_groups_sways_and_probabilities(client, tables):
     graph = client.upload_graph("logged", *tables, direction="undirected")
     learned = client.learn_influence(graph, group_attributes="language")
     assert list(learned.groups["size"]) == [220, 80]
+    assert learned.finding == "influence"
+    assert learned.interval.low < learned.influenced_share < learned.interval.high
+    assert f"caused {learned.influenced_share:.1%}" in str(learned)
     sways = learned.sways.set_index(["source", "target"])
     english_on_spanish = next(sway for sway in learned.message.groups[0].sways if sway.group == 1)
     assert sways.probability["english", "spanish"] == english_on_spanish.probability
@@ -172,24 +171,6 @@ def test_exported_ids_are_the_uploaded_ones(client):
     reach = result.people_reach.set_index("id").reach
     assert sorted(reach.index) == sorted(ids)
     assert reach["@ann"] == 1
-
-
-def test_a_notebook_shows_the_report_and_text_stays_text(tables):
-    edges, nodes, _ = tables
-    markup = '"></iframe></pre><h6>&amp;'
-    with fairseed.local() as client:
-        graph = client.upload_graph("town", edges, nodes.replace("spanish", markup))
-        shown, late = (
-            client.evaluate_seeds(graph, seeds="ada.ash", group_attributes="language")
-            for _ in range(2)
-        )
-        [(tag, attributes)] = Page(shown._repr_html_()).tags
-    assert (tag, attributes["sandbox"], attributes["srcdoc"]) == ("iframe", "", shown.report)
-    assert "&lt;h6&gt;" in shown.report
-    assert "h6" not in dict(Page(shown.report).tags)
-    assert Page(late._repr_html_()).tags == [("pre", {})]
-    assert "&lt;h6&gt;" in late._repr_html_()
-    assert "the client is closed" in late._repr_html_()
 
 
 def test_errors_have_a_code_and_a_reason(client, town):

@@ -107,7 +107,8 @@ def test_ids_are_the_same_in_frames_graphs_and_requests(client, digest, ids, spe
     frame = pd.DataFrame({"source": ids[:2], "target": ids[1:]}, dtype=object)
     assert digest(frame, direction="undirected") == expected
     assert digest(nx.path_graph(ids), direction="undirected") == expected
-    assert set(client.evaluate_seeds("trial", seeds=ids).seeds.id) == {a, b, c}
+    seeds = client.evaluate_seeds("trial", seeds=ids).message.seeds
+    assert {seed.id for seed in seeds} == {a, b, c}
 
 
 def test_missing_and_rounded_ids_are_refused(digest):
@@ -260,8 +261,8 @@ def test_parallel_edges_are_repeated_rows(digest):
 
 def test_networkx_nodes_may_be_tuples_but_must_differ_as_text(client):
     grid = client.upload_graph("trial", nx.grid_2d_graph(2, 2))
-    assert list(client.evaluate_seeds(grid, seeds=[(0, 1)]).seeds.id) == ["(0, 1)"]
-    assert list(client.evaluate_seeds(grid, seeds=[tuple(np.arange(2))]).seeds.id) == ["(0, 1)"]
+    assert list(client.evaluate_seeds(grid, seeds=[(0, 1)]).seeds.id) == [(0, 1)]
+    assert list(client.evaluate_seeds(grid, seeds=[tuple(np.arange(2))]).seeds.id) == [(0, 1)]
     with pytest.raises(ValueError, match="1 and '1' would be one person"):
         client.upload_graph("trial", nx.path_graph([1, 2, "1"]))
 

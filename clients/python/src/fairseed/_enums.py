@@ -1,6 +1,9 @@
 """The short spelling of enum values: "fair-embedding" for METHOD_FAIR_EMBEDDING."""
 
+from typing import Any
+
 from google.protobuf.descriptor import EnumDescriptor
+from google.protobuf.message import Message
 
 
 def short_names(enum: EnumDescriptor) -> dict[int, str]:
@@ -11,6 +14,12 @@ def short_names(enum: EnumDescriptor) -> dict[int, str]:
         for value in enum.values
         if value.number != 0
     }
+
+
+def word(message: Message, field: str) -> str | None:
+    """The short name of a message's enum field. None if it is not set."""
+    enum: Any = message.DESCRIPTOR.fields_by_name[field].enum_type
+    return short_names(enum).get(getattr(message, field))
 
 
 def number_of(enum: EnumDescriptor, name: str) -> int:

@@ -56,5 +56,5 @@ def blaming(culprit: str) -> Iterator[None]:
         yield
     except (TypeError, NotImplementedError) as error:  # Arrow raises the second for a type.
         raise TypeError(f"{culprit}: {error}") from None
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise ValueError(f"{culprit}: {error}") from None

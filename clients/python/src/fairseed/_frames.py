@@ -1,29 +1,36 @@
 """Lays out the repeated fields of a reply as DataFrames, by their descriptors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
+from fairseed import _id_types
 from fairseed._enums import short_names
-from fairseed._fields import is_repeated
+from fairseed._fields import holds_people, is_repeated
+from fairseed.v1.graph_pb2 import Graph
 
 Fields = tuple[Any, ...]  # The descriptors on the way from a message to one of its values.
+Labels = Mapping[Any, Any]  # The columns that a message's rows begin with.
 
 _TIMESTAMP = "google.protobuf.Timestamp"
 _FLOATS = (FieldDescriptor.TYPE_DOUBLE, FieldDescriptor.TYPE_FLOAT)
 
 
-def frame(message: Message, path: str) -> pd.DataFrame:
+def frame(message: Message, path: str, *, id_type: str | None = None) -> pd.DataFrame:
     """The messages at a path such as "reach.groups", one in each row.
 
     An inner message's fields become columns such as `interval_low`, and its lists of messages are
     left out. A field that is not set is missing, and an enum has its short name. Where the path
     goes through a list, as "comparisons.seeds" does, each row begins with its parent's other
-    fields, under the list's name: `comparisons_method`.
+    fields, under the list's name: `comparisons_method`. Ids have the `id_type`, by default that of
+    the graph which the message describes.
     """
+    if id_type is None:
+        graph = getattr(message, "graph", message)
+        id_type = graph.import_options.id_type if isinstance(graph, Graph) else _id_types.TEXT
     descriptor: Any = message.DESCRIPTOR
     rows: list[tuple[Any, ...]] = [(message,)]  # The message at each step of the path.
     columns: dict[str, tuple[int, Fields]] = {}
@@ -42,16 +49,29 @@ def frame(message: Message, path: str) -> pd.DataFrame:
                 columns[f"{name}_{column}"] = depth, fields
     return pd.DataFrame(
         {
-            column: _column((row[depth] for row in rows), fields)
+            column: _column((row[depth] for row in rows), fields, id_type)
             for column, (depth, fields) in columns.items()
         }
     )
 
 
-def frame_of(messages: Sequence[Message]) -> pd.DataFrame:
-    """The same for one or more messages of one type."""
-    leaves = _leaves(messages[0].DESCRIPTOR)
-    return pd.DataFrame({_name(fields): _column(messages, fields) for fields in leaves})
+def row_each(rows: Iterable[tuple[Labels, Message]]) -> pd.DataFrame:
+    """For one or more messages of one type. A label takes the place of a field of the same name."""
+    labels, messages = zip(*rows, strict=True)
+    front = pd.DataFrame(list(labels))
+    leaves = (fields for fields in _leaves(messages[0].DESCRIPTOR) if _name(fields) not in front)
+    return front.join(pd.DataFrame({_name(fields): _column(messages, fields) for fields in leaves}))
+
+
+def labelled(labels: Labels, table: pd.DataFrame) -> pd.DataFrame:
+    """Puts a constant column for each label in front."""
+    return pd.concat([pd.DataFrame(dict(labels), table.index), table], axis=1)
+
+
+def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """An empty table would turn the others' columns into objects."""
+    parts = list(tables)
+    return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
 
 
 def _name(fields: Fields) -> str:
@@ -72,12 +92,18 @@ def _leaves(descriptor: Any) -> Iterator[Fields]:
             yield from ((field, *rest) for rest in _leaves(inner))
 
 
-def _column(messages: Iterable[Message], fields: Fields) -> "pd.Series[Any]":
+def _column(
+    messages: Iterable[Message], fields: Fields, id_type: str = _id_types.TEXT
+) -> "pd.Series[Any]":
     field = fields[-1]
     values = [_value(message, fields) for message in messages]
     if field.enum_type is not None:
         short = short_names(field.enum_type).get
         values = [[*map(short, v)] if isinstance(v, list) else short(v) for v in values]
+    elif holds_people(field):
+        if not is_repeated(field):
+            return _id_types.restore(pd.Series(values), id_type)
+        values = [ids and [_id_types.restore_one(one, id_type) for one in ids] for ids in values]
     elif field.message_type is not None:
         times = [None if time is None else time.ToNanoseconds() for time in values]
         return pd.to_datetime(pd.Series(times, dtype="Int64"), unit="ns", utc=True)

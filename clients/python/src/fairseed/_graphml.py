@@ -23,7 +23,8 @@ class NetworkXGraph(Protocol):
 
 
 def encode(graph: NetworkXGraph) -> memoryview:
-    return memoryview("\n".join(_lines(graph)).encode())
+    # The byte-order mark overrides an `encoding` that is meant for the graph's other tables.
+    return memoryview("\n".join(_lines(graph)).encode("utf-8-sig"))
 
 
 def _lines(graph: NetworkXGraph) -> Iterator[str]:

@@ -16,6 +16,7 @@ from typing import IO
 
 from fairseed._channel import StrPath
 from fairseed._client import Client
+from fairseed._deadline import Timeout
 from fairseed._errors import Error
 
 _START_SECONDS = 60
@@ -39,6 +40,7 @@ def local(
     import_from: StrPath | None = None,
     threads: int = 0,
     program: StrPath | None = None,
+    timeout: Timeout = None,
     progress: bool | None = None,
 ) -> Client:
     """Starts `fairseed serve` on loopback, and returns the one client that has its token.
@@ -50,6 +52,7 @@ def local(
         import_from: The folder under which import_graph may read. Default: none.
         threads: Threads for sampling. Default: all cores.
         program: The `fairseed` program. Default: the one beside this Python, or on the PATH.
+        timeout: As for Client.
         progress: As for Client.
     """
     command = [_find(program), "serve", "--listen=127.0.0.1:0", "--grace=0", f"--threads={threads}"]
@@ -68,7 +71,9 @@ def local(
         )
         _supervisors.add(supervisor)
         try:
-            client = Client(_await_address(supervisor, log), token=token, progress=progress)
+            client = Client(
+                _await_address(supervisor, log), token=token, timeout=timeout, progress=progress
+            )
         except BaseException:
             _stop(supervisor, os.getpid())
             raise

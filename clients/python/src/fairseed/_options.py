@@ -1,35 +1,37 @@
 """Turns keyword arguments into a request, by the message's descriptor."""
 
 import datetime
-import difflib
-import numbers
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 
-from fairseed._arrow import table_of
+from fairseed import _hints, _lists, _times
 from fairseed._enums import number_of
 from fairseed._errors import blaming
 from fairseed._fields import is_repeated
-from fairseed._text import is_missing, text
-from fairseed.v1.graph_pb2 import Graph, ImportOptions
+from fairseed._text import text
+from fairseed.v1.campaign_pb2 import PreviousPlan, Seed
+from fairseed.v1.graph_pb2 import Graph, ImportOptions, PeopleFilter
+from fairseed.v1.job_pb2 import JobRequest
+from fairseed.v1.reach_pb2 import Adoption
 
 M = TypeVar("M", bound=Message)
 
-_LISTS_OF_LABELS = ("values", "blank_values")  # The only lists of text in which True makes sense.
+_LISTS_OF_LABELS = ("values", "blank_values")  # The only lists of text that may hold True or a day.
+_READERS = {Seed.DESCRIPTOR: _lists.seeds, Adoption.DESCRIPTOR: _lists.adoptions}
 
 
 def build(kind: type[M], options: Mapping[str, Any]) -> M:
     """Raises TypeError or ValueError, with the option's path, for what the contract cannot hold."""
     message = kind()
-    _fill(message, options, "")
+    _fill(message, options, "", kind.DESCRIPTOR)
     return message
 
 
@@ -46,55 +48,85 @@ def _kind(value: Any) -> str:
     return f"a value of type {type(value).__name__}"
 
 
-def _fill(message: Any, options: Mapping[str, Any], prefix: str) -> None:
-    for name, value in options.items():
-        field = _field(message.DESCRIPTOR, name, prefix)
-        if value is None:
+def _fill(message: Any, options: Mapping[str, Any], prefix: str, call: Any) -> None:
+    """`call` describes the request, in which a misplaced option is looked for."""
+    keywords = _hints.keywords_of(message.DESCRIPTOR)
+    for name in options:
+        if name not in keywords:
+            advice = _hints.advice(str(name), message.DESCRIPTOR, call)
+            raise TypeError(f"there is no option {prefix}{name}; {advice}")
+    # A plain keyword adds to the message that holds it, so that message must be there first.
+    for name in sorted(options, key=lambda name: len(keywords[name])):
+        if options[name] is None:
             continue
-        path = prefix + name
-        if field.containing_oneof and (rival := message.WhichOneof(field.containing_oneof.name)):
-            raise TypeError(f"give {prefix}{rival} or {path}, not both")
-        if field.message_type is None:
-            with blaming(path):
-                _set_scalars(message, field, value)
-        elif field.message_type.GetOptions().map_entry:
-            _set_map(getattr(message, name), field.message_type, value, path)
-        elif is_repeated(field):
-            first = field.message_type.fields[0].name
-            for item in _records(value):
-                # A bare value stands for the first field, as a Seed's id does.
-                record = item if isinstance(item, Mapping | Message) else {first: item}
-                _set_message(getattr(message, name).add(), record, path)
-        else:
-            _set_message(getattr(message, name), value, path)
+        holder = message
+        for step in keywords[name]:
+            holder = getattr(holder, step)
+            holder.SetInParent()
+        if keywords[name] and any(field.name == name for field, _ in holder.ListFields()):
+            raise TypeError(f"{prefix}{name} is given twice, once in {prefix}{keywords[name][0]}")
+        _set_field(holder, holder.DESCRIPTOR.fields_by_name[name], options[name], prefix, call)
 
 
-def _field(message: Descriptor, name: str, prefix: str) -> Any:
-    if name in message.fields_by_name:
-        return message.fields_by_name[name]
-    names = list(message.fields_by_name)
-    close = difflib.get_close_matches(str(name), names, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(names)}"
-    raise TypeError(f"there is no option {prefix}{name}; {hint}")
+def _set_field(message: Any, field: Any, value: Any, prefix: str, call: Any) -> None:
+    path = prefix + field.name
+    if field.containing_oneof and (rival := message.WhichOneof(field.containing_oneof.name)):
+        raise TypeError(f"give {prefix}{rival} or {path}, not both")
+    if field.name == "reached":  # With times, it is short for `adoptions`.
+        with blaming(path):
+            value = _lists.table_or_same(value)
+            if _lists.has_times(value):
+                field = message.DESCRIPTOR.fields_by_name["adoptions"]
+    target = getattr(message, field.name)
+    if field.message_type is None:
+        with blaming(path):
+            if is_repeated(field):
+                target.extend(_scalar(field, item) for item in _lists.people(value))
+            else:
+                setattr(message, field.name, _scalar(field, value))
+    elif field.message_type.GetOptions().map_entry:
+        _set_map(target, field.message_type, value, path)
+    elif is_repeated(field):
+        with blaming(path):
+            records = _records(field.message_type, value)
+        for record in records:
+            _set_message(target.add(), record, path, call)
+    else:
+        is_call = isinstance(message, JobRequest)
+        _set_message(target, value, path, field.message_type if is_call else call)
 
 
-def _set_message(target: Any, value: Any, path: str) -> None:
+def _records(kind: Any, value: Any) -> list[Any]:
+    """The messages of a list, or their fields."""
+    is_by_attribute = isinstance(value, Mapping) and set(value).isdisjoint(kind.fields_by_name)
+    if kind is PeopleFilter.DESCRIPTOR and is_by_attribute:
+        return _matches("attribute", value)
+    items = _READERS.get(kind, _lists.records)(value)
+    first = kind.fields[0].name  # A bare value stands for it, as a Seed's id does.
+    return [item if isinstance(item, Mapping | Message) else {first: item} for item in items]
+
+
+def _set_message(target: Any, value: Any, path: str, call: Any) -> None:
     target.SetInParent()
     if isinstance(value, type(target)):
         target.CopyFrom(value)
     elif isinstance(target, ImportOptions.Rows):
         with blaming(path):
             fields = _rows(value)
-        _fill(target, fields, f"{path}.")
+        _fill(target, fields, f"{path}.", call)
     elif isinstance(value, Mapping):
-        _fill(target, value, f"{path}.")
-    elif isinstance(target, Duration) and isinstance(value, datetime.timedelta):
-        target.FromTimedelta(value)
-    elif isinstance(target, Duration) and isinstance(value, numbers.Real):
-        target.FromNanoseconds(round(float(value) * 1e9))
+        _fill(target, value, f"{path}.", call)
+    elif isinstance(target, PreviousPlan):
+        _fill(target, {"seeds": value}, f"{path}.", call)
+    elif isinstance(target, Duration):
+        with blaming(path):
+            target.FromNanoseconds(round(_times.seconds(value) * 1e9))
+    elif isinstance(target, Timestamp):
+        with blaming(path):
+            target.FromMicroseconds(_times.microseconds_since_1970(value))
     else:
-        wanted = "seconds or a timedelta" if isinstance(target, Duration) else "a dict"
-        raise TypeError(f"{path}: give {wanted}, not {_kind(value)}")
+        names = ", ".join(target.DESCRIPTOR.fields_by_name)
+        raise TypeError(f"{path}: give a dict, not {_kind(value)}; its keys may be {names}")
 
 
 def _rows(value: Any) -> Mapping[str, Any]:
@@ -105,8 +137,11 @@ def _rows(value: Any) -> Mapping[str, Any]:
         raise TypeError('give "all", or a dict such as {"event": "purchase"}')
     if set(value) <= set(ImportOptions.Rows.DESCRIPTOR.fields_by_name):
         return value
-    matches = [{"column": name, "values": list(_items(kept))} for name, kept in value.items()]
-    return {"matching": matches}
+    return {"matching": _matches("column", value)}
+
+
+def _matches(key: str, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [{key: name, "values": list(_lists.items(kept))} for name, kept in values.items()]
 
 
 def _set_map(target: Any, entry: Descriptor, value: Any, path: str) -> None:
@@ -114,48 +149,6 @@ def _set_map(target: Any, entry: Descriptor, value: Any, path: str) -> None:
     with blaming(path):
         for key, item in dict(value).items():
             target[_scalar(key_field, key)] = _scalar(value_field, item)
-
-
-def _set_scalars(message: Message, field: FieldDescriptor, value: Any) -> None:
-    if not is_repeated(field):
-        setattr(message, field.name, _scalar(field, value))
-        return
-    if (table := _table(value)) is not None:
-        if "id" not in table.columns:
-            raise TypeError("give one column, or a table that has the column id")
-        value = table["id"]
-    getattr(message, field.name).extend(_scalar(field, item) for item in _items(value))
-
-
-def _table(value: Any) -> pd.DataFrame | None:
-    """A DataFrame or an Arrow table, with an index named id as a column. None for other values."""
-    if (table := table_of(value)) is not None:
-        value = table.to_pandas(types_mapper=pd.ArrowDtype)  # Integers with blanks stay exact.
-    if not isinstance(value, pd.DataFrame):
-        return None
-    if "id" in value.index.names and "id" not in value.columns:
-        return value.reset_index("id")
-    return value
-
-
-def _records(value: Any) -> Iterable[Any]:
-    if (table := _table(value)) is None:
-        return _items(value)
-    rows = table.to_dict("records")
-    return ({key: cell for key, cell in row.items() if not is_missing(cell)} for row in rows)
-
-
-def _items(value: Any) -> Iterable[Any]:
-    """A single value is a list of one."""
-    if isinstance(value, Mapping) and type(value).__module__.startswith("networkx."):
-        return list(value)  # A view such as graph.nodes, which maps people to their attributes.
-    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
-        return [value]
-    if isinstance(value, set | frozenset):
-        # A set's order differs between processes, and the same request_id needs the same request.
-        return sorted(value, key=text)
-    # A Series' own iterator would widen float32, and hide that an id was rounded.
-    return value.array if isinstance(value, pd.Series) else value
 
 
 def _scalar(field: FieldDescriptor, value: Any) -> Any:
@@ -173,12 +166,15 @@ def _scalar(field: FieldDescriptor, value: Any) -> Any:
 def _string(field: FieldDescriptor, value: Any) -> str:
     if field.name == "graph":
         return graph_name(value, pinned=True)
+    if field.name == "id_type" and isinstance(value, type | np.dtype):
+        return value.__name__.lower() if isinstance(value, type) else value.name
     if isinstance(value, Message) and hasattr(value, "name"):  # A Job or an Embedding.
         return str(value.name)
     # Tuples and frozen sets are ids in NetworkX.
     may_be_text = isinstance(value, str | bytes | tuple | frozenset)
     is_table = hasattr(type(value), "columns")  # A lazy one cannot be iterated over.
-    if is_table or (isinstance(value, Message | Iterable) and not may_be_text):
+    is_result = hasattr(type(value), "warning_codes")
+    if is_table or is_result or (isinstance(value, Message | Iterable) and not may_be_text):
         raise TypeError(f"give text or a number, not {_kind(value)}")
     if is_repeated(field):
         _check_list_item(field, value)
@@ -195,5 +191,7 @@ def _check_list_item(field: FieldDescriptor, value: Any) -> None:
         raise TypeError("give the values, not a path; read the file first")
     if isinstance(value, bool | np.bool_) and field.name not in _LISTS_OF_LABELS:
         raise TypeError("give the values, not a mask of True and False")
+    if isinstance(value, datetime.date) and field.name not in _LISTS_OF_LABELS:
+        raise TypeError("give the people, not times; a table may hold both")
     if isinstance(value, tuple) and len(value) == 1:
         raise TypeError("give the values, not rows of one value each")

@@ -19,7 +19,7 @@ Objects = npt.NDArray[np.object_]
 Column = tuple[str, Any]  # A name, and an Arrow array or Objects that are yet to become text.
 
 # What pandas calls the levels of an unnamed index in Arrow and Parquet. The server knows the first.
-_UNNAMED_INDEX = "__index_level_0__"
+UNNAMED_INDEX = "__index_level_0__"
 _UNNAMED_LEVEL = "__index_level_1__"
 _MOST_FIELDS = 100  # Dicts with more keys among them are maps, whose keys are data.
 _ROW_GROUP = 1 << 17
@@ -34,7 +34,7 @@ def encode(
 ) -> memoryview:
     """Where an index may hold the ends of edges, the server must find the ends by their names."""
     if isinstance(table, pd.DataFrame):
-        columns = _flat(_with_index(table, index_may_hold_ids))
+        columns = _flat(with_index(table, index_may_hold_ids))
     else:
         columns = _flat(zip(table.column_names, table.columns, strict=True))
     if are_edges and has_unnamed_keys(table):
@@ -69,7 +69,7 @@ def has_unnamed_keys(table: pd.DataFrame | pa.Table) -> bool:
     return None in table.index.names and not pd.api.types.is_integer_dtype(table.index)
 
 
-def _with_index(frame: pd.DataFrame, index_may_hold_ids: bool) -> Iterator[tuple[Any, Any]]:
+def with_index(frame: pd.DataFrame, index_may_hold_ids: bool) -> Iterator[tuple[Any, Any]]:
     """A named index comes first, where the server looks for ids that have no common name."""
     index = frame.index
     for level, name in enumerate(index.names):
@@ -78,7 +78,7 @@ def _with_index(frame: pd.DataFrame, index_may_hold_ids: bool) -> Iterator[tuple
     yield from frame.items()
     if index_may_hold_ids and set(index.names) == {None} and not is_row_numbers(index):
         levels = map(index.get_level_values, range(index.nlevels))
-        yield _UNNAMED_INDEX, max(levels, key=lambda values: values.is_unique)  # As ids are.
+        yield UNNAMED_INDEX, max(levels, key=lambda values: values.is_unique)  # As ids are.
 
 
 def _flat(named: Iterable[tuple[Any, Any]]) -> list[Column]:

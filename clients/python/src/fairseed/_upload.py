@@ -12,19 +12,25 @@ import numpy.typing as npt
 import pandas as pd
 from google.protobuf.message import Message
 
-from fairseed import _graphml, _parquet
+from fairseed import _graphml, _id_sources, _id_types, _parquet
 from fairseed._arrow import ArrowTable, table_of
 from fairseed._channel import StrPath
 from fairseed._connection import Connection, request_for
+from fairseed._deadline import Deadline
 from fairseed._errors import Error, blaming
 from fairseed._graphml import NetworkXGraph
 from fairseed._progress import transfer_bar
 from fairseed.v1 import graph_pb2
 from fairseed.v1.embedding_pb2 import Embedding
-from fairseed.v1.fairseed_service_pb2 import UploadEmbeddingRequest, UploadGraphRequest
+from fairseed.v1.fairseed_service_pb2 import (
+    GetGraphRequest,
+    UploadEmbeddingRequest,
+    UploadGraphRequest,
+)
 
 _PIECE_BYTES = 1 << 20  # As the contract advises.
-
+# The command line's. Under it the server refuses a table that looks directed.
+DEFAULT_DIRECTION = graph_pb2.DIRECTION_ASSUME_UNDIRECTED
 
 Table = pd.DataFrame | pd.Series | ArrowTable | StrPath | Sequence[StrPath]
 Vectors = pd.DataFrame | ArrowTable | StrPath | npt.NDArray[np.floating[Any]]
@@ -54,23 +60,41 @@ class _Part:
 def upload_graph(
     connection: Connection,
     header: UploadGraphRequest.Header,
-    tables: Mapping[str, object],
+    sources: Mapping[str, object],
+    deadline: Deadline,
     progress: bool | None,
 ) -> graph_pb2.Graph:
-    settle_direction(header.options, tables["edges"])
-    parts = [part for table, source in tables.items() for part in _parts(table, source)]
-    graph: graph_pb2.Graph = _send(connection, "UploadGraph", header, parts, progress)
+    options = header.options
+    _id_types.check(options.id_type)
+    options.direction = options.direction or DEFAULT_DIRECTION
+    _check_direction(options.direction, sources["edges"])
+    tables, parts = _read(sources)
+    options.id_type = options.id_type or _id_sources.of_upload(tables, options)
+    graph: graph_pb2.Graph = _send(connection, "UploadGraph", header, parts, deadline, progress)
     return graph
 
 
 def append_graph(
     connection: Connection,
     header: UploadGraphRequest.Header,
-    tables: Mapping[str, object],
+    sources: Mapping[str, object],
+    deadline: Deadline,
     progress: bool | None,
 ) -> graph_pb2.Graph:
-    parts = [part for table, source in tables.items() for part in _parts(table, source)]
-    graph: graph_pb2.Graph = _send(connection, "AppendGraph", header, parts, progress)
+    """The server takes each option that the header lacks from the graph's last upload."""
+    options = header.options
+    _id_types.check(options.id_type)
+    if all(source is None for source in sources.values()):
+        raise TypeError("give edges, nodes or events to append")
+    if isinstance(sources["edges"], NetworkXGraph):
+        stored = connection.call("GetGraph", GetGraphRequest(name=header.name), deadline)
+        _check_direction(options.direction or stored.direction, sources["edges"])
+        if stored.import_options.source_column and not options.source_column:
+            options.source_column, options.target_column = "source", "target"
+    if isinstance(nodes := sources["nodes"], pd.Series) and nodes.index.names == [None]:
+        options.id_column = options.id_column or "id"  # As _attribute names the index.
+    _, parts = _read(sources)
+    graph: graph_pb2.Graph = _send(connection, "AppendGraph", header, parts, deadline, progress)
     return graph
 
 
@@ -79,15 +103,21 @@ def upload_embedding(
     header: UploadEmbeddingRequest.Header,
     vectors: Vectors,
     ids: Ids | None,
+    deadline: Deadline,
     progress: bool | None,
 ) -> Embedding:
     parts = [_vectors(vectors)] if ids is None else [_vectors(vectors), _ids(ids)]
-    embedding: Embedding = _send(connection, "UploadEmbedding", header, parts, progress)
+    embedding: Embedding = _send(connection, "UploadEmbedding", header, parts, deadline, progress)
     return embedding
 
 
 def _send(
-    connection: Connection, method: str, header: Message, parts: list[_Part], progress: bool | None
+    connection: Connection,
+    method: str,
+    header: Message,
+    parts: list[_Part],
+    deadline: Deadline,
+    progress: bool | None,
 ) -> Any:
     with transfer_bar(sum(part.size for part in parts), progress) as bar:
 
@@ -102,7 +132,7 @@ def _send(
             bar.set_description_str("importing")
 
         try:
-            return connection.send(method, requests)
+            return connection.send(method, requests, deadline)
         except Error as error:
             hints = [part.hint for part in parts if part.hint]
             if error.code != "INVALID_ARGUMENT" or not hints:
@@ -110,13 +140,24 @@ def _send(
             raise Error(error.code, error.reason, ". ".join([error.message, *hints])) from None
 
 
-def settle_direction(options: graph_pb2.ImportOptions, edges: object) -> None:
-    """The command line's default, under which the server refuses a table that looks directed."""
-    if not options.direction:
-        options.direction = graph_pb2.DIRECTION_ASSUME_UNDIRECTED
-    one_way = options.direction in (graph_pb2.DIRECTION_INFLUENCES, graph_pb2.DIRECTION_FOLLOWS)
+def _check_direction(direction: int, edges: object) -> None:
+    one_way = direction in (graph_pb2.DIRECTION_INFLUENCES, graph_pb2.DIRECTION_FOLLOWS)
     if one_way and isinstance(edges, NetworkXGraph) and not edges.is_directed():
         raise ValueError("an undirected NetworkX graph does not keep which end of an edge is first")
+
+
+def _read(sources: Mapping[str, object]) -> tuple[dict[str, object], list[_Part]]:
+    """Gives each source as a table, if it is one, and the parts to send. A stream is read once."""
+    tables, parts = {}, []
+    for table, source in sources.items():
+        with blaming(table):
+            if isinstance(source, pd.Series):
+                source = _attribute(source) if table == "nodes" else _named_column(source)
+            elif (rows := table_of(source)) is not None:
+                source = rows
+        tables[table] = source
+        parts += _parts(table, source)
+    return tables, parts
 
 
 def _parts(table: str, source: object) -> list[_Part]:
@@ -124,9 +165,6 @@ def _parts(table: str, source: object) -> list[_Part]:
         return []
     if isinstance(source, str | os.PathLike):
         return [_file(table, Path(source))]
-    if isinstance(source, pd.Series):
-        with blaming(table):
-            source = _attribute(source) if table == "nodes" else _named_column(source)
     if part := _encoded(table, source):
         return [part]
     if isinstance(source, NetworkXGraph) and table == "edges":
