@@ -53,19 +53,17 @@ std::string Headline(const v1::ReviewCampaignResponse& reply, const Omissions&) 
       reply.active_seeds() < planned ? absl::StrCat(" Of the ", Thousands(planned), " seeds, ",
                                                     Thousands(reply.active_seeds()), " took part.")
                                      : "",
-      reply.has_fairness_percentile() ? AboutFairness(reply) : "");
+      reply.has_fairness_percentile() ? AboutFairness(reply) : "",
+      " This is an attribution, and no experiment.");
 }
 
 Document Describe(const v1::ReviewCampaignResponse& reply) {
   const HeadCounts counts(reply.request().campaign());
   Document document = {
-      Paragraph{absl::StrCat("This is an attribution, and no experiment. An adoption is put down "
-                             "to the seeds as far as its "
-                             "referrers, or else the model, lead back to one of the ",
-                             Thousands(reply.active_seeds()),
-                             " who took part. Some of those people might have adopted without "
-                             "them. Only a random part of the "
-                             "audience that is held out of a campaign can measure that.")}};
+      Paragraph{"An adoption is put down to the seeds as far as its referrers, or else the model, "
+                "lead back to one of them. "
+                "Some of those people might have adopted without the campaign. Only a random part "
+                "of the audience that is held out of it can measure that."}};
   if (reply.running()) {
     document.emplace_back(Paragraph{absl::StrCat(
         "For its end, the forecast from before the campaign is ",

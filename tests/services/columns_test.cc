@@ -120,9 +120,14 @@ TEST_F(Columns, EveryFieldThatNamesOneIsHeldToTheList) {
     if (path.back()->name() == "graph") continue;
     for (const char* name : {"secret", " SECRET_topic", "secre", "absent", ""}) {
       std::string call = Setting(path, name);
-      const size_t subject =
-          path[1]->name() == "campaign" ? call.find("campaign", call.find('{')) : 0;
-      call.insert(call.find('{', subject) + 1, " graph: 'graphs/g' ");
+      const size_t inside = call.find('{') + 1;
+      if (path[1]->name() == "campaign") {
+        call.insert(call.find('{', inside) + 1, " graph: 'graphs/g' ");
+      } else {
+        call.insert(inside, path[0]->name() == "review_campaign"
+                                ? " campaign { graph: 'graphs/g' } "
+                                : " graph: 'graphs/g' ");
+      }
       calls.push_back(call);
       if (names_column && absl::StrContainsIgnoreCase(name, "secre")) refused.insert(call);
     }

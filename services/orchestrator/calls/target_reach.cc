@@ -77,7 +77,8 @@ absl::Status OutOfReach(double target, const v1::MethodResult& most) {
 absl::Status OpenLimits(v1::FindFairSeedsRequest& request, const Graph& graph) {
   const std::string option = OptionName("target_reach");
   if (!(request.target_reach() > 0 && request.target_reach() < 1))
-    return InvalidArgument(option, " must be above 0 and below 100%");
+    return InvalidArgument(
+        option, " is a share of each group, and must be more than none and less than all of it");
   if (request.method() > v1::METHOD_OPTIMIZE || request.targets().ByteSizeLong() > 0 ||
       (request.objective() != v1::OBJECTIVE_UNSPECIFIED &&
        request.objective() != v1::OBJECTIVE_MAXIMIN))

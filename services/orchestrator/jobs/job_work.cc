@@ -5,6 +5,7 @@
 #include "lib/base/guarded.h"
 #include "lib/base/status_macros.h"
 #include "lib/campaign/requests.h"
+#include "lib/report/headline.h"
 #include "lib/report/warning_text.h"
 #include "services/orchestrator/calls/plan.h"
 #include "services/orchestrator/catalog/stored.h"
@@ -32,6 +33,7 @@ absl::StatusOr<v1::JobResult> RunOnce(internal::JobRecord record, const Steps& s
     *reply.mutable_graph() = record.graph();
     *reply.mutable_request() = call;
     reply.set_fairseed_version(FAIRSEED_VERSION);
+    if constexpr (requires { reply.headline(); }) reply.set_headline(Headline(reply, {}));
     FS_ASSIGN_OR_RETURN(const std::string digest,
                         steps.workspace.artifacts().Put(steps.scope, RenderReport(reply, extras)));
     reply.set_report(ArtifactName(steps.scope, digest));

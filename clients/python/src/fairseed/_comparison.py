@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairseed import _headlines, _printing, _reach
+from fairseed import _printing, _reach
 from fairseed._enums import word
 from fairseed._frames import Labels, frame, labelled, row_each, stack
 from fairseed._reach_result import ReachResult
@@ -71,7 +71,7 @@ class Comparison(ReachResult[campaign_pb2.CompareMethodsResponse]):
 
     def _sections(self) -> list[str]:
         return [
-            _printing.paragraph(*_headlines.cautions(self.message)),
+            _printing.paragraph(self.message.headline),
             _printing.table(self.summary),
             _printing.table(self.returns) if self.message.request.budgets else "",
         ]

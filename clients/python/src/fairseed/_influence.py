@@ -4,7 +4,7 @@ import functools
 
 import pandas as pd
 
-from fairseed import _files, _headlines, _printing
+from fairseed import _files, _printing
 from fairseed._enums import word
 from fairseed._reach import Interval
 from fairseed._result import Result
@@ -59,7 +59,7 @@ class Influence(Result[LearnInfluenceResponse]):
     def _sections(self) -> list[str]:
         groups = self.groups[["attribute", "value", "size", "adoptions", "influenced_share"]]
         return [
-            _printing.paragraph(*_headlines.about_influence(self.message)),
+            _printing.paragraph(self.message.headline),
             _printing.table(groups) if len(groups) else "",
         ]
 

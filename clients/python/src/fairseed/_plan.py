@@ -4,7 +4,7 @@ import functools
 
 import pandas as pd
 
-from fairseed import _files, _headlines, _printing, _reach
+from fairseed import _files, _printing, _reach
 from fairseed._enums import word
 from fairseed._frames import stack
 from fairseed._reach import Group, Interval
@@ -105,15 +105,12 @@ class SeedsResult(ReachResult[M]):
     def _others(self) -> dict[str, campaign_pb2.MethodResult]:
         return {}
 
-    def _headline(self) -> list[str]:
-        return [*_headlines.cautions(self._reply), *_headlines.about_seeds(self._reply)]
-
     def _sections(self) -> list[str]:
         seeds = self._reply.seeds
         ids = ", ".join(seed.id for seed in seeds[:_SEEDS_PRINTED])
         more = len(seeds) - _SEEDS_PRINTED
         return [
-            _printing.paragraph(*self._headline()),
+            _printing.paragraph(self._reply.headline),
             _printing.table(self.table, index=True),
             _printing.paragraph("Seeds:", ids, f"and {more:,} more" if more > 0 else ""),
         ]
@@ -160,9 +157,6 @@ class Plan(SeedsResult[campaign_pb2.FindFairSeedsResponse]):
         if reply.HasField("middle_course"):
             others["middle-course"] = reply.middle_course.result
         return others | {f"frontier-{i}": point for i, point in enumerate(reply.frontier, 1)}
-
-    def _headline(self) -> list[str]:
-        return [*super()._headline(), *_headlines.about_targets(self.message)]
 
 
 class Evaluation(SeedsResult[campaign_pb2.EvaluateSeedsResponse]):

@@ -35,17 +35,6 @@ def amount(number: float) -> str:
     return f"{number:,.6f}".rstrip("0").rstrip(".")
 
 
-def counted(count: int, one: str, several: str) -> str:
-    return f"{count:,} {one if count == 1 else several}"
-
-
-def duration(seconds: float) -> str:
-    for length, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
-        if seconds >= 2 * length:
-            return f"{amount(round(seconds / length, 1))} {unit}"
-    return counted(round(seconds), "second", "seconds")
-
-
 _AMOUNTS: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(["budget", "cost"], amount),
     **dict.fromkeys(["cost_per_person", "cost_per_added_person"], "{:,.2f}".format),

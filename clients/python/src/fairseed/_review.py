@@ -4,7 +4,7 @@ import datetime
 
 import pandas as pd
 
-from fairseed import _headlines, _printing, _reach
+from fairseed import _printing, _reach
 from fairseed._reach import Interval
 from fairseed._reach_result import ReachResult
 from fairseed.v1.review_pb2 import ReviewCampaignResponse
@@ -77,9 +77,7 @@ class Review(ReachResult[ReviewCampaignResponse]):
         return table.drop(columns=["low", "high"]).rename(columns={"plan": "forecast"})
 
     def _sections(self) -> list[str]:
-        reply = self.message
         return [
-            _printing.paragraph(*_headlines.cautions(reply), *_headlines.about_review(reply)),
+            _printing.paragraph(self.message.headline),
             _printing.table(self.table, index=True),
-            _printing.paragraph(_headlines.about_attribution(reply)),
         ]
