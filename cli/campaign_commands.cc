@@ -102,6 +102,7 @@ class Find final : public SeedsCommand {
     if (request_.has_previous() && previous_->empty())
       return InvalidArgument("--tolerance needs --previous");
     FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import, stop));
+    session_.reads_adoptions = lists_.has_reached();
     // Tonight's plan may take the place of last night's.
     if (!output_.empty() && output_ == *previous_) inputs.erase(std::ranges::find(inputs, output_));
     request_.set_people_reach(!people_output_.empty());
@@ -152,6 +153,7 @@ class Evaluate final : public SeedsCommand {
       return InvalidArgument(Printable(*engaged_.begin()), " is engaged, and is not in ",
                              Printable(seeds_));
     FS_ASSIGN_OR_RETURN(auto inputs, lists_.Read(session_.files.import, stop));
+    session_.reads_adoptions = lists_.has_reached();
     inputs.push_back(seeds_);
     request_.set_people_reach(!people_output_.empty());
     return RunJob({people_output_}, inputs, stop,
@@ -186,6 +188,7 @@ class Review final : public JobCommand {
 
   absl::Status Run(const std::stop_token& stop) override {
     const v1::ImportOptions& import = session_.files.import;
+    session_.reads_adoptions = true;
     if (!planned_.empty()) {
       if (!session_.connection.is_persistent())
         return InvalidArgument("--job needs --server or --data-dir");

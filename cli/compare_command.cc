@@ -68,6 +68,7 @@ class Compare final : public JobCommand {
       request_.clear_budgets();
     }
     FS_ASSIGN_OR_RETURN(const auto lists, lists_.Read(session_.files.import, stop));
+    session_.reads_adoptions = lists_.has_reached();
     return RunJob({output_}, lists, stop, [&](Session& session, const v1::JobResult& result) {
       Files files;
       if (!output_.empty()) files.emplace_back(output_, RunsCsv(result.compare_methods()));

@@ -5,6 +5,7 @@
 #include "google/protobuf/util/time_util.h"
 #include "lib/base/errors.h"
 #include "lib/base/status_macros.h"
+#include "lib/campaign/convert.h"
 #include "lib/io/seed_table.h"
 #include "lib/io/times.h"
 #include "lib/storage/location.h"
@@ -21,6 +22,9 @@ ImportOptions ListOptions(const v1::ImportOptions& import) {
     options.log.date_order = import.date_order() == v1::DATE_ORDER_DAY_FIRST
                                  ? DateOrder::kDayFirst
                                  : DateOrder::kMonthFirst;
+  options.log.keep.all = import.keep_events().all();
+  for (const auto& match : import.keep_events().matching())
+    options.log.keep.matching.push_back({match.column(), ToVector(match.values())});
   return options;
 }
 

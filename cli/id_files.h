@@ -45,6 +45,8 @@ class IdFiles {
   absl::StatusOr<std::vector<std::string>> Read(const v1::ImportOptions& import,
                                                 const std::stop_token& stop) const;
 
+  bool has_reached() const { return !reached_.empty(); }
+
  private:
   struct File {
     Field field;

@@ -47,6 +47,7 @@ absl::Status SessionOptions::Check() const {
     v1::ImportOptions for_graph = files.import;  // Without what also holds for a list of people.
     for_graph.clear_encoding();
     for_graph.clear_date_order();
+    if (reads_adoptions) for_graph.clear_keep_events();
     for_graph.clear_blank_values();
     if (!(files.nodes + files.backtest_events).empty() || for_graph.ByteSizeLong() > 0) {
       return absl::InvalidArgumentError(

@@ -20,6 +20,7 @@ struct SessionOptions {
   std::string vectors;  // A file to upload as the stored embedding of a request to score.
   std::string request_id;
   bool detach = false;
+  bool reads_adoptions = false;    // From a file, to which --keep-events applies too.
   bool graph_is_optional = false;  // The request names a job that has one.
 
   void Declare(Flags& flags);

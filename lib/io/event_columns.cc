@@ -220,7 +220,10 @@ std::optional<TimeColumns> FindTimeColumns(std::span<const std::string> columns)
 absl::StatusOr<AdoptionColumns> ChooseAdoptionColumns(const Table& table) {
   if (const std::vector<size_t> times = TimeCandidates(table.columns); times.size() > 1)
     return AskForColumn(table, times, "times", "rename or remove the others");
-  return AdoptionColumns{FindTimeColumns(table.columns), FindColumn(table.columns, kReferrerNames)};
+  const std::vector<size_t> items = Candidates(table.columns, FitOfItem);
+  const bool has_items = items.size() == 1 && FitOfItem(table.columns[items[0]]) == Fit::kFirm;
+  return AdoptionColumns{FindTimeColumns(table.columns), FindColumn(table.columns, kReferrerNames),
+                         has_items ? std::optional(items[0]) : std::nullopt};
 }
 
 std::vector<size_t> PersonCandidates(std::span<const std::string> columns) {

@@ -45,6 +45,7 @@ struct EventColumns {
 struct AdoptionColumns {
   std::optional<TimeColumns> when;
   std::optional<size_t> referrer;
+  std::optional<size_t> item;
 };
 absl::StatusOr<AdoptionColumns> ChooseAdoptionColumns(const Table& table);
 

@@ -7,13 +7,16 @@
 
 #include "absl/strings/str_split.h"
 #include "lib/base/errors.h"
+#include "lib/base/numbers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
+#include "lib/graph/names.h"
 #include "lib/io/column_names.h"
 #include "lib/io/event_columns.h"
 #include "lib/io/export.h"
 #include "lib/io/file_reader.h"
 #include "lib/io/ids.h"
+#include "lib/io/row_kinds.h"
 
 namespace fairseed {
 namespace {
@@ -49,6 +52,25 @@ absl::StatusOr<Table> OpenList(FileReader& reader, InputFile file) {
   return reader.OpenTable(
       std::move(content),
       {.is_header = [](auto names) { return !IdColumns(names).empty(); }, .when_unsure = false});
+}
+
+// With only the rows that `options` keep. A filter on a column that the table lacks is for the log.
+// `table` must outlive the result, whose reading fails if the rows are of several kinds.
+Table KeptRows(const Table& table, const AdoptionColumns& columns, ImportOptions options) {
+  std::erase_if(options.log.keep.matching,
+                [&](const auto& match) { return !RequireColumn(table, match.column).ok(); });
+  std::vector<size_t> taken;
+  for (const std::optional<size_t> column : {columns.referrer, columns.item}) {
+    if (column) taken.push_back(*column);
+  }
+  Table kept = table;
+  kept.read = [&table, taken, options](const Table::Consumer& consume) {
+    RowKinds kinds(RowsOf::kLog, options);
+    FS_RETURN_IF_ERROR(kinds.ChooseColumns(table, IdColumns(table.columns), taken));
+    FS_RETURN_IF_ERROR(kinds.Read(table, {}, consume));
+    return kinds.Finish(table.name, /*every_value=*/false);
+  };
+  return kept;
 }
 
 // Also gives each row to `more`.
@@ -95,7 +117,19 @@ absl::StatusOr<std::vector<AdoptionRow>> ReadAdoptions(InputFile file, const Imp
   const BlankValues blanks(options.blank_values);
   TimeColumn when(options.log.date_order);
   std::vector<AdoptionRow> adoptions;
+  const bool is_log = columns.when || !may_be_empty;
+  std::string last_item;
   const auto add = [&](const Rows& rows, size_t row) {
+    if (is_log && columns.item) {
+      const std::string item = FoldCase(WithoutZeroDecimals(rows.columns[*columns.item][row]));
+      if (!adoptions.empty() && item != last_item) {
+        return table.ErrorAt(rows.numbers[row], "the column ", Quoted(table.columns[*columns.item]),
+                             " has several items; keep the campaign's with ",
+                             OptionName("keep_events"),
+                             ", or remove that column if all are the campaign's");
+      }
+      last_item = item;
+    }
     AdoptionRow& added = adoptions.emplace_back();
     if (columns.referrer && !blanks.Contains(rows.columns[*columns.referrer][row]))
       added.referrer = UnguardField(rows.columns[*columns.referrer][row]);
@@ -105,7 +139,9 @@ absl::StatusOr<std::vector<AdoptionRow>> ReadAdoptions(InputFile file, const Imp
     const absl::Status read = when.Add(time);
     return read.ok() ? read : table.ErrorAt(rows.numbers[row], read.message());
   };
-  FS_ASSIGN_OR_RETURN(std::vector<std::string> ids, ReadIds(table, may_be_empty, add));
+  FS_ASSIGN_OR_RETURN(
+      std::vector<std::string> ids,
+      ReadIds(is_log ? KeptRows(table, columns, options) : table, may_be_empty, add));
   std::vector<std::string> notes;
   const absl::StatusOr<std::vector<int64_t>> times = when.Finish(notes);
   if (!times.ok()) return InvalidArgument(table.name, ": ", times.status().message());

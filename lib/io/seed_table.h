@@ -25,7 +25,9 @@ struct AdoptionRow {
 };
 
 // The same, with a table's columns "time" and "referrer" if it has them, under any name that they
-// may have in a log. Of the options, the encoding, the blank values and the order of dates count.
+// may have in a log. An outcome, which may not be empty, and any table with times must be of one
+// item and one kind of event, once the log's filter has applied. Of the other options, the
+// encoding, the blank values and the order of dates count.
 absl::StatusOr<std::vector<AdoptionRow>> ReadAdoptions(InputFile file, const ImportOptions& options,
                                                        bool may_be_empty);
 

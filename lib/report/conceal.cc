@@ -174,12 +174,14 @@ class Concealer {
       warnings.Add("Targets whose results would reveal such a group's reach are not shown.");
     if (!discretion_.names_seeds) {
       warnings.Add(
-          "This report names no one. The flag --report-seeds, or report.seeds in the API, lists "
+          "This report names no one. The flag `--report-seeds`, or `report.seeds` in the API, "
+          "lists "
           "the seeds.");
     }
     if (ConcealRequest(request, withheld_, discretion_)) {
       warnings.Add(
-          "The request below leaves out people's ids, or values that fewer than five people have.");
+          "The `request` below leaves out people's ids, or values that fewer than five people "
+          "have.");
     }
     return omissions_;
   }
@@ -209,7 +211,8 @@ void ConcealImport(v1::Graph& graph, std::vector<Warning> all, Warnings& warning
         "has them.");
   if (!graph.import_options().keep().empty() &&
       ConcealFilters(*graph.mutable_import_options()->mutable_keep(), discretion)) {
-    warnings.Add("Values that fewer than five people have are left out of the filters below.");
+    warnings.Add(
+        "Values that fewer than five people have are left out of the filters in `keep` below.");
   }
 }
 

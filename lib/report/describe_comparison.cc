@@ -95,8 +95,9 @@ Document Describe(const v1::CompareMethodsResponse& reply) {
   }
   if (reply.curves(0).points(0).has_cost())
     add("Cost", [](const Point& point) { return Amount(point.cost()); });
-  add("Seconds to train and select",
-      [](const Point& point) { return absl::StrFormat("%.2f", point.seconds()); });
+  if (!sweep.by_budget)
+    add("Seconds to train and select",
+        [](const Point& point) { return absl::StrFormat("%.2f", point.seconds()); });
   AddInferenceQuality(reply.assumptions(), document);
   AddNotes(reply.warnings(), document);
   return document;

@@ -141,10 +141,11 @@ template <typename Reply>
 std::string OneCampaign(const Reply& reply) {
   if (IsGuessed(reply.assumptions()) || !reply.reach().total().has_campaign_range()) return "";
   const v1::Interval& range = reply.reach().total().campaign_range();
-  return absl::StrCat(
-      " Nine times in ten, one campaign reaches ",
-      HeadCounts(reply.request()).Range(range.low(), range.high(), reply.reach().audience_size()),
-      ".");
+  const std::string ends =
+      HeadCounts(reply.request()).Range(range.low(), range.high(), reply.reach().audience_size());
+  return IsOfAdoptions(reply.assumptions())
+             ? " In nine campaigns out of ten, " + ends + " adopt."
+             : " Nine times in ten, one campaign reaches " + ends + ".";
 }
 
 std::string WhoLeast(const v1::Reach& reach, const HeadCounts& counts, const Omissions& omissions) {
@@ -220,7 +221,7 @@ std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& o
            : "audience";
   std::string text = absl::StrCat(
       Caution(reply), "At ", Sweep(reply.request()).Last(), ", ", NameOf(best.contender()),
-      " gives the ", who, " the most: ",
+      " gives the ", who, reply.curves_size() > 1 ? " the most: " : " ",
       runs > 1 ? absl::StrCat(Share(value(best)), " on average over ", runs, " runs")
       : fair   ? ShareOf(last(best).worst_group())
                : ShareOf(last(best).total()),
@@ -229,7 +230,7 @@ std::string Headline(const v1::CompareMethodsResponse& reply, const Omissions& o
     absl::StrAppend(&text, " It gives ", Share(trailing->fraction()),
                     " to a group that does not count toward fairness (", WithSize(*trailing), ").");
   }
-  return text;
+  return text + AboutReturns(best);
 }
 
 }  // namespace fairseed

@@ -26,9 +26,10 @@ h1{font-size:1rem;color:#555;font-weight:600}.answer{font-size:1.3rem;line-heigh
 h2{font-size:1.15rem;margin:2rem 0 .6rem}h3{font-size:1rem;margin:1.3rem 0 .3rem}
 .scroll{overflow-x:auto;margin:.8rem 0}table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
 td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;white-space:nowrap}
-td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;min-width:6.5rem}
+th{white-space:normal;overflow-wrap:normal;vertical-align:bottom}
+td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;overflow-wrap:break-word;max-width:16rem}
 @media(max-width:30rem){td,th{white-space:normal;overflow-wrap:normal;padding:.25rem .2rem}table{font-size:.78rem}
-td:first-child,th:first-child{min-width:5rem}.answer{font-size:1.15rem}}
+td:first-child,th:first-child{max-width:7rem}.answer{font-size:1.15rem}}
 details{margin-top:2rem;font-size:.9rem}summary{color:#555;cursor:pointer}
 pre{background:#f4f4f4;padding:.7rem;font-size:.8rem;white-space:pre-wrap})";
 
@@ -96,8 +97,9 @@ std::string SeedTable(const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,
 struct Parts {
   std::string title;
   std::string headline;
-  std::string figures;  // HTML, below the opening paragraphs.
-  std::string details;  // HTML, below the reply's own text.
+  std::string figures;        // HTML, below the opening paragraphs.
+  std::string details;        // HTML, below the reply's own text.
+  size_t leading_blocks = 0;  // Of that text, which stand above the figures with those paragraphs.
 };
 
 std::string Json(const google::protobuf::Message& message) {
@@ -119,16 +121,17 @@ std::string Withheld() {
          "</body></html>\n";
 }
 
-// Ends each warning before a later sentence that names an option, and returns those warnings whole.
+// Takes out each warning's sentences from the first that names an option, and returns those
+// warnings whole.
 Document TakeHints(google::protobuf::RepeatedPtrField<std::string>& warnings) {
   Document hints;
   for (std::string& warning : warnings) {
     const size_t option = warning.find('`');
-    const size_t stop = warning.rfind(". ", option);
-    if (option == std::string::npos || stop == std::string::npos) continue;
+    if (option == std::string::npos) continue;
     hints.emplace_back(Paragraph{warning});
-    warning.resize(stop + 1);
+    warning.resize(warning.rfind(". ", option) + 1);  // npos + 1 is 0.
   }
+  warnings.erase(std::remove(warnings.begin(), warnings.end(), ""), warnings.end());
   return hints;
 }
 
@@ -140,8 +143,10 @@ std::string Page(const Parts& parts, Reply& reply, const ReportExtras& extras,
     absl::StrAppend(&html, R"(<p class="answer">)", EscapeHtml(parts.headline), "</p>");
   const Document hints = TakeHints(*reply.mutable_warnings());
   const Document document = Describe(reply);
-  const auto rest = std::ranges::find_if_not(
-      document, [](const Block& block) { return std::holds_alternative<Paragraph>(block); });
+  const auto rest =
+      std::ranges::find_if_not(
+          document, [](const Block& block) { return std::holds_alternative<Paragraph>(block); }) +
+      parts.leading_blocks;
   absl::StrAppend(&html, ToHtml(std::span(document.begin(), rest)), parts.figures,
                   ToHtml(std::span(rest, document.end())), parts.details);
   if constexpr (requires { DescribeMethod(reply); }) html += ToHtml(DescribeMethod(reply));
@@ -205,8 +210,11 @@ std::string RenderReport(v1::CompareMethodsResponse reply, const ReportExtras& e
   const Discretion discretion(reply.request().campaign().report(), extras.people_with);
   if (discretion.Hides(reply.curves(0).points(0).reach().audience_size())) return Withheld();
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
+  Document returns;
+  AddReturns(reply, returns);
   return Page(
-      {"Methods compared", Headline(reply, omissions), ComparisonFigures(reply), SeedLists(reply)},
+      {returns.empty() ? "Methods compared" : "Budgets compared", Headline(reply, omissions),
+       ComparisonFigures(reply), SeedLists(reply), returns.size()},
       reply, extras, discretion);
 }
 

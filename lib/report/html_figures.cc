@@ -105,7 +105,8 @@ std::string ComparisonFigures(const v1::CompareMethodsResponse& reply) {
     add("Reach of " + NameOf(groups[g]), "%",
         [g](const Point& point) { return 100 * point.reach().groups(g).fraction(); });
   }
-  add("Time to train and select", "Seconds", [](const Point& point) { return point.seconds(); });
+  if (!sweep.by_budget)
+    add("Time to train and select", "Seconds", [](const Point& point) { return point.seconds(); });
   return Grid(html);
 }
 

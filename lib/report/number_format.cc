@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "lib/report/text.h"
 
 namespace fairseed {
 namespace {
@@ -50,7 +52,12 @@ std::string PercentRoundedUp(double fraction) {
   return WithDigits(RoundUp(percent, DecimalsFor(percent, 3, 2)), 3, 2);
 }
 
-std::string Amount(double sum) { return absl::StrFormat("%.13g", sum); }
+std::string Amount(double sum) {
+  std::string text = absl::StrFormat("%.13g", sum);
+  if (sum < 1000 || absl::StrContains(text, 'e')) return text;
+  const size_t point = std::min(text.find('.'), text.size());
+  return text.replace(0, point, Thousands(std::stoll(text)));
+}
 
 std::string Duration(double seconds) {
   constexpr std::pair<double, const char*> kUnits[] = {

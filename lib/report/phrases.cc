@@ -76,7 +76,7 @@ std::string DescribeLogs(const v1::Graph& graph) {
     add(log.referrals(), "referrals");
     add(log.other_kinds(), "rows of other kinds dropped");
     add(log.outside_graph(), "rows of people outside the graph dropped");
-    add(log.outsiders_brought_in(), "of those, brought in by people in it");
+    add(log.outsiders_brought_in(), "outsiders whom people in it brought in");
     add(log.incomplete(), "incomplete rows dropped");
     add(log.repeats(), "repeats dropped");
     add(log.out_of_order(), "rows out of order");

@@ -26,13 +26,10 @@ void ExplainReach(const std::vector<PlanColumn>& columns, const v1::Assumptions&
     }
   }
   if (first.total().has_campaign_range())
-    absl::StrAppend(&text, "\"One campaign\" is where nine in ten would fall, ",
-                    columns.size() > 1 ? "with this plan. " : "with these seeds. ");
-  if (first.has_left_out()) {
-    absl::StrAppend(&text, "\"Left out\" is the share whose own chance, from ",
-                    columns.size() > 1 ? "this plan" : "these seeds", ", is under 1 in 100. ");
-  }
-  if (assumptions.trends().departed() > 0 && !first.groups().empty())
+    text += "\"One campaign\" is where nine in ten would fall. ";
+  if (first.has_left_out())
+    text += "\"Left out\" is the share whose own chance is under 1 in 100. ";
+  if (assumptions.trends().departed() > 0)
     text += "\"Departed\" is the share who seem to have left, and so cannot be reached. ";
   const bool learned = IsOfAdoptions(assumptions);
   if (first.total().has_credible_interval()) {
@@ -80,55 +77,75 @@ void AddOtherFigures(const std::vector<PlanColumn>& columns, Document& document)
   if (table.rows.size() > 1) document.emplace_back(std::move(table));
 }
 
-void AddGroupTable(const std::vector<PlanColumn>& columns, const v1::Assumptions& assumptions,
-                   Document& document) {
+// A row for everyone and for each group. `cells` gives a row's figures from what `of` picks out of
+// a reach.
+template <typename Cells>
+void AddByGroup(std::vector<std::string> header, const v1::Reach& first, const Cells& cells,
+                Document& document) {
+  TextTable table{{std::move(header)}};
+  const auto add = [&](std::string label, const auto& of) {
+    std::vector<std::string>& row = table.rows.emplace_back(cells(of));
+    row.insert(row.begin(), std::move(label));
+  };
+  add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });
+  for (bool counted = true; const GroupRow& row : RowsOf(first)) {
+    if (std::exchange(counted, row.counted) != row.counted)
+      table.rows.push_back({"Reported only:"});
+    add(row.label, std::bind_front(&GroupRow::Of, row));
+  }
+  document.emplace_back(std::move(table));
+}
+
+void AddPlansByGroup(const std::vector<PlanColumn>& columns, const v1::Assumptions& assumptions,
+                     Document& document) {
   const v1::Reach& first = *columns[0].reach;
-  TextTable table;
-  // A row's last three cells are of the first column alone.
-  const bool has_departed = assumptions.trends().departed() > 0 && !first.groups().empty();
-  const auto add = [&](std::string label, std::string size, const auto& cell, std::string range,
-                       std::string left_out, std::string departed) {
-    std::vector<std::string>& row =
-        table.rows.emplace_back(std::vector{std::move(label), std::move(size)});
-    for (const PlanColumn& column : columns) row.push_back(cell(column));
-    if (first.total().has_campaign_range()) row.push_back(std::move(range));
-    if (first.has_left_out()) row.push_back(std::move(left_out));
+  std::vector<std::string> header = {IsOfAdoptions(assumptions) ? "Who adopts" : "Who is reached",
+                                     "People"};
+  for (const PlanColumn& column : columns) header.push_back(column.title + ", %");
+  const auto cells = [&](const auto& of) {
+    std::vector<std::string> row = {Thousands(first.audience_size())};
+    if constexpr (requires { of(first).size(); }) row = {Thousands(of(first).size())};
+    for (const PlanColumn& column : columns) row.push_back(WithMargin(of(*column.reach)));
+    return row;
+  };
+  AddByGroup(std::move(header), first, cells, document);
+}
+
+// What is known of the first plan alone.
+void AddOwnFigures(const PlanColumn& plan, const v1::Assumptions& assumptions, Document& document) {
+  const v1::Reach& reach = *plan.reach;
+  const bool has_range = reach.total().has_campaign_range();
+  const bool has_departed = assumptions.trends().departed() > 0;
+  const auto shown = [&](std::string range, std::string left_out, std::string departed) {
+    std::vector<std::string> row;
+    if (has_range) row.push_back(std::move(range));
+    if (reach.has_left_out()) row.push_back(std::move(left_out));
     if (has_departed) row.push_back(std::move(departed));
+    return row;
   };
-  const auto whole_percent = [](double share) { return absl::StrFormat("%.0f", 100 * share); };
-  const auto left_out = [&](const auto& of) {
-    return of.has_left_out() ? whole_percent(of.left_out()) : "";
-  };
-  const auto add_groups = [&](bool counted) {
-    for (const GroupRow& row : RowsOf(first)) {
-      if (row.counted != counted) continue;
-      const v1::GroupReach& group = row.Of(first);
-      add(
-          row.label, Thousands(group.size()),
-          [&](const PlanColumn& c) { return WithMargin(row.Of(*c.reach)); }, RangeOfOne(group),
-          left_out(group), whole_percent(group.departed()));
+  const auto whole = [](double share) { return absl::StrFormat("%.0f", 100 * share); };
+  const auto cells = [&](const auto& of) {
+    if constexpr (const auto& own = of(reach); requires { own.departed(); }) {
+      return shown(RangeOfOne(own), own.has_left_out() ? whole(own.left_out()) : "",
+                   whole(own.departed()));
+    } else {
+      return shown(RangeOfOne(own), whole(reach.left_out()),
+                   whole(assumptions.trends().departed()));
     }
   };
-  add(
-      IsOfAdoptions(assumptions) ? "Who adopts" : "Who is reached", "People",
-      [](const PlanColumn& column) { return column.title + ", %"; }, "One campaign, %",
-      "Left out, %", "Departed, %");
-  add(
-      "Everyone", Thousands(first.audience_size()),
-      [](const PlanColumn& c) { return WithMargin(c.reach->total()); }, RangeOfOne(first.total()),
-      left_out(first), "");
-  add_groups(true);
-  if (!first.other_groups().empty()) table.rows.push_back({"Reported only:"});
-  add_groups(false);
-  document.emplace_back(std::move(table));
+  std::vector<std::string> header = shown("One campaign, %", "Left out, %", "Departed, %");
+  if (header.empty()) return;
+  header.insert(header.begin(), plan.title);
+  AddByGroup(std::move(header), reach, cells, document);
 }
 
 }  // namespace
 
 void AddReachTables(const std::vector<PlanColumn>& columns, const v1::Assumptions& assumptions,
                     Document& document) {
-  AddGroupTable(columns, assumptions, document);
+  AddPlansByGroup(columns, assumptions, document);
   AddOtherFigures(columns, document);
+  AddOwnFigures(columns[0], assumptions, document);
   ExplainReach(columns, assumptions, document);
 }
 

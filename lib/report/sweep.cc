@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "absl/strings/str_cat.h"
 #include "lib/report/number_format.h"
 #include "lib/report/phrases.h"
 #include "lib/report/text.h"
@@ -42,6 +43,18 @@ void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResp
         own.set_cost_per_added_person((point.cost() - before.cost()) / own.added_people());
     }
   }
+}
+
+std::string AboutReturns(const v1::CompareMethodsResponse::Curve& curve) {
+  if (curve.returns().empty() || !curve.returns().rbegin()->has_cost_per_person()) return "";
+  const v1::CompareMethodsResponse::Return& last = *curve.returns().rbegin();
+  std::string text = absl::StrCat(" That budget buys about ", People(std::lround(last.people())),
+                                  ", at ", Decimal(last.cost_per_person()), " each.");
+  if (curve.returns_size() == 1 || !last.has_cost_per_added_person()) return text;
+  return absl::StrCat(text, " Its last ",
+                      Amount(last.budget() - curve.returns().rbegin()[1].budget()), " adds about ",
+                      People(std::lround(last.added_people())), ", at ",
+                      Decimal(last.cost_per_added_person()), " each.");
 }
 
 void AddReturns(const v1::CompareMethodsResponse& reply, Document& document) {

@@ -24,6 +24,8 @@ struct Sweep {
 
 // From each curve's points, if the request has budgets.
 void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResponse& reply);
+// What the highest budget buys. Begins with a space, unless it is empty.
+std::string AboutReturns(const v1::CompareMethodsResponse::Curve& curve);
 void AddReturns(const v1::CompareMethodsResponse& reply, Document& document);
 
 }  // namespace fairseed

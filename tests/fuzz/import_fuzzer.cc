@@ -1,7 +1,7 @@
 // Gives arbitrary bytes to the readers of users' files. An input is a byte of options, an edge
 // file, a form feed and a node file. A vertical tab cuts a file into parts. The edge file is
-// also read as a list of seeds, as a log with and without edges, and as vectors, whose ids the node
-// file then lists.
+// also read as a list of seeds, as an outcome, as a log with and without edges, as an append, and
+// as vectors, whose ids the node file then lists.
 
 #include <cstdint>
 #include <optional>
@@ -46,11 +46,28 @@ void CheckRefusal(const absl::Status& status) {
   CHECK(status.message().find_first_of("\x1b\r\n") == std::string_view::npos) << status;
 }
 
+// As events, edges and nodes in turn. What an append gives can be stored, and can take it again.
+void AppendTo(const Graph& base, std::string_view rows, ImportOptions options) {
+  for (int table = 0; table < 3; ++table) {
+    const auto append = [&](const Graph& to) {
+      options.base = &to;
+      const auto files = [&](int one) { return Parts(one == table ? rows : "", "part"); };
+      return ImportFiles(files(1), files(2), options, {}, {files(0)});
+    };
+    const auto once = append(base);
+    CheckRefusal(once.status());
+    if (!once.ok()) continue;
+    CHECK_OK(DecodeGraph(EncodeGraph(once->graph)).status());
+    CheckRefusal(append(once->graph).status());
+  }
+}
+
 void Run(uint8_t bits, std::string_view bytes) {
   const std::pair<std::string_view, std::string_view> files =
       absl::StrSplit(bytes, absl::MaxSplits('\f', 1));
   CheckRefusal(ReadSeedIds({"seeds", std::string(files.first)}, "").status());
-  CheckRefusal(ReadAdoptions({"outcome", std::string(files.first)}, {}, false).status());
+  CheckRefusal(
+      ReadAdoptions({"outcome", std::string(files.first)}, OptionsFrom(bits), false).status());
   std::optional<InputFile> ids;
   if (!files.second.empty()) ids = {"ids", std::string(files.second)};
   const auto vectors = ReadVectors({"vectors", std::string(files.first)}, ids, {});
@@ -62,6 +79,13 @@ void Run(uint8_t bits, std::string_view bytes) {
     CheckRefusal(logged.status());
     if (logged.ok()) CHECK_OK(DecodeGraph(EncodeGraph(logged->graph)).status());
   }
+  static const Graph kBase =
+      ImportFiles(
+          Parts("source,target,created_at\na,b,2025-01-01\nb,1,\n", "edges"), {}, {}, {},
+          {Parts("item,id,time,referrer\ni,a,2025-01-02,\ni,b,2025-01-03,a\ni,c,2025-01-04,b\n",
+                 "log")})
+          ->graph;
+  AppendTo(kBase, files.first, {.keep_edges = OptionsFrom(bits).keep_edges});
   // The name chooses the reader of these formats.
   for (const char* name : {"part", "part.adjlist", "part.sif"}) {
     const auto imported =

@@ -28,8 +28,7 @@ rule link
     -larrow -lparquet -licuuc -lpugixml -ltbb $environment/lib/libabsl_*.so
 NINJA
   objects=()
-  for source in tests/fuzz/*.cc lib/io/*.cc lib/base/{binary_format,numbers,text}.cc \
-    lib/graph/{builder,codec,graph,interner,names,normal_forms,people}.cc; do
+  for source in tests/fuzz/*.cc lib/io/*.cc lib/base/*.cc lib/graph/*.cc; do
     [[ $source == */export_vectors.cc ]] && continue
     objects+=("$out/$source.o")
     echo "build $out/$source.o: compile $source"

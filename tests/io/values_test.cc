@@ -83,6 +83,16 @@ TEST(Adoptions, TimesAndReferrersAreReadAsALogsAre) {
   EXPECT_THAT(read("id,time\nann,04/03/2025\n"), IsInvalid("date_order"));
   EXPECT_EQ(Must(read("id,time\nann,04/03/2025\n", {.log = {.date_order = DateOrder::kDayFirst}})),
             "ann:1741046400: ");
+  const std::string export_of_all = "sku,id,event_type\nA,ann,view\nA,bo,purchase\nB,cy,purchase\n";
+  const auto keeping = [](std::vector<RowFilter::Match> matching) {
+    return ImportOptions{.log = {.keep = {.matching = std::move(matching)}}};
+  };
+  EXPECT_THAT(read(export_of_all), IsInvalid("several kinds"));
+  EXPECT_THAT(read(export_of_all, keeping({{"event_type", {"purchase"}}})),
+              IsInvalid("several items"));
+  EXPECT_EQ(Must(read(export_of_all,
+                      keeping({{"event_type", {"purchase"}}, {"sku", {"a"}}, {"absent", {"x"}}}))),
+            "bo:0: ");
   EXPECT_THAT(read("id,time\nann,soon\n"), IsInvalid("soon"));
   EXPECT_THAT(read("id,clicked_at,purchased_at\nann,2025-03-04,2025-03-05\n"), IsInvalid("times"));
 }

@@ -23,7 +23,7 @@ TEST_F(Forecasts, NineCampaignsInTenFallInTheRange) {
   for (uint64_t seed = 1; seed <= kWorlds; ++seed) {
     Plant({.items = 500, .virality = seed % 2 == 0 ? 0.4 : 0, .random_seed = seed}, 1500);
     const auto plan = Must(Find("k: 25 effort: EFFORT_QUICK"));
-    EXPECT_THAT(Headline(plan, {}), HasSubstr("Nine times in ten, one campaign reaches"));
+    EXPECT_THAT(Headline(plan, {}), HasSubstr("In nine campaigns out of ten"));
     const v1::GroupReach& group = plan.reach().worst_group();
     const Attribute& labels = world->truth.attributes()[0];
     const auto holds = [](const v1::Interval& range, double share) {
@@ -98,6 +98,25 @@ TEST_F(Forecasts, APlanForADeadlineIsTheBestPairByThen) {
   const double own = reach(SeedsOf(plan));
   EXPECT_GE(own, 0.96 * best);
   EXPECT_NEAR(PeopleOf(plan.reach().total().fraction()) / own, 1, 0.05);
+}
+
+TEST_F(Forecasts, TheReportCountsTheSeedsApartAndFoldsAwayWhatOnlyEngineersNeed) {
+  Plant({.items = 200}, 300);
+  const auto plan = Must(
+      Find("k: 5 diffusion { acceptance: 1 } constraints { cost_attribute: 'fee' budget: 2500 }"));
+  EXPECT_THAT(plan.headline(),
+              AllOf(HasSubstr("are expected to adopt"),
+                    HasSubstr("The seeds themselves make up about 5 people"),
+                    HasSubstr(absl::StrCat("cost ", plan.cost(), " of the budget of 2,500"))));
+  const std::string report = Must(Fetch(&Stub::DownloadArtifact, Named(plan.report())));
+  const size_t fold = report.find("<details>");
+  ASSERT_NE(fold, std::string::npos);
+  EXPECT_THAT(report.substr(0, fold), AllOf(HasSubstr("This plan, %"), HasSubstr("names no one")));
+  for (const std::string& folded :
+       {plan.graph().digest(), std::string("--report-seeds"), std::string("costAttribute")}) {
+    EXPECT_THAT(report.substr(fold), HasSubstr(folded));
+    EXPECT_THAT(report.substr(0, fold), testing::Not(HasSubstr(folded)));
+  }
 }
 
 TEST_F(Forecasts, ADeadlineNeedsALog) {

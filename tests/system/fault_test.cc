@@ -31,6 +31,15 @@ std::string MixedJob(int number) {
       "critic_epochs: 2 epochs: 20 } }",
       "find_fair_seeds { graph: 'graphs/partial' random_seed: $1 k: 8 group_attributes: 'language' "
       "audience { infer_groups: true } }",
+      "review_campaign { campaign { graph: 'graphs/partial' random_seed: $1 group_attributes: "
+      "'age' seeds { id: 'ada.ash' } } "
+      "outcome { id: 'ada.ash' time { seconds: 1767225600 } } outcome { id: 'ada.oak' time { "
+      "seconds: 1767229200 } } }",
+      "find_fair_seeds { graph: 'graphs/partial' random_seed: $1 target_reach: 0.04 diffusion { "
+      "within { seconds: 86400 } } "
+      "audience { adoptions { id: 'ada.ash' time { seconds: 1767225600 } } } }",
+      "compare_methods { campaign { graph: 'graphs/priced' random_seed: $1 constraints { "
+      "cost_attribute: 'fee' } } budgets: [1, 2, 10] }",
       "learn_influence { graph: 'graphs/partial' random_seed: $1 }",
       "find_fair_seeds { $0 k: 6 group_attributes: 'age' audience { reached: 'ada.ash' } "
       "constraints { quota { attribute: 'language' min: 2 } } previous { } people_reach: true }",
@@ -48,6 +57,7 @@ std::string MixedJob(int number) {
 // The town, and as graphs/partial the town with its log and the language of every second person.
 void UploadGraphs(const Client& client) {
   CHECK_OK(client.UploadTown());
+  CHECK_OK(client.Upload("graphs/priced"));
   const std::string folder = FAIRSEED_ROOT "examples/town/";
   std::string nodes;
   for (int row = 0; const std::string_view line :
@@ -56,6 +66,8 @@ void UploadGraphs(const Client& client) {
   }
   CHECK_OK(client.Upload("graphs/partial", Contents(folder + "edges.csv"), nodes,
                          Contents(folder + "events.csv")));
+  CHECK_OK(
+      client.Append("graphs/partial", "", "", "item,id,time\nnew,ada.oak,2025-12-31T12:00:00Z\n"));
 }
 
 // As a careful caller would, it asks again while the answer is UNAVAILABLE.

@@ -78,10 +78,11 @@ TEST_P(Stored, OpensWhole) {
 }
 
 using StoredErasure = Stored;
-INSTANTIATE_TEST_SUITE_P(By, StoredErasure, testing::Values("sqlite_4", "postgres_4"),
+INSTANTIATE_TEST_SUITE_P(By, StoredErasure, testing::Values("sqlite_4", "postgres_4", "postgres_5"),
                          [](auto& test) { return test.param; });
 
-// Job store 4: the stars with two more people, "Zoé" and "BIG", who were erased after one job.
+// Job stores 4 and 5: the stars with two more people, "Zoé" and "BIG", who were erased after one
+// job.
 TEST_P(StoredErasure, OpensWithItsKeptJobAndItsErasedPeople) {
   const Client client = Serve({GetParam()});
   const std::string name = Must(client.Call(&Stub::ListJobs, "")).jobs().at(0).name();

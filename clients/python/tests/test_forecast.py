@@ -19,7 +19,7 @@ def plan(client, logged):
 def test_one_campaign_has_a_wider_range_than_the_mean(plan):
     low, high = plan.campaign_range
     assert low < plan.interval.low < plan.interval.high < high
-    assert f"one campaign reaches between {low * 300:.0f} and {high * 300:.0f} people" in words(
+    assert f"between {low * 300:.0f} and {high * 300:.0f} people adopt" in words(
         plan
     )
     ranges = [group.campaign_range for group in plan.message.reach.groups]
@@ -57,8 +57,7 @@ def test_each_seed_has_a_history(plan, tables):
 def test_a_target_reach_takes_the_place_of_k(client, logged):
     plan = client.find_fair_seeds(logged, target_reach=0.05, cost_attribute="fee", **QUICK)
     assert plan.worst_group.high > 0.05
-    assert f"seeds, costing {plan.cost:.0f}, can be" in words(plan)
-    assert "what it takes to reach 5.0% of every group" in words(plan)
+    assert f"It takes a budget of {plan.cost:.0f} to reach 5.00% of every group" in words(plan)
 
 
 def test_budgets_have_their_returns(client, logged):
@@ -77,7 +76,7 @@ def test_a_first_wave_with_times_goes_on_spreading(client, logged, plan):
     heard = plan.seeds[["id"]].assign(time=pd.Timestamp("2026-01-05"))
     second = client.find_fair_seeds(logged, k=2, reached=heard, **QUICK)
     assert second.reached_before == 6 / 300 < second.first_wave_alone < second.total
-    assert f"would go on to about {second.first_wave_alone * 300:.0f}" in words(second)
+    assert f"would by themselves go on to about {second.first_wave_alone * 300:.0f}" in words(second)
     for same in ({"adoptions": heard}, {"audience": {"reached": pa.table(heard).to_reader()}}):
         assert client.find_fair_seeds(logged, k=2, **same, **QUICK).message == second.message
 

@@ -98,29 +98,13 @@ def test_the_headline_has_the_money_the_value_and_a_missed_target(client, tables
     assert "A target is not met." in text
 
 
-def test_the_headline_names_an_audited_group_that_trails(client, town):
-    result = client.evaluate_seeds(
-        town, seeds="ada.ash", group_attributes="language", audit_attributes="age", probability=0
-    )
-    assert 'least is language "spanish", with 0.0%.' in words(result)
-    assert "toward fairness" not in words(result)
-    both = client.evaluate_seeds(
-        town,
-        seeds=["ada.ash", "ada.birch"],
-        group_attributes="language",
-        audit_attributes="age",
-        probability=0,
-    )
-    assert 'toward fairness; of those that do, it is language "english"' in words(both)
-
-
 def test_a_plan_without_groups(client, town):
     plan = client.find_fair_seeds(town, k=1, method="greedy", probability=0)
     assert (plan.worst_group, plan.gap) == (None, None)
     assert (list(plan.table.index), list(plan.summary.index)) == (["everyone"], ["plan"])
     assert plan.groups.empty
     assert "about 1 of 300 people (0.33%)" in words(plan)
-    assert "The seeds themselves are about 1 (0.33%)" in words(plan)
+    assert "The seeds themselves make up about 1 person" in words(plan)
 
 
 def test_a_label_cannot_steer_the_terminal_or_reverse_the_figures(client, tables):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from google.protobuf.json_format import ParseDict
-from support import TOWN, run
+from support import TOWN, run, words
 
 import fairseed
 
@@ -107,7 +107,7 @@ def test_learning_gives_groups_sways_and_probabilities(client, tables):
     assert list(learned.groups["size"]) == [220, 80]
     assert learned.finding == "influence"
     assert learned.interval.low < learned.influenced_share < learned.interval.high
-    assert f"brought about {learned.influenced_share:.1%}" in str(learned)
+    assert f"brought about {learned.influenced_share:.1%}" in words(learned)
     sways = learned.sways.set_index(["source", "target"])
     english_on_spanish = next(sway for sway in learned.message.groups[0].sways if sway.group == 1)
     assert sways.probability["english", "spanish"] == english_on_spanish.probability

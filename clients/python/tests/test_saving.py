@@ -60,7 +60,7 @@ def test_a_plan_that_was_saved_in_the_first_format_loads():
     plan = fairseed.load(PACKAGE / "tests/saved/format-1.zip")
     assert sorted(plan.seeds.id) == [0, 33]
     assert (plan.worst_group.attribute, len(plan.people_reach)) == ("club", 34)
-    assert "2 seeds" in str(plan) and "2 seeds" in plan.report
+    assert "Seeds: 33, 0" in str(plan) and "2 seeds" in plan.report
 
 
 def test_what_is_no_saved_result_is_refused(tmp_path):
