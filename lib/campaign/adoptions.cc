@@ -27,7 +27,8 @@ absl::StatusOr<std::vector<Adopter>> AdoptersOf(const Graph& graph, const Adopti
       return InvalidArgument("the list of ", list,
                              " has a row without an id, or with a time that is none");
     ids.insert(ids.end(), {row.id(), row.referrer().empty() ? row.id() : row.referrer()});
-    times.push_back(row.has_time() ? TimeUtil::TimestampToMicroseconds(row.time()) : INT64_MAX);
+    times.push_back(row.has_time() ? TimeUtil::TimestampToMicroseconds(row.time())
+                                   : Adopter::kNoTime);
   }
   FS_RETURN_IF_ERROR(FindListed(graph, ids, list).status());
   const std::vector<std::optional<NodeId>> found = FindIds(graph.ids(), ids);
@@ -50,7 +51,7 @@ absl::StatusOr<std::vector<Adopter>> AdoptersOf(const Graph& graph, const Adopti
   });
   const auto add_seed = [&](NodeId seed) {
     if (places.emplace(graph.ids()[seed], adopters.size()).second)
-      adopters.push_back({seed, kAtTheStart, Adopter::kNone, true});
+      adopters.push_back({seed, Adopter::kNoTime, Adopter::kNone, true});
   };
   if (std::ranges::none_of(adopters, &Adopter::is_seed)) std::ranges::for_each(seeds, add_seed);
   for (size_t place = 0; place < order.size(); ++place) {
@@ -58,7 +59,8 @@ absl::StatusOr<std::vector<Adopter>> AdoptersOf(const Graph& graph, const Adopti
     if (is_seed(referrer)) add_seed(*found[referrer]);
     const auto theirs = places.find(name(referrer));
     if (theirs != places.end() && theirs->second != place &&
-        adopters[theirs->second].time <= adopters[place].time)
+        (!adopters[theirs->second].has_time() ||
+         adopters[theirs->second].time <= adopters[place].time))
       adopters[place].referrer = theirs->second;
   }
   return adopters;

@@ -15,13 +15,11 @@ namespace fairseed {
 using AdoptionList = google::protobuf::RepeatedPtrField<v1::Adoption>;
 
 inline constexpr int kMaxAdoptions = 1'000'000;
-// The time of a seed who has no row.
-inline constexpr int64_t kAtTheStart = INT64_MIN;
 
-// One for each person, from their earliest row. A referrer counts if they are among them, and came
-// no later. Of `seeds`, which are ascending, those are added who are only named as a referrer, or
-// all if none has a row. An id that nearly matches one of the graph's is refused; `list` is for
-// that message.
+// One for each person, from their earliest row. A referrer counts if they are among them, and did
+// not come later. Of `seeds`, which are ascending, those are added, without a time, who are only
+// named as a referrer, or all if none has a row. An id that nearly matches one of the graph's is
+// refused; `list` is for that message.
 absl::StatusOr<std::vector<Adopter>> AdoptersOf(const Graph& graph, const AdoptionList& rows,
                                                 std::span<const NodeId> seeds,
                                                 std::string_view list);

@@ -80,13 +80,12 @@ absl::Status Campaign::ResolveShared(Request& request, const std::vector<std::st
   scenario.mutable_engaged()->Add(nodes.begin(), nodes.end());
   constexpr char kList[] = "people who have been reached";
   std::vector<std::string> ids = ToVector(request.audience().reached());
-  AdoptionList timed;
-  for (const v1::Adoption& row : request.audience().adoptions()) {
-    ids.push_back(row.id());
-    if (row.has_time() && learning) *timed.Add() = row;
-  }
+  const AdoptionList& rows = request.audience().adoptions();
+  for (const v1::Adoption& row : rows) ids.push_back(row.id());
   FS_ASSIGN_OR_RETURN(Listed heard, FindListed(on.graph, ids, kList));
-  FS_ASSIGN_OR_RETURN(first_wave, AdoptersOf(on.graph, timed, {}, kList));
+  if (learning && std::ranges::any_of(rows, &v1::Adoption::has_time)) {
+    FS_ASSIGN_OR_RETURN(first_wave, AdoptersOf(on.graph, rows, {}, kList));
+  }
   AddUnknownIds(kList, heard.unknown.size(), warnings);
   reached = std::move(heard.people);
   scenario.set_reached(ListToBits(reached, on.graph.num_nodes()));

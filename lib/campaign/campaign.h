@@ -65,7 +65,7 @@ class Campaign {
   std::vector<NodeId> given_seeds;  // Those to evaluate or to compare with, ascending.
   std::optional<v1::MethodResult::Breaches> given_breaches;  // If they break a constraint.
   std::vector<NodeId> reached;           // Those who have heard already, ascending.
-  std::vector<Adopter> first_wave;       // Those of them who have a time, where a log is used.
+  std::vector<Adopter> first_wave;       // Their rows, if some have a time and a log is used.
   Listed previous;                       // Last time's seeds.
   std::vector<NodeId> previous_allowed;  // Those of them who may be seeds.
   bool people_reach = false;

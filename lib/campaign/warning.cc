@@ -51,6 +51,7 @@ std::string_view CodeOf(Warning::Kind kind) {
     case kBacktestMissed: return "backtest_missed";
     case kRepeatedSeeds: return "repeated_seeds";
     case kSeedsReachedBefore: return "seeds_reached_before";
+    case kSeedsNotListed: return "seeds_not_listed";
     case kUnknownIds: return "unknown_ids";
     case kUnknownValues: return "unknown_values";
     case kNoCritics: return "no_critics";

@@ -35,6 +35,7 @@ struct Warning {
     kBacktestMissed,       // count, total: the predicted adoptions, and the actual ones.
     kRepeatedSeeds,        // count: the distinct seeds; total: those listed.
     kSeedsReachedBefore,   // count: those of the caller's seeds who have heard already.
+    kSeedsNotListed,       // count: the seeds who are in an outcome; total: all.
     kUnknownIds,           // text: the list; count: its ids that the graph lacks.
     kUnknownValues,        // text: a filter's attribute; count: its values that no one has.
     kNoCritics,            // text: a fair method, whose embedding had no critic.

@@ -22,18 +22,20 @@ std::vector<float> SharesOfActivity(const Graph& graph, std::span<const float> p
 
 class Attributor::Item {
  public:
-  Item(const Attributor& all, std::span<const Adopter> adopters, std::optional<int64_t> end)
+  Item(const Attributor& all, std::span<const Adopter> adopters, int64_t end)
       : all_(all),
         adopters_(adopters),
         end_(end),
-        delays_(end && all.model_ != nullptr ? &all.model_->delays : nullptr),
+        delays_(all.model_ != nullptr ? &all.model_->delays : nullptr),
         cases_(adopters.size()),
         order_(adopters.size()) {
     std::iota(order_.begin(), order_.end(), 0);
-    if (end) std::ranges::stable_sort(order_, {}, [&](uint32_t i) { return adopters[i].time; });
-    for (const Adopter& adopter : adopters)
-      tick_ = std::gcd(tick_, adopter.time - adopters[0].time);
-    tick_ = std::max<int64_t>(tick_, 1);
+    std::ranges::stable_sort(order_, {}, [&](uint32_t i) { return adopters[i].time; });
+    const Adopter& first = adopters[order_[0]];
+    for (const Adopter& one : adopters) {
+      if (one.has_time()) tick_ = std::gcd(tick_, one.time - first.time);
+    }
+    if (tick_ == 0) tick_ = first.has_time() ? 2 * (end - first.time) + 1 : 1;
     FindSuspects();
   }
 
@@ -47,14 +49,19 @@ class Attributor::Item {
   struct Suspect {
     uint32_t place;
     double hazard;  // At a virality of 1.
+    bool has_lag;   // If not, the hazard is over all time, and is spread as the adoptions are.
   };
   struct Case {
+    double HazardOf(const Suspect& one) const { return one.hazard * (one.has_lag ? 1 : density); }
+
     std::vector<Suspect> suspects;
-    double hazard = 0;     // Of them all.
+    double density = 1;    // Of all adoptions, at the time of this one.
+    double hazard = 0;     // Of all the suspects.
     double exposure = 0;   // Their share of the hazard of the other causes.
     double otherwise = 0;  // The chance of one of those.
   };
 
+  bool HasLags(const Adopter& one) const { return delays_ != nullptr && one.has_time(); }
   bool IsOpen(const Adopter& one) const {
     return one.person != Adopter::kNone && one.referrer == Adopter::kNone && !one.is_seed;
   }
@@ -62,7 +69,6 @@ class Attributor::Item {
   // Of one try with this probability, over the tick around `lag`.
   double Hazard(double probability, double lag) const {
     constexpr double kBeyondQuantiles = 1e-3;
-    if (delays_ == nullptr) return probability / (1 - probability / 2);
     const double before = delays_->ShareBefore(lag - tick_ / 2.0);
     const double density = (delays_->ShareBefore(lag + tick_ / 2.0) - before) / tick_ +
                            kBeyondQuantiles / (lag + delays_->Quantile(0.5));
@@ -77,18 +83,22 @@ class Attributor::Item {
       const Adopter& source = adopters_[i];
       if (source.person == Adopter::kNone) continue;
       named_ += source.referrer != Adopter::kNone && !source.is_seed;
-      const double watched = delays_ != nullptr ? delays_->ShareBefore(*end_ - source.time) : 1;
+      const double watched = HasLags(source) ? delays_->ShareBefore(end_ - source.time) : 1;
       for (ArcId arc = out.offsets[source.person]; arc < out.offsets[source.person + 1]; ++arc) {
         const double probability = all_.probabilities_.Of(all_.graph_, arc);
         const auto found = places.find(out.neighbors[arc]);
         const Adopter* target = found == places.end() ? nullptr : &adopters_[found->second];
-        if (target != nullptr && (target->is_seed || (end_ && target->time < source.time)))
+        if (target != nullptr &&
+            (target->is_seed || (source.has_time() && target->time < source.time)))
           continue;
         expected_ += watched * probability;
         if (target == nullptr || !IsOpen(*target)) continue;
-        Case& own = cases_[found->second];
-        own.hazard +=
-            own.suspects.emplace_back(i, Hazard(probability, target->time - source.time)).hazard;
+        const bool has_lag = HasLags(source) && HasLags(*target);
+        cases_[found->second].suspects.emplace_back(
+            i,
+            has_lag ? Hazard(probability, target->time - source.time)
+                    : probability / (1 - probability / 2),
+            has_lag);
       }
     }
     // Shared taste falls on the followers of those who have adopted.
@@ -98,32 +108,39 @@ class Attributor::Item {
     const auto add_followers = [&](const Adopter& one) {
       if (one.person != Adopter::kNone) followers += out.degree(one.person);
     };
-    if (!end_) std::ranges::for_each(adopters_, add_followers);
+    for (const Adopter& one : adopters_) {
+      if (!one.has_time()) add_followers(one);
+    }
     for (const uint32_t i : order_) {
       if (Case& own = cases_[i]; IsOpen(adopters_[i])) {
         open_.push_back(i);
+        timed_ += HasLags(adopters_[i]);
         own.exposure = std::lerp<double>(all_.activities_[adopters_[i].person],
                                          own.suspects.size() / followers, std::min(taste, 0.9));
         own.otherwise = own.suspects.empty() ? 1 : 0.5;
       }
-      if (end_) add_followers(adopters_[i]);
+      if (adopters_[i].has_time()) add_followers(adopters_[i]);
     }
   }
 
   void Step() {
     std::vector<double> before = {0};  // The adoptions by other causes.
     for (const uint32_t i : open_) before.push_back(before.back() + cases_[i].otherwise);
-    const size_t around = delays_ == nullptr ? open_.size() : 3 + std::sqrt(open_.size());
     double unnamed = 0;
     for (size_t i = 0; i < open_.size(); ++i) {
       Case& own = cases_[open_[i]];
+      // Rates are taken among the adoptions around this one, or without its time, among all.
+      const size_t among = i < timed_ ? timed_ : open_.size();
+      const size_t around = i < timed_ ? 3 + std::sqrt(among) : among;
       const size_t first = std::max(i, around) - around;
-      const size_t last = std::min(i + around, open_.size() - 1);
-      const double time = delays_ == nullptr
-                              ? 1
-                              : adopters_[open_[last]].time - adopters_[open_[first]].time + tick_;
+      const size_t last = std::min(i + around, among - 1);
+      const double time =
+          i < timed_ ? adopters_[open_[last]].time - adopters_[open_[first]].time + tick_ : 1;
       const double others = 0.5 + before[last + 1] - before[first] - own.otherwise;
-      const double hazard = own.exposure * others / time;
+      const double hazard = own.exposure * others / time * open_.size() / among;
+      own.density = (last + 1 - first) / time / among;
+      own.hazard = 0;
+      for (const Suspect& suspect : own.suspects) own.hazard += own.HazardOf(suspect);
       own.otherwise = hazard / (hazard + scale_ * own.hazard);
       unnamed += 1 - own.otherwise;
     }
@@ -144,8 +161,10 @@ class Attributor::Item {
         double chance = one.is_seed                      ? 1
                         : one.referrer != Adopter::kNone ? chances[one.referrer]
                                                          : 0;
-        for (const auto& [place, hazard] : own.suspects)
-          chance += (1 - own.otherwise) * hazard / (own.hazard + 1e-300) * chances[place];
+        for (const Suspect& suspect : own.suspects) {
+          chance += (1 - own.otherwise) * own.HazardOf(suspect) / (own.hazard + 1e-300) *
+                    chances[suspect.place];
+        }
         rise += chance - std::exchange(chances[i], chance);
       }
       if (rise < 1e-5 * chances.size()) break;
@@ -155,12 +174,13 @@ class Attributor::Item {
 
   const Attributor& all_;
   std::span<const Adopter> adopters_;
-  const std::optional<int64_t> end_;
-  const Delays* const delays_;  // Null unless lags can be judged.
+  const int64_t end_;
+  const Delays* const delays_;  // May be null.
   int64_t tick_ = 0;            // The step of the times.
   std::vector<Case> cases_;     // By adopter.
   std::vector<uint32_t> order_;
   std::vector<uint32_t> open_;  // In that order, those whose cause is to be found.
+  size_t timed_ = 0;            // So many of those, the first, have lags.
   double named_ = 0;
   double caused_ = 0;
   double expected_ = 0;
@@ -175,8 +195,7 @@ Attributor::Attributor(const Graph& graph, const Probabilities& probabilities,
       activities_(
           SharesOfActivity(graph, model != nullptr ? model->present : std::span<const float>())) {}
 
-Attribution Attributor::Attribute(std::span<const Adopter> adopters,
-                                  std::optional<int64_t> end) const {
+Attribution Attributor::Attribute(std::span<const Adopter> adopters, int64_t end) const {
   return Item(*this, adopters, end).Run();
 }
 

@@ -3,13 +3,12 @@
 // An adoption is put down to its referrer if it names one. Otherwise it is shared between the
 // neighbors who adopted no later, by the hazard that each adds, and all other causes. The rate of
 // those, and how viral the item is, are fitted to the adoptions by expectation-maximization.
-// Without times any neighbor may be the cause. The chance of going back to a seed is then that of a
-// random walk over the causes, which is exact for a random forest of them (Wilson 1996).
+// Without a time any neighbor may be the cause. The chance of going back to a seed is then that of
+// a random walk over the causes, which is exact for a random forest of them (Wilson 1996).
 #ifndef FAIRSEED_LIB_LEARNING_ATTRIBUTION_H_
 #define FAIRSEED_LIB_LEARNING_ATTRIBUTION_H_
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,9 +19,12 @@ namespace fairseed {
 
 struct Adopter {
   static constexpr uint32_t kNone = UINT32_MAX;
+  static constexpr int64_t kNoTime = INT64_MAX;
+
+  bool has_time() const { return time != kNoTime; }
 
   NodeId person = kNone;      // kNone for someone outside the graph.
-  int64_t time = 0;           // As in an EventLog.
+  int64_t time = kNoTime;     // As in an EventLog.
   uint32_t referrer = kNone;  // A place among the adopters.
   bool is_seed = false;
 };
@@ -42,8 +44,8 @@ class Attributor {
   // All must outlive this. `model` may be null; times then tell only the order.
   Attributor(const Graph& graph, const Probabilities& probabilities, const LearnedModel* model);
 
-  // `adopters` are distinct. If their times are known, they were watched until `end`.
-  Attribution Attribute(std::span<const Adopter> adopters, std::optional<int64_t> end) const;
+  // `adopters` are distinct. Those who have a time were watched until `end`.
+  Attribution Attribute(std::span<const Adopter> adopters, int64_t end) const;
 
  private:
   class Item;

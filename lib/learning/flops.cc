@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <functional>
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/portable_math.h"
@@ -28,13 +28,27 @@ std::vector<Adopter> AdoptersOf(const EventLog& log, size_t item) {
   return adopters;
 }
 
-// Those who adopted before half of the first one's word of mouth could have arrived.
-std::span<const NodeId> FirstOf(const EventLog& log, size_t item, const Delays& delays) {
+struct Launch {
+  int64_t time;
+  size_t item;
+  std::span<const NodeId> seeds;
+};
+
+// The first crowd that adopted before half of its first one's word of mouth could have arrived, if
+// only a few strays came before it.
+std::optional<Launch> LaunchOf(const EventLog& log, size_t item, const Delays& delays) {
+  constexpr size_t kSeedsForAStray = 4;
   const auto times =
       std::span(log.times).subspan(log.offsets[item], log.offsets[item + 1] - log.offsets[item]);
-  const auto later =
-      std::ranges::upper_bound(times, times[0] + static_cast<int64_t>(delays.Quantile(0.5)));
-  return std::span(log.people).subspan(log.offsets[item], later - times.begin());
+  const auto median = static_cast<int64_t>(delays.Quantile(0.5));
+  for (size_t strays = 0;; ++strays) {
+    const size_t fewest = std::max(kFewestSeeds, kSeedsForAStray * strays);
+    if (strays + fewest > times.size()) return std::nullopt;
+    if (times[strays + fewest - 1] > times[strays] + median) continue;
+    const size_t later = std::ranges::upper_bound(times, times[strays] + median) - times.begin();
+    return Launch{times[strays], item,
+                  std::span(log.people).subspan(log.offsets[item] + strays, later - strays)};
+  }
 }
 
 }  // namespace
@@ -42,23 +56,22 @@ std::span<const NodeId> FirstOf(const EventLog& log, size_t item, const Delays& 
 std::optional<Flops> FindFlops(const Graph& graph, const LearnedModel& model) {
   const EventLog& log = graph.log();
   const auto [begin, end] = std::ranges::minmax(log.times);
-  std::vector<std::pair<int64_t, size_t>> items;
+  std::vector<Launch> launches;
   for (size_t item = 0; item < log.num_items(); ++item) {
-    if (FirstOf(log, item, model.delays).size() >= kFewestSeeds)
-      items.emplace_back(log.times[log.offsets[item]], item);
+    if (const auto launch = LaunchOf(log, item, model.delays)) launches.push_back(*launch);
   }
-  std::ranges::sort(items, std::greater());
-  if (std::ssize(items) < kFewestInARow) return std::nullopt;
+  std::ranges::stable_sort(launches, std::greater(), &Launch::time);
+  if (std::ssize(launches) < kFewestInARow) return std::nullopt;
 
   Probabilities probabilities;
   probabilities.by_arc = model.ArcProbabilities(graph, EventLog::kNoCategory);
   const Attributor attributor(graph, probabilities, &model);
   Flops flops;
   double deviations = 0;
-  for (const auto& [start, item] : items) {
+  for (const auto& [start, item, seeds] : launches) {
     if (flops.campaigns == 0 && start < end - (end - begin) / 5) break;  // It is long past.
     double direct = 0;
-    for (const NodeId seed : FirstOf(log, item, model.delays)) {
+    for (const NodeId seed : seeds) {
       for (ArcId arc = graph.out().offsets[seed]; arc < graph.out().offsets[seed + 1]; ++arc)
         direct += probabilities.by_arc[arc];
     }

@@ -156,7 +156,7 @@ std::string Draw(const Chart& chart) {
 std::string DrawBars(const std::vector<std::string>& names, const std::vector<BarRow>& rows) {
   double most = 1e-9;
   for (const BarRow& row : rows) {
-    for (const Bar& bar : row.bars) most = std::max(most, bar.high);
+    for (const Bar& bar : row.bars) most = std::max({most, bar.value, bar.high});
   }
   const bool compact = rows.size() * names.size() > 40;
   const double scale =

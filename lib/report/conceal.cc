@@ -100,6 +100,7 @@ bool Concerns(const Warning& warning, const WithheldGroups& withheld) {
     case kCoarseTimes:
     case kRepeatedSeeds:
     case kSeedsReachedBefore:
+    case kSeedsNotListed:
     case kUnknownIds:
     case kUnknownValues:
     case kNoCritics:

@@ -13,7 +13,7 @@ void AddReachByTime(const v1::Reach& reach, Document& document) {
   if (reach.by_time_size() < 2) return;
   const double whole = reach.by_time().rbegin()->fraction();
   const double step = (whole - reach.by_time(0).fraction()) / 20;
-  TextTable table{{{"Adopted by", "Of everyone, %", "Of all who will, %"}}};
+  TextTable table{{{"Adopted by", "Of everyone, %", "Of the plan's total, %"}}};
   double shown = -1;
   for (const v1::Reach::ByTime& point : reach.by_time()) {
     const bool nearly_all = point.fraction() >= whole - step / 5;

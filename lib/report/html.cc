@@ -224,7 +224,9 @@ std::string RenderReport(v1::ReviewCampaignResponse reply, const ReportExtras& e
   const Omissions omissions = Conceal(reply, extras.warnings, discretion);
   return Page({"Review of a campaign", Headline(reply, omissions),
                ReachFigure({{"By the seeds", &reply.caused()},
-                            {"Forecast", &reply.forecast()},
+                            {.title = "Forecast, with the range of one campaign",
+                             .reach = &reply.forecast(),
+                             .shows_one_campaign = true},
                             {"All who adopted", &reply.actual()}},
                            reply.assumptions())},
               reply, extras, discretion);

@@ -35,8 +35,10 @@ std::string ReachFigure(const std::vector<PlanColumn>& columns,
     rows.push_back({label});
     for (const PlanColumn& column : columns) {
       const auto& estimate = of(*column.reach);
-      rows.back().bars.push_back(
-          {estimate.fraction(), WidestInterval(estimate).low(), WidestInterval(estimate).high()});
+      const v1::Interval range = column.shows_one_campaign && estimate.has_campaign_range()
+                                     ? estimate.campaign_range()
+                                     : WidestInterval(estimate);
+      rows.back().bars.push_back({estimate.fraction(), range.low(), range.high()});
     }
   };
   add("Everyone", [](const v1::Reach& reach) -> auto& { return reach.total(); });

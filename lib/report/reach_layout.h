@@ -17,6 +17,8 @@ struct PlanColumn {
   std::string meaning;         // What the title stands for, after "is"; empty if it says so itself.
   std::optional<double> cost;  // If there is a budget.
   std::string breaks;          // The names of the constraints that it breaks, if any.
+  bool shows_one_campaign =
+      false;  // Whether a chart gives that range, and not the mean's interval.
 };
 
 // The reply's own seeds come first.

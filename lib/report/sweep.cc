@@ -1,5 +1,6 @@
 #include "lib/report/sweep.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -25,6 +26,7 @@ std::string Sweep::Last() const {
 }
 
 void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResponse& reply) {
+  const double unpaid = std::max(reply.reached_before(), reply.first_wave_alone().fraction());
   for (v1::CompareMethodsResponse::Curve& curve : *reply.mutable_curves()) {
     curve.clear_returns();
     for (int i = 0; i < request.budgets_size(); ++i) {
@@ -33,11 +35,12 @@ void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResp
           i > 0 ? curve.points(i - 1) : v1::MethodResult::default_instance();
       v1::CompareMethodsResponse::Return& own = *curve.add_returns();
       own.set_budget(request.budgets(i));
-      own.set_people((point.reach().total().fraction() - reply.reached_before()) *
-                     point.reach().audience_size());
+      own.set_people((point.reach().total().fraction() - unpaid) * point.reach().audience_size());
       own.set_added_people(own.people() - (i > 0 ? curve.returns(i - 1).people() : 0));
-      own.set_added_worst_group(point.reach().worst_group().fraction() -
-                                before.reach().worst_group().fraction());
+      if (i > 0 || !reply.has_reached_before()) {
+        own.set_added_worst_group(point.reach().worst_group().fraction() -
+                                  before.reach().worst_group().fraction());
+      }
       if (own.people() > 0) own.set_cost_per_person(point.cost() / own.people());
       if (own.added_people() > 0)
         own.set_cost_per_added_person((point.cost() - before.cost()) / own.added_people());
@@ -48,8 +51,9 @@ void SetReturns(const v1::CompareMethodsRequest& request, v1::CompareMethodsResp
 std::string AboutReturns(const v1::CompareMethodsResponse::Curve& curve) {
   if (curve.returns().empty() || !curve.returns().rbegin()->has_cost_per_person()) return "";
   const v1::CompareMethodsResponse::Return& last = *curve.returns().rbegin();
-  std::string text = absl::StrCat(" That budget buys about ", People(std::lround(last.people())),
-                                  ", at ", Decimal(last.cost_per_person()), " each.");
+  std::string text =
+      absl::StrCat(" That budget buys about ", People(std::lround(last.people())),
+                   ", seeds included, at ", Decimal(last.cost_per_person()), " each.");
   if (curve.returns_size() == 1 || !last.has_cost_per_added_person()) return text;
   return absl::StrCat(text, " Its last ",
                       Amount(last.budget() - curve.returns().rbegin()[1].budget()), " adds about ",
@@ -73,9 +77,10 @@ void AddReturns(const v1::CompareMethodsResponse& reply, Document& document) {
            own.has_cost_per_person() ? Decimal(own.cost_per_person()) : "",
            own.has_cost_per_added_person() ? Decimal(own.cost_per_added_person()) : ""});
       if (!fair) continue;
-      table.rows.back().insert(table.rows.back().end(),
-                               {Percent(point.reach().worst_group().fraction()),
-                                SignedPercent(own.added_worst_group())});
+      table.rows.back().insert(
+          table.rows.back().end(),
+          {Percent(point.reach().worst_group().fraction()),
+           own.has_added_worst_group() ? SignedPercent(own.added_worst_group()) : ""});
     }
     document.emplace_back(Heading{"What each further sum buys, by " + NameOf(curve.contender())});
     document.emplace_back(std::move(table));

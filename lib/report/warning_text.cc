@@ -76,6 +76,10 @@ std::string SentenceOf(const Warning& warning) {
     case kSeedsReachedBefore:
       return StrCat("Your seeds are scored without those who have heard already: ", People(count),
                     ".");
+    case kSeedsNotListed:
+      return StrCat("The outcome has only ", count, " of the ", total,
+                    " seeds, so nothing is put down to the others. If they took part, add a row "
+                    "for each; its time may be blank.");
     case kUnknownIds:
       return StrCat("The list of ", text, " has ", Thousands(count),
                     count == 1 ? " id that is" : " ids that are", " not in the graph.");

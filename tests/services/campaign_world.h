@@ -111,14 +111,14 @@ class CampaignWorld : public ServiceTest {
 
   enum class Known { kIds, kTimes, kReferrers };
 
-  // As the repeated field `name`, in text format.
+  // As the repeated field `name`, in text format. Seconds that are NaN give no time.
   std::string Rows(std::string_view name, const std::vector<Happened>& all, Known known,
                    double until = INFINITY) const {
     std::string text;
     for (const auto& [seconds, person, source, by_seeds] : all) {
       if (seconds > until) break;
       absl::StrAppend(&text, name, " { id: '", world->truth.ids()[person], "' ");
-      if (known != Known::kIds)
+      if (known != Known::kIds && !std::isnan(seconds))
         absl::StrAppend(&text, "time { seconds: ", kLaunch + std::llround(seconds), " } ");
       if (known == Known::kReferrers && source != person)
         absl::StrAppend(&text, "referrer: '", world->truth.ids()[source], "' ");

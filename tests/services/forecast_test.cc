@@ -154,11 +154,36 @@ TEST_F(Forecasts, AFirstWaveWithTimesGoesOnAsViralAsItHasShown) {
   }
 }
 
+TEST_F(Forecasts, MoneyIsNotCreditedWithWhatTheFirstWaveStillDoes) {
+  Plant({.items = 500, .random_seed = 3}, 1500);
+  std::vector<Happened> all = Launch(SeedsOf(Must(Find("k: 30 effort: EFFORT_QUICK"))));
+  const auto audience = [&] {
+    return "audience { " + Rows("adoptions", all, Known::kTimes, 12 * kHourSeconds) + "} ";
+  };
+  const std::string fees = "constraints { cost_attribute: 'fee' } ";
+  const auto sweep =
+      Must(Call(&Stub::CompareMethods,
+                absl::StrCat("campaign { ", kSubject, audience(), fees, "} budgets: [2, 4]")));
+  const double alone = sweep.first_wave_alone().fraction();
+  EXPECT_GT(alone, 1.3 * sweep.reached_before());
+  const auto& curve = sweep.curves(0);
+  EXPECT_NEAR(curve.returns(0).people(),
+              PeopleOf(curve.points(0).reach().total().fraction() - alone), 1e-6);
+  EXPECT_FALSE(curve.returns(0).has_added_worst_group());
+  EXPECT_THAT(Find(audience() + "target_reach: 0.01"), IsInvalid("takes no further seeds"));
+
+  for (Happened& one : all) {
+    if (one.seconds == 0) one.seconds = NAN;
+  }
+  EXPECT_NEAR(Must(Find(audience() + "k: 1")).first_wave_alone().fraction() / alone, 1, 0.1);
+}
+
 TEST_F(Forecasts, ThreeFlopsInARowMoveTheNextForecast) {
   Plant({.items = 500, .virality = 0.3, .random_seed = 2}, 1500);
   const auto before = Must(Find("k: 30"));
   const auto append = [&](int campaign, double virality) {
-    std::string rows = "item,id,time\n";
+    std::string rows = absl::StrCat("item,id,time\ncampaign", campaign, ",1499,", kLaunch - 864'000,
+                                    "\n");  // A stray, long before.
     for (const Happened& one : Launch(SeedsOf(before), virality)) {
       absl::StrAppend(&rows, "campaign", campaign, ",", world->truth.ids()[one.person], ",",
                       kLaunch + std::llround(5 * kDaySeconds * campaign +

@@ -273,7 +273,7 @@ TEST_F(Figures, SmallReachCanBeReadEverywhere) {
     EXPECT_THAT(html, HasSubstr(text));
   }
   EXPECT_THAT(RenderReport(Compared({{"a", 1000, 0.0089}, {"b", 1000, 0.0093}}), {}),
-              HasSubstr("gives the worst group the most: 0.0089%."));
+              HasSubstr("gives the worst group 0.0089%."));
 }
 
 TEST_F(Figures, TheComparisonWithGreedyClaimsOnlyWhatTheMarginsShow) {
@@ -344,7 +344,7 @@ TEST_F(Figures, NoHeadlineOrRowIsContradictedByAGroupThatIsOnlyReported) {
               AllOf(HasSubstr("Worst counted group"),
                     HasSubstr("Gap, best minus worst of counted groups"), Not(unqualified)));
   EXPECT_THAT(RenderReport(Compared(rows), {}),
-              AllOf(HasSubstr("gives the worst counted group the most: 4.2%. It gives 0.0% to"),
+              AllOf(HasSubstr("gives the worst counted group 4.2%. It gives 0.0% to"),
                     Not(unqualified)));
 
   const std::vector<Row> ahead = {{"a", 600, 4.2}, {"b", 400, 5}, {"few", 9, 50, false}};

@@ -1,6 +1,7 @@
 // ReviewCampaign, on campaigns whose causes are known.
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/report/headline.h"
 #include "tests/services/campaign_world.h"
@@ -48,13 +49,82 @@ TEST_F(Reviews, TheCausedAreCountedAmongThoseWhoCameByThemselves) {
   }
 }
 
+TEST_F(Reviews, UntidyTimesGiveTheSameCount) {
+  constexpr double kBlank = NAN;
+  std::vector<Happened> all = Launch(seeds, 1, 100);
+  const double caused = std::ranges::count(all, true, &Happened::by_seeds);
+  const auto check = [&](const std::vector<Happened>& rows, const char* what) {
+    const auto review = Must(Review(Rows("outcome", rows, Known::kTimes)));
+    EXPECT_NEAR(PeopleOf(review.caused().total().fraction()) / caused, 1, 0.15) << what;
+    EXPECT_TRUE(review.has_elapsed_seconds()) << what;
+    return review.elapsed_seconds();
+  };
+  const double elapsed = check(all, "tidy");
+  std::vector<Happened> gaps = all;
+  for (size_t i = 0; i < gaps.size(); ++i) {
+    if (gaps[i].seconds == 0 || i % 3 == 0) gaps[i].seconds = kBlank;
+  }
+  check(gaps, "blanks");
+
+  std::erase_if(all, [](const Happened& one) { return one.seconds == 0; });
+  const auto is_stray = [&](const Happened& one) {
+    return !one.by_seeds && std::ranges::any_of(seeds, [&](NodeId seed) {
+      return std::ranges::count(world->truth.out()[seed], one.person) > 0;
+    });
+  };
+  const auto stray = std::ranges::find_if(all, is_stray);
+  ASSERT_NE(stray, all.end());
+  stray->seconds = -20 * kDaySeconds;
+  EXPECT_NEAR(check(all, "no seeds, and a follower long before them"), elapsed, 3 * kHourSeconds);
+  for (Happened& one : all) one.seconds = kDaySeconds * std::floor(one.seconds / kDaySeconds);
+  check(all, "dates");
+}
+
+TEST_F(Reviews, TheLastDateCountsAsAWholeDay) {
+  constexpr double kLaunchHour = 12 * kHourSeconds;
+  for (const int days : {1, 2}) {
+    std::vector<Happened> all = Launch(seeds);
+    for (Happened& one : all)
+      one.seconds = kDaySeconds * std::floor((one.seconds + kLaunchHour) / kDaySeconds);
+    const auto review = Must(Review(Rows("outcome", all, Known::kTimes, (days - 1) * kDaySeconds)));
+    EXPECT_TRUE(review.running());
+    EXPECT_EQ(review.elapsed_seconds(), days * kDaySeconds - kLaunchHour);
+    EXPECT_GT(review.caused().total().fraction(), 0.9 * review.actual().total().fraction());
+    EXPECT_NEAR(review.percentile(), 50, 47);
+  }
+}
+
+TEST_F(Reviews, AnOutcomeThatLacksMostSeedsSaysWhatToAdd) {
+  std::vector<Happened> all = Launch(seeds);
+  const auto codes = [&] {
+    return Must(Review(Rows("outcome", all, Known::kTimes))).warning_codes();
+  };
+  EXPECT_THAT(codes(), testing::Not(testing::Contains("seeds_not_listed")));
+  all.erase(all.begin() + 1, all.begin() + std::ssize(seeds));
+  EXPECT_THAT(codes(), testing::Contains("seeds_not_listed"));
+}
+
+TEST_F(Reviews, AnOptionReplacesOnlyItsOwnPartOfTheJob) {
+  job = Must(Call(&Stub::SubmitJob,
+                  absl::StrCat("request { find_fair_seeds { ", kSubject,
+                               "k: 3 audience { min_group_size: 7 audit_attributes: 'fee' } } }")))
+            .name();
+  Watch(job);
+  const auto review =
+      Must(Review("outcome { id: '1' } campaign { audience { min_group_size: 9 } }"));
+  EXPECT_EQ(review.request().campaign().audience().min_group_size(), 9);
+  EXPECT_THAT(review.request().campaign().audience().audit_attributes(),
+              testing::ElementsAre("fee"));
+}
+
 TEST_F(Reviews, AFlopLiesBelowTheFifthPercentile) {
   const auto review = Must(Review(Rows("outcome", Launch(seeds, 0.25, 100), Known::kTimes)));
   EXPECT_LT(review.percentile(), 5);
   EXPECT_THAT(Headline(review, {}), HasSubstr("below the forecast"));
-  EXPECT_THAT(Must(Fetch(&Stub::DownloadArtifact, Named(review.report()))),
-              testing::AllOf(HasSubstr("no experiment"),
-                             testing::Not(testing::ContainsRegex("id&quot;:&quot;[0-9]"))));
+  EXPECT_THAT(
+      Must(Fetch(&Stub::DownloadArtifact, Named(review.report()))),
+      testing::AllOf(HasSubstr("no experiment"), HasSubstr("with the range of one campaign"),
+                     testing::Not(testing::ContainsRegex("id&quot;:&quot;[0-9]"))));
 }
 
 TEST_F(Reviews, AnUnevenOutcomeIsLessFairThanPlanned) {
@@ -95,7 +165,8 @@ TEST_F(Reviews, AJobKeepsTheForecastFromBeforeTheOutcomeWasAppended) {
 
 TEST_F(Reviews, WhatCannotBeReviewedIsRefused) {
   std::string strangers;
-  for (int i = 0; i < 50; ++i) absl::StrAppend(&strangers, "outcome { id: 'user-", i, "' } ");
+  for (int i = 0; i < 50; ++i)
+    absl::StrAppend(&strangers, "outcome { id: 'user-", i, "' referrer: 'user-0' } ");
   EXPECT_THAT(Review(strangers), IsInvalid("matches almost no one"));
   EXPECT_THAT(Review(""), IsInvalid("lists no one"));
   EXPECT_THAT(Review("outcome { id: '1' } as_of { seconds: 5 }"), IsInvalid("as_of"));

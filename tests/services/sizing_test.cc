@@ -103,6 +103,8 @@ TEST_F(Sizing, ATargetOutOfReachNamesTheGroupAndWhatItGets) {
   EXPECT_THAT(find("target_reach: 0.8 k: 2"), HasReason(kTargetOutOfReach));
   EXPECT_THAT(Ids(Must(find("target_reach: 0.8"))),
               testing::UnorderedElementsAre("big", "lone", "small"));
+  EXPECT_THAT(find("target_reach: 0.1 audience { reached: ['big', 'x1', 'small'] }"),
+              IsInvalid("takes no further seeds"));
   for (const char* bad : {"target_reach: 1.5", "target_reach: 0.5 frontier: 3",
                           "target_reach: 0.5 method: METHOD_DEGREE"})
     EXPECT_THAT(find(bad), IsInvalid("target_reach")) << bad;

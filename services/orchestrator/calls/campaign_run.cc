@@ -15,6 +15,7 @@
 #include "lib/campaign/enum_names.h"
 #include "lib/campaign/findings.h"
 #include "lib/campaign/selection_options.h"
+#include "lib/campaign/timeline.h"
 #include "lib/learning/regression.h"
 #include "services/orchestrator/calls/embedding_run.h"
 #include "services/orchestrator/calls/verdicts.h"
@@ -81,7 +82,7 @@ absl::Status CampaignRun::LearnFromLog() {
 }
 
 absl::StatusOr<Attribution> CampaignRun::Attribute(std::span<const Adopter> adopters,
-                                                   std::optional<int64_t> end) const {
+                                                   int64_t end) const {
   FS_ASSIGN_OR_RETURN(const Probabilities probabilities,
                       call_.steps.workspace.GetProbabilities(call_.steps.scope, scenario_));
   return Attributor(call_.graph, probabilities, model()).Attribute(adopters, end);
@@ -89,8 +90,12 @@ absl::StatusOr<Attribution> CampaignRun::Attribute(std::span<const Adopter> adop
 
 absl::Status CampaignRun::FollowFirstWave() {
   constexpr double kSpent = 0.99;  // Of a person's delays. Then they pass nothing more on.
-  const std::vector<Adopter>& wave = campaign_.first_wave;
-  const int64_t now = wave.back().time;
+  std::vector<Adopter> wave = campaign_.first_wave;
+  const int64_t now = SettleTimes(wave, std::nullopt);
+  // They are in order of time, and those who have none are most often the first wave's seeds.
+  for (Adopter& one : wave) {
+    if (!one.has_time()) one.time = wave[0].time;
+  }
   FS_ASSIGN_OR_RETURN(const Attribution seen, Attribute(wave, now));
   // An error in the level of influence looks the same as the item's own virality.
   const double dispersion = model_->virality_dispersion + model_->level_doubt;

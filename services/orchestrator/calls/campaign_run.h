@@ -75,8 +75,7 @@ class CampaignRun {
     *scenario_.mutable_diffusion()->mutable_within() = within;
   }
   // As Attributor::Attribute.
-  absl::StatusOr<Attribution> Attribute(std::span<const Adopter> adopters,
-                                        std::optional<int64_t> end) const;
+  absl::StatusOr<Attribution> Attribute(std::span<const Adopter> adopters, int64_t end) const;
 
   // The groups by which the contender chose, and the reach by those of seeds whose own is `plain`.
   const Groups& GroupsAsChosen(const Contender& contender) const;
@@ -88,14 +87,19 @@ class CampaignRun {
   absl::StatusOr<v1::Reach> Trial(const Contender& contender, const std::vector<NodeId>& seeds,
                                   double share);
 
+  template <typename Response>
+  absl::Status AddFirstWave(Response& response) {
+    if (!campaign_.reached.empty()) response.set_reached_before(campaign_.ReachedBefore());
+    if (scenario_.spreaders().empty()) return absl::OkStatus();
+    FS_ASSIGN_OR_RETURN(const v1::MethodResult alone, Score({}, 0.5, "the first wave"));
+    *response.mutable_first_wave_alone() = alone.reach().total();
+    return absl::OkStatus();
+  }
+
   // For a reply's own seeds: what shows the range of probabilities that were assumed.
   template <typename Response>
   absl::Status AddSideFigures(const std::vector<NodeId>& seeds, Response& response) {
-    if (!campaign_.reached.empty()) response.set_reached_before(campaign_.ReachedBefore());
-    if (!scenario_.spreaders().empty()) {
-      FS_ASSIGN_OR_RETURN(const v1::MethodResult alone, Score({}, 0.5, "the first wave"));
-      *response.mutable_first_wave_alone() = alone.reach().total();
-    }
+    FS_RETURN_IF_ERROR(AddFirstWave(response));
     FS_ASSIGN_OR_RETURN(const double alone,
                         campaign_.ReachOfSeedsAlone(
                             call_.graph, seeds, model_ ? model_->as_seeds : std::vector<float>()));

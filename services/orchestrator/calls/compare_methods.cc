@@ -132,7 +132,7 @@ absl::StatusOr<v1::CompareMethodsResponse> Compare(
     }
     SetSpreads(curve);
   }
-  if (!campaign.reached.empty()) response.set_reached_before(run.campaign().ReachedBefore());
+  FS_RETURN_IF_ERROR(run.AddFirstWave(response));
   SetReturns(request, response);
   AddGroupWarnings(response.curves(0).points(0).reach(), call.extras.warnings);
   return response;

@@ -9,6 +9,7 @@
 #include "lib/base/text.h"
 #include "lib/campaign/adoptions.h"
 #include "lib/campaign/inference.h"
+#include "lib/campaign/timeline.h"
 #include "lib/estimation/campaigns.h"
 #include "services/common/sample_messages.h"
 #include "services/orchestrator/calls/campaign_run.h"
@@ -23,8 +24,10 @@ using google::protobuf::util::TimeUtil;
 absl::Status CheckMatches(std::span<const Adopter> adopters,
                           const v1::ReviewCampaignRequest& request, const Graph& graph) {
   const auto others = std::ranges::count(adopters, false, &Adopter::is_seed);
-  const auto known = std::ranges::count_if(adopters, [](const Adopter& one) {
-    return !one.is_seed && (one.person != Adopter::kNone || one.referrer != Adopter::kNone);
+  const auto known = std::ranges::count_if(adopters, [&](const Adopter& one) {
+    return !one.is_seed &&
+           (one.person != Adopter::kNone ||
+            (one.referrer != Adopter::kNone && adopters[one.referrer].person != Adopter::kNone));
   });
   if (20 * known >= others) return absl::OkStatus();
   const auto stranger = std::ranges::find_if(
@@ -41,32 +44,23 @@ struct Period {
   bool open;  // Whether anything tells that it is not over.
 };
 
-// Also gives a time to the seeds who have none. Nothing unless every row has one.
-std::optional<Period> PeriodOf(const v1::ReviewCampaignRequest& request, const LearnedModel* model,
-                               std::vector<Adopter>& adopters) {
-  if (!std::ranges::all_of(request.outcome(), &v1::Adoption::has_time)) {
-    for (Adopter& one : adopters) one.time = 0;
-    return std::nullopt;
-  }
-  // The rows are in order of time.
-  const int64_t first =
-      adopters[0].time -
-      (adopters[0].is_seed || model == nullptr ? 0 : std::llround(model->delays.Quantile(0.01)));
-  std::vector<int64_t> told;
-  std::vector<int64_t> later;
+// Also gives a time to the seeds who have none. Nothing if no row has one.
+std::optional<Period> PeriodOf(const v1::ReviewCampaignRequest& request, const Graph& graph,
+                               const LearnedModel* model, std::vector<Adopter>& adopters) {
+  if (std::ranges::none_of(adopters, &Adopter::has_time)) return std::nullopt;
+  std::optional<int64_t> as_of;
+  if (request.has_as_of()) as_of = TimeUtil::TimestampToMicroseconds(request.as_of());
+  int64_t end = SettleTimes(adopters, as_of);
+  const int64_t start = StartOf(adopters, graph, model != nullptr ? &model->delays : nullptr);
+  std::vector<int64_t> later;  // Ascending, as the rows are.
   for (Adopter& one : adopters) {
-    if (one.time == kAtTheStart) one.time = first;
-    (one.is_seed ? told : later).push_back(one.time);
+    if (one.is_seed && !one.has_time()) one.time = start;
+    if (!one.is_seed && one.has_time()) later.push_back(one.time);
   }
-  std::ranges::sort(told);
-  Period period{told[told.size() / 2], std::max(told.back(), later.empty() ? first : later.back()),
-                request.has_as_of() || !later.empty()};
   // The next adoption would have come about as long after the last as that did after those before.
-  const size_t recent = std::min<size_t>(later.size(), 4);
-  if (recent > 1)
-    period.end += (later.back() - later[later.size() - recent]) / static_cast<int64_t>(recent - 1);
-  if (request.has_as_of()) period.end = TimeUtil::TimestampToMicroseconds(request.as_of());
-  return period;
+  if (const int64_t gaps = std::min<int64_t>(std::ssize(later) - 1, 3); gaps > 0 && !as_of)
+    end += (later.back() - later.rbegin()[gaps]) / gaps;
+  return Period{start, end, as_of || !later.empty()};
 }
 
 // `chances` are by adopter.
@@ -139,13 +133,18 @@ absl::StatusOr<v1::ReviewCampaignResponse> Review(const v1::ReviewCampaignReques
 
   v1::ReviewCampaignResponse reply;
   *reply.mutable_assumptions() = run.assumptions();
-  const std::optional<Period> period = PeriodOf(request, run.model(), adopters);
+  const std::optional<Period> period = PeriodOf(request, call.graph, run.model(), adopters);
   FS_ASSIGN_OR_RETURN(const Attribution attribution,
-                      run.Attribute(adopters, period ? std::optional(period->end) : std::nullopt));
+                      run.Attribute(adopters, period ? period->end : 0));
   *reply.mutable_actual() =
       CountAdopters(adopters, std::vector<double>(adopters.size(), 1), groups);
   *reply.mutable_caused() = CountAdopters(adopters, attribution.by_seeds, groups);
   reply.set_active_seeds(std::ranges::count(adopters, true, &Adopter::is_seed));
+  if (2 * reply.active_seeds() < std::ssize(planned.given_seeds)) {
+    call.extras.warnings.push_back({.kind = Warning::Kind::kSeedsNotListed,
+                                    .count = reply.active_seeds(),
+                                    .total = std::ssize(planned.given_seeds)});
+  }
 
   FS_ASSIGN_OR_RETURN(internal::Forecast forecast, run.Foresee(planned.given_seeds, 1));
   if (period) reply.set_elapsed_seconds((period->end - period->start) / 1e6);
@@ -185,12 +184,13 @@ absl::StatusOr<Plan<v1::ReviewCampaignResponse>> PlanCall(v1::ReviewCampaignRequ
                       AdoptersOf(on.graph, request.outcome(), campaign.given_seeds, "adopters"));
   FS_RETURN_IF_ERROR(CheckMatches(adopters, request, on.graph));
   const auto is_later = [&](const v1::Adoption& row) {
-    return !row.has_time() || row.time() > request.as_of();
+    return row.has_time() && row.time() > request.as_of();
   };
   if (request.has_as_of() && (!TimeUtil::IsTimestampValid(request.as_of()) ||
+                              std::ranges::none_of(adopters, &Adopter::has_time) ||
                               std::ranges::any_of(request.outcome(), is_later)))
     return InvalidArgument("with ", OptionName("as_of"),
-                           ", every row of the outcome needs a time that is no later");
+                           ", the outcome needs times, and none that is later");
   return Plan<v1::ReviewCampaignResponse>{
       StepsOf(campaign, {}),
       std::bind_front(Review, std::cref(request), std::move(campaign), std::move(adopters))};

@@ -113,6 +113,15 @@ absl::Status OpenLimits(v1::FindFairSeedsRequest& request, const Graph& graph) {
 
 absl::Status SizeForTarget(double target, std::span<Contender> contenders, const Graph& graph,
                            CampaignRun& run) {
+  if (!run.campaign().reached.empty()) {
+    FS_ASSIGN_OR_RETURN(const v1::MethodResult alone, run.Score({}, 1, "the first wave"));
+    if (LeastOf(alone.reach()) >= target) {
+      return InvalidArgument(
+          "a reach of ", PrecisePercent(target),
+          "% takes no further seeds: the first wave alone gives every group at least ",
+          Percent(LeastOf(alone.reach())), "%");
+    }
+  }
   Contender trial = contenders[0];
   Contender greedy = contenders[1];
   trial.selection.set_certify(false);

@@ -1,10 +1,23 @@
 #include "services/orchestrator/jobs/reviewed_job.h"
 
+#include <utility>
+#include <vector>
+
 #include "lib/base/errors.h"
 #include "lib/base/text.h"
 
 namespace fairseed {
 namespace {
+
+// Each field that is `given` takes the place of the planned one.
+template <typename Options>
+void FillIn(Options planned, Options& given) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  Options::GetReflection()->ListFields(given, &fields);
+  for (const auto* field : fields) Options::GetReflection()->ClearField(&planned, field);
+  planned.MergeFrom(given);
+  given = std::move(planned);
+}
 
 template <typename Reply>
 void TakeFromReply(const Reply& reply, bool erased, v1::EvaluateSeedsRequest& campaign) {
@@ -21,11 +34,10 @@ void TakeFromReply(const Reply& reply, bool erased, v1::EvaluateSeedsRequest& ca
   }
   if (campaign.group_attributes().empty())
     *campaign.mutable_group_attributes() = planned.group_attributes();
-  if (campaign.diffusion().ByteSizeLong() == 0) {
-    *campaign.mutable_diffusion() = planned.diffusion();
-    campaign.mutable_diffusion()->clear_within();
-  }
-  if (campaign.audience().ByteSizeLong() == 0) *campaign.mutable_audience() = planned.audience();
+  v1::DiffusionOptions diffusion = planned.diffusion();
+  diffusion.clear_within();
+  FillIn(diffusion, *campaign.mutable_diffusion());
+  FillIn(planned.audience(), *campaign.mutable_audience());
 }
 
 }  // namespace

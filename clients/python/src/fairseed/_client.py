@@ -162,8 +162,7 @@ class Client:
 
         Args:
             plan: A plan, which may be a loaded one, or a job such as "jobs/ID". It gives the seeds,
-                the graph's version, the groups and the model, unless keywords give others. With a
-                job, a keyword of `diffusion` or `audience` replaces the whole of that message. It
+                the graph's version, the groups and the model, unless keywords give others. It
                 may also be a graph, with `seeds` and the other options of evaluate_seeds.
             outcome: Who adopted: a table with `id`, and if known `time` and `referrer`.
             as_of: Until when the outcome is complete. Default: just after its latest time.
