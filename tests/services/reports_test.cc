@@ -343,9 +343,9 @@ TEST_F(Figures, NoHeadlineOrRowIsContradictedByAGroupThatIsOnlyReported) {
   EXPECT_THAT(ToText(Describe(reply)),
               AllOf(HasSubstr("Worst counted group"),
                     HasSubstr("Gap, best minus worst of counted groups"), Not(unqualified)));
-  EXPECT_THAT(RenderReport(Compared(rows), {}),
-              AllOf(HasSubstr("gives the worst counted group 4.2%. It gives 0.0% to"),
-                    Not(unqualified)));
+  EXPECT_THAT(
+      RenderReport(Compared(rows), {}),
+      AllOf(HasSubstr("gives the worst counted group 4.2%. It gives 0.0% to"), Not(unqualified)));
 
   const std::vector<Row> ahead = {{"a", 600, 4.2}, {"b", 400, 5}, {"few", 9, 50, false}};
   EXPECT_THAT(RenderReport(Found(ahead, ahead), {}),

@@ -19,9 +19,7 @@ def plan(client, logged):
 def test_one_campaign_has_a_wider_range_than_the_mean(plan):
     low, high = plan.campaign_range
     assert low < plan.interval.low < plan.interval.high < high
-    assert f"between {low * 300:.0f} and {high * 300:.0f} people adopt" in words(
-        plan
-    )
+    assert f"between {low * 300:.0f} and {high * 300:.0f} people adopt" in words(plan)
     ranges = [group.campaign_range for group in plan.message.reach.groups]
     assert plan.table[["campaign_low", "campaign_high"]].values.tolist() == [
         [low, high],
@@ -76,7 +74,9 @@ def test_a_first_wave_with_times_goes_on_spreading(client, logged, plan):
     heard = plan.seeds[["id"]].assign(time=pd.Timestamp("2026-01-05"))
     second = client.find_fair_seeds(logged, k=2, reached=heard, **QUICK)
     assert second.reached_before == 6 / 300 < second.first_wave_alone < second.total
-    assert f"would by themselves go on to about {second.first_wave_alone * 300:.0f}" in words(second)
+    assert f"would by themselves go on to about {second.first_wave_alone * 300:.0f}" in words(
+        second
+    )
     for same in ({"adoptions": heard}, {"audience": {"reached": pa.table(heard).to_reader()}}):
         assert client.find_fair_seeds(logged, k=2, **same, **QUICK).message == second.message
 
