@@ -1,5 +1,6 @@
 #include "cli/id_files.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "google/protobuf/util/time_util.h"
@@ -91,12 +92,10 @@ absl::StatusOr<std::vector<std::string>> IdFiles::Read(const v1::ImportOptions& 
   if (reached_.empty()) return paths;
   FS_ASSIGN_OR_RETURN(
       auto rows, ReadAdopters(paths.emplace_back(reached_), import, stop, /*may_be_empty=*/true));
-  for (v1::Adoption& row : rows) {
-    if (row.has_time()) {
-      *audience_()->add_adoptions() = std::move(row);
-    } else {
-      audience_()->add_reached(row.id());
-    }
+  if (std::ranges::any_of(rows, &v1::Adoption::has_time)) {
+    *audience_()->mutable_adoptions() = std::move(rows);
+  } else {
+    for (const v1::Adoption& row : rows) audience_()->add_reached(row.id());
   }
   return paths;
 }

@@ -47,13 +47,7 @@ Document AboutGraph(const v1::Graph& graph) {
         {attribute.name(), Thousands(attribute.value_count()), Thousands(attribute.blank_count())});
   }
   if (!graph.attributes().empty()) document.emplace_back(attributes);
-  const auto add_count = [&](int count, std::string_view what) {
-    if (count > 0)
-      document.emplace_back(Paragraph{absl::StrCat(what, ": ", Thousands(count), ".")});
-  };
-  add_count(graph.import_summary().ended_edges(), "Edges that have ended, and are not among these");
-  add_count(graph.import_summary().edges_from_referrals(), "Edges that only a referral shows");
-  if (graph.has_log()) document.emplace_back(Paragraph{DescribeLogs(graph).substr(1)});
+  document.emplace_back(Paragraph{DescribeGraph(graph, /*after_import=*/true)});
   if (const auto& categories = graph.log().categories(); !categories.empty()) {
     const std::vector<std::string> names(categories.begin(), categories.end());
     document.emplace_back(Paragraph{absl::StrCat("Its categories are ", QuotedList(names), ".")});

@@ -1,6 +1,7 @@
 #include "lib/campaign/adoptions.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "absl/container/flat_hash_map.h"
@@ -9,6 +10,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/text.h"
 #include "lib/campaign/people_lists.h"
+#include "lib/campaign/timeline.h"
 #include "lib/graph/names.h"
 
 namespace fairseed {
@@ -32,15 +34,25 @@ absl::StatusOr<std::vector<Adopter>> AdoptersOf(const Graph& graph, const Adopti
   }
   FS_RETURN_IF_ERROR(FindListed(graph, ids, list).status());
   const std::vector<std::optional<NodeId>> found = FindIds(graph.ids(), ids);
+  const auto is_seed = [&](size_t i) {
+    return found[i] && std::ranges::binary_search(seeds, *found[i]);
+  };
+  // A log of messages sent is often exact where one of orders has dates. The seeds then get dates
+  // too, or they would come after those whom they brought in that day.
+  std::array<bool, 2> others_at_midnight{};  // Whether any is not, and whether any is.
+  for (size_t row = 0; row < times.size(); ++row) {
+    if (rows[row].has_time() && !is_seed(2 * row))
+      others_at_midnight[times[row] % kOneDay == 0] = true;
+  }
+  for (size_t row = 0; others_at_midnight == std::array{false, true} && row < times.size(); ++row) {
+    if (rows[row].has_time()) times[row] -= times[row] % kOneDay;
+  }
   std::vector<size_t> order(times.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(
       order, {}, [&](size_t row) { return std::tie(times[row], ids[2 * row], ids[2 * row + 1]); });
 
   const auto name = [&](size_t i) { return found[i] ? graph.ids()[*found[i]] : Trim(ids[i]); };
-  const auto is_seed = [&](size_t i) {
-    return found[i] && std::ranges::binary_search(seeds, *found[i]);
-  };
   std::vector<Adopter> adopters;
   absl::flat_hash_map<std::string_view, uint32_t> places;
   std::erase_if(order, [&](size_t row) {

@@ -11,8 +11,6 @@
 namespace fairseed {
 namespace {
 
-constexpr int64_t kOneDay = 86'400'000'000;
-
 // Ascending.
 std::vector<int64_t> TimesWhere(std::span<const Adopter> adopters, const auto& counts) {
   std::vector<int64_t> times;

@@ -10,6 +10,8 @@
 
 namespace fairseed {
 
+inline constexpr int64_t kOneDay = 86'400'000'000;
+
 // Until when the adopters were watched: `as_of`, or else their latest time. Where the times are
 // dates, it moves them to noon, and the last day is watched to its end. Some must have a time.
 int64_t SettleTimes(std::span<Adopter> adopters, std::optional<int64_t> as_of);

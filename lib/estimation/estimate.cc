@@ -34,6 +34,10 @@ class Estimator {
   }
 
   absl::StatusOr<Reach> Run() {
+    if (!options_.cascades) {  // First, so that a time limit takes the details before the reach.
+      FS_RETURN_IF_ERROR(Extend(forward_, kFewSamples));
+      FS_RETURN_IF_ERROR(Extend(forward_, budget_.first / WorkEach(forward_)));
+    }
     Way traced{Flow::kForward, Purpose::kUncertainty, options_.detail};
     const bool apart = options_.campaigns && traced.detail.by_draw;
     traced.detail.singly = options_.campaigns && !apart;
@@ -167,8 +171,6 @@ class Estimator {
   }
 
   absl::StatusOr<Reach> Narrow() {
-    FS_RETURN_IF_ERROR(Extend(forward_, kFewSamples));
-    FS_RETURN_IF_ERROR(Extend(forward_, budget_.first / WorkEach(forward_)));
     if (options_.flow == Flow::kReverse) FS_RETURN_IF_ERROR(Extend(reverse_, kFewSamples));
     FS_RETURN_IF_ERROR(SeekCeiling());
     for (double enough = 1;;) {

@@ -78,6 +78,8 @@ Reach WidenByDraws(const Reach& reach, const Groups& groups) {
   for (size_t g = 0; g < groups.size(); ++g)
     widen([g](Reach& of) -> Estimate& { return of.groups[g]; }, person);
   widen(&Reach::least, person);
+  for (const size_t g : groups.Steering())  // The least is no more than any one.
+    wide.least.high = std::min(wide.least.high, std::max(wide.groups[g].high, reach.least.high));
   // A gap can lie on either side of a tie, so its scale is set by the reach.
   widen(&Reach::gap, person + reach.total.value);
   widen(&Reach::ratio, 1);

@@ -143,7 +143,7 @@ compdef _fairseed fairseed
   set -l word (commandline -ct)
   $words[1] $words[2] --complete $words[-1] "$word" 2>/dev/null
 end
-complete -c fairseed -a '(__fairseed_words)'
+complete -c fairseed -f -n '__fairseed_words | string length -q' -a '(__fairseed_words)'
 )sh";
   }
   return absl::InvalidArgumentError("the shell is bash, zsh or fish");

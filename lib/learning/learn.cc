@@ -222,8 +222,9 @@ absl::StatusOr<LearnedInfluence> LearnInfluence(const Graph& graph, const Groups
     evidence.reset();
     absl::StatusOr<LogEvidence> gathered =
         GatherEvidence(arcs, from, bins, control.on_memory, stoppable);
-    if (gathered.ok()) evidence.emplace(*std::move(gathered));
-    return gathered.status();
+    if (!gathered.ok()) return gathered.status();
+    evidence.emplace(*std::move(gathered));
+    return absl::OkStatus();
   };
   FS_RETURN_IF_ERROR(gather(tests ? earlier : log));
   const Covariates covariates =

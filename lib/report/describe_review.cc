@@ -30,30 +30,39 @@ std::string AboutFairness(const v1::ReviewCampaignResponse& reply) {
                       Decimal(reply.forecast().worst_to_best().fraction()), ".");
 }
 
+std::string AboutForecast(const v1::ReviewCampaignResponse& reply, const HeadCounts& counts) {
+  if (IsGuessed(reply.assumptions())) {
+    return " How far word spreads here has not been measured, so the forecast below is a guess, "
+           "and says nothing of how well the campaign did.";
+  }
+  const v1::Interval& range = reply.forecast().total().campaign_range();
+  return absl::StrCat(" That is ",
+                      reply.percentile() < kUnusual         ? "below"
+                      : reply.percentile() > 100 - kUnusual ? "above"
+                                                            : "within",
+                      " the forecast", reply.running() ? " for that time" : "",
+                      ", by which nine campaigns in ten reach ",
+                      counts.Range(range.low(), range.high(), reply.actual().audience_size()),
+                      "; it lies at percentile ", WholePercentile(reply.percentile()), ".",
+                      reply.has_fairness_percentile() ? AboutFairness(reply) : "");
+}
+
 }  // namespace
 
 std::string Headline(const v1::ReviewCampaignResponse& reply, const Omissions&) {
   const HeadCounts counts(reply.request().campaign());
   const int audience = reply.actual().audience_size();
   const int planned = reply.request().campaign().seeds_size();
-  const v1::Interval& range = reply.forecast().total().campaign_range();
   return absl::StrCat(
       reply.running()
           ? "The campaign is still running. After " + Duration(reply.elapsed_seconds()) + ", "
           : "In all, ",
-      counts.OutOf(reply.actual().total().fraction(), audience), " adopted, and ",
+      counts.Exactly(reply.actual().total().fraction(), audience), " adopted, and ",
       counts.Level(reply.caused().total().fraction(), audience),
-      " are put down to the seeds, themselves included. That is ",
-      reply.percentile() < kUnusual         ? "below"
-      : reply.percentile() > 100 - kUnusual ? "above"
-                                            : "within",
-      " the forecast", reply.running() ? " for that time" : "",
-      ", by which nine campaigns in ten reach ", counts.Range(range.low(), range.high(), audience),
-      "; it lies at percentile ", WholePercentile(reply.percentile()), ".",
+      " are put down to the seeds, themselves included.", AboutForecast(reply, counts),
       reply.active_seeds() < planned ? absl::StrCat(" Of the ", Thousands(planned), " seeds, ",
                                                     Thousands(reply.active_seeds()), " took part.")
                                      : "",
-      reply.has_fairness_percentile() ? AboutFairness(reply) : "",
       " This is an attribution, and no experiment.");
 }
 

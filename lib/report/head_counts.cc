@@ -30,6 +30,12 @@ std::string HeadCounts::OutOf(double fraction, int size, const std::string& whos
                       Share(fraction), ")");
 }
 
+std::string HeadCounts::Exactly(double fraction, int size) const {
+  if (by_value_) return OutOf(fraction, size);
+  return absl::StrCat(Thousands(std::llround(fraction * size)), " of ", People(size), " (",
+                      Share(fraction), ")");
+}
+
 std::string HeadCounts::Level(double fraction, int size) const {
   return by_value_ ? Share(fraction)
                    : absl::StrCat(About(fraction * size), " (", Share(fraction), ")");

@@ -20,6 +20,8 @@ class HeadCounts {
 
   // As in "about 3,620 of 7,735 people (46.8%)". `whose` stands before the size.
   std::string OutOf(double fraction, int size, const std::string& whose = "") const;
+  // As in "3,617 of 7,735 people (46.8%)".
+  std::string Exactly(double fraction, int size) const;
   // As in "about 3,620 people (46.8%)".
   std::string Level(double fraction, int size) const;
   // As in "about 3,620 people".

@@ -48,11 +48,6 @@ std::string FromOutside(const v1::Reach& reach) {
                       " from outside the graph would be brought in.");
 }
 
-// Whether nothing at all is known of how far word spreads.
-bool IsGuessed(const v1::Assumptions& assumptions) {
-  return assumptions.probability_source() == v1::PROBABILITY_SOURCE_WEIGHTED_CASCADE;
-}
-
 // What would be reached with no seeds.
 template <typename Reply>
 double WithoutSeeds(const Reply& reply) {

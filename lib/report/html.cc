@@ -24,7 +24,9 @@ body{font:16px/1.5 system-ui,sans-serif;color:#1b1b1b;background:#fff;max-width:
 padding:1rem 1rem 3rem;overflow-wrap:anywhere;print-color-adjust:exact}
 h1{font-size:1rem;color:#555;font-weight:600}.answer{font-size:1.3rem;line-height:1.3;margin:0 0 1rem}
 h2{font-size:1.15rem;margin:2rem 0 .6rem}h3{font-size:1rem;margin:1.3rem 0 .3rem}
-.scroll{overflow-x:auto;margin:.8rem 0}table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
+.scroll{overflow-x:auto;margin:.8rem 0;background:linear-gradient(#fff,#fff) right/1rem 100% no-repeat local,
+linear-gradient(to left,#aaa,#fff) right/1rem 100% no-repeat}
+table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
 td,th{padding:.25rem .6rem;border-bottom:1px solid #e3e3e3;text-align:right;white-space:nowrap}
 th{white-space:normal;overflow-wrap:normal;vertical-align:bottom}
 td:first-child,th:first-child{text-align:left;padding-left:0;white-space:normal;overflow-wrap:break-word;max-width:16rem}
@@ -246,9 +248,10 @@ std::string RenderReport(v1::LearnInfluenceResponse reply, const ReportExtras& e
         "Groups of fewer than five people are not shown, nor is one from which "
         "subtraction would reveal them.");
   }
-  return Page({"Who sways whom", Headline(reply, {}),
-               CalibrationFigure(reply.backtest()) + SwayFigures(reply)},
-              reply, extras, discretion);
+  const std::string headline = Headline(reply, {});
+  return Page(
+      {"Who sways whom", headline, CalibrationFigure(reply.backtest()) + TakeSwayFigures(reply)},
+      reply, extras, discretion);
 }
 
 std::string RenderReport(v1::TrainEmbeddingResponse reply, const ReportExtras& extras) {

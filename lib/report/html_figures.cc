@@ -141,13 +141,16 @@ std::string CalibrationFigure(const v1::Backtest& backtest) {
   return Grid(Draw(chart));
 }
 
-std::string SwayFigures(const v1::LearnInfluenceResponse& reply) {
+std::string TakeSwayFigures(v1::LearnInfluenceResponse& reply) {
   constexpr size_t kMostGroups = 40;
   std::string html;
   for (const SwayTable& table : SwayTables(reply)) {
     if (table.names.size() > kMostGroups) continue;
     html += DrawHeatmap(absl::StrCat("Who sways whom, by ", table.attribute, ": ", kSwayCaption),
                         table.names, table.people);
+    for (v1::GroupInfluence& group : *reply.mutable_groups()) {
+      if (group.attribute() == table.attribute) group.clear_sways();
+    }
   }
   return html;
 }

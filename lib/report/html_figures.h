@@ -24,8 +24,9 @@ std::string ScoreFigures(const v1::EvaluateEmbeddingResponse& reply);
 
 std::string CalibrationFigure(const v1::Backtest& backtest);
 
-// A table for each attribute of up to 40 groups.
-std::string SwayFigures(const v1::LearnInfluenceResponse& reply);
+// A table for each attribute of up to 40 groups. It takes their sways out of the reply, whose text
+// would repeat them.
+std::string TakeSwayFigures(v1::LearnInfluenceResponse& reply);
 
 // The losses, and the embedding by group as in that paper's Figure 2.
 std::string TrainingFigures(const TrainingRecord& training, const Discretion& discretion);

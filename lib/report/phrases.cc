@@ -36,28 +36,10 @@ std::string NameOf(const v1::Contender& contender) {
   return plain ? EnumName(contender.method()) : EnumName(contender.objective());
 }
 
-std::string DescribeGraph(const v1::Graph& graph) {
-  const v1::ImportSummary& summary = graph.import_summary();
-  std::vector<std::string> parts = {absl::StrCat(Thousands(graph.node_count()), " people and ",
-                                                 Thousands(graph.edge_count()),
-                                                 graph.edge_count() == 1 ? " edge" : " edges")};
-  const auto add = [&](int count, std::string_view what) {
-    if (count > 0) parts.push_back(absl::StrCat(what, ": ", Thousands(count)));
-  };
-  add(summary.other_kinds(), "rows of other kinds dropped");
-  add(summary.self_loops(), "self-loops dropped");
-  add(summary.repeated_edges(), "repeated edges merged");
-  add(summary.listed_both_ways(), "pairs listed both ways");
-  add(summary.ended_edges(), "ended edges left out");
-  add(summary.edges_from_referrals(), "edges from referrals");
-  add(summary.filtered_out(), "people filtered out");
-  add(summary.erased_people(), "erased people left out");
-  const bool named = !graph.name().empty() && !graph.temporary();
-  return absl::StrCat(named ? absl::StrCat(graph.name(), "@", graph.version()) : "The graph",
-                      " has ", absl::StrJoin(parts, "; "), ".", DescribeLogs(graph));
-}
+namespace {
 
-std::string DescribeLogs(const v1::Graph& graph) {
+// A sentence after a space for each log that it has.
+std::string DescribeLogs(const v1::Graph& graph, bool with_import) {
   std::string text;
   const auto describe = [&](std::string_view name, const v1::Log& log) {
     if (log.event_count() == 0) return;
@@ -70,9 +52,9 @@ std::string DescribeLogs(const v1::Graph& graph) {
                     Thousands(log.item_count()), log.item_count() == 1 ? " item" : " items",
                     ", from ", day(log.start_time()), " to ", day(log.end_time()));
     const auto add = [&](int count, std::string_view what) {
-      if (count > 0) absl::StrAppend(&text, "; ", what, ": ", Thousands(count));
+      if (count > 0 && with_import) absl::StrAppend(&text, "; ", what, ": ", Thousands(count));
     };
-    add(log.categories_size(), "categories");
+    if (!log.categories().empty()) absl::StrAppend(&text, "; categories: ", log.categories_size());
     add(log.referrals(), "referrals");
     add(log.other_kinds(), "rows of other kinds dropped");
     add(log.outside_graph(), "rows of people outside the graph dropped");
@@ -86,6 +68,30 @@ std::string DescribeLogs(const v1::Graph& graph) {
   describe("Its log", graph.log());
   describe("The backtest's log", graph.backtest_log());
   return text;
+}
+
+}  // namespace
+
+std::string DescribeGraph(const v1::Graph& graph, bool after_import) {
+  const bool named = !graph.name().empty() && !graph.temporary();
+  const bool with_import = after_import || !named;
+  const v1::ImportSummary& summary = graph.import_summary();
+  std::vector<std::string> parts = {absl::StrCat(Thousands(graph.node_count()), " people and ",
+                                                 Thousands(graph.edge_count()),
+                                                 graph.edge_count() == 1 ? " edge" : " edges")};
+  const auto add = [&](int count, std::string_view what) {
+    if (count > 0 && with_import) parts.push_back(absl::StrCat(what, ": ", Thousands(count)));
+  };
+  add(summary.other_kinds(), "rows of other kinds dropped");
+  add(summary.self_loops(), "self-loops dropped");
+  add(summary.repeated_edges(), "repeated edges merged");
+  add(summary.listed_both_ways(), "pairs listed both ways");
+  add(summary.ended_edges(), "ended edges left out");
+  add(summary.edges_from_referrals(), "edges from referrals");
+  add(summary.filtered_out(), "people filtered out");
+  add(summary.erased_people(), "erased people left out");
+  return absl::StrCat(named ? absl::StrCat(graph.name(), "@", graph.version()) : "The graph",
+                      " has ", absl::StrJoin(parts, "; "), ".", DescribeLogs(graph, with_import));
 }
 
 bool AddSeeds(std::string heading, const google::protobuf::RepeatedPtrField<v1::Seed>& seeds,

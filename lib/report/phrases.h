@@ -26,9 +26,8 @@ inline std::string InProse(const v1::GroupReach& group) {
   return InProse(group.attribute(), group.value());
 }
 std::string NameOf(const v1::Contender& contender);
-std::string DescribeGraph(const v1::Graph& graph);
-// A sentence after a space for each log that it has.
-std::string DescribeLogs(const v1::Graph& graph);
+// What its import dropped or merged is said of a stored graph only `after_import`.
+std::string DescribeGraph(const v1::Graph& graph, bool after_import = false);
 
 // Lists the seeds under a heading, unless there are none or their ids have been concealed. Says
 // whether it did.
@@ -44,6 +43,11 @@ std::string ObjectivePhrase(const v1::FindFairSeedsResponse& reply,
 // Whether to be reached is to adopt, as the people of a log did.
 inline bool IsOfAdoptions(const v1::Assumptions& assumptions) {
   return assumptions.probability_source() == v1::PROBABILITY_SOURCE_LOG;
+}
+
+// Whether nothing at all is known of how far word spreads.
+inline bool IsGuessed(const v1::Assumptions& assumptions) {
+  return assumptions.probability_source() == v1::PROBABILITY_SOURCE_WEIGHTED_CASCADE;
 }
 
 }  // namespace fairseed

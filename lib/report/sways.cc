@@ -1,5 +1,7 @@
 #include "lib/report/sways.h"
 
+#include <algorithm>
+
 namespace fairseed {
 
 std::vector<SwayTable> SwayTables(const v1::LearnInfluenceResponse& reply) {
@@ -7,7 +9,9 @@ std::vector<SwayTable> SwayTables(const v1::LearnInfluenceResponse& reply) {
   const auto& groups = reply.groups();
   for (int first = 0, end = 0; first < groups.size(); first = end) {
     while (end < groups.size() && groups[end].attribute() == groups[first].attribute()) ++end;
-    if (end - first < 2) continue;
+    const auto sways = [](const v1::GroupInfluence& group) { return !group.sways().empty(); };
+    if (end - first < 2 || std::none_of(groups.begin() + first, groups.begin() + end, sways))
+      continue;
     SwayTable& table = tables.emplace_back(SwayTable{groups[first].attribute()});
     for (int g = first; g < end; ++g) {
       table.names.push_back(groups[g].value());

@@ -131,7 +131,7 @@ class CampaignWorld : public ServiceTest {
 
   PlantOptions options;
   std::optional<World> world;
-  std::mt19937_64 random{7};
+  std::mt19937_64 random{7};  // NOLINT(bugprone-random-generator-seed): tests must repeat.
 };
 
 }  // namespace fairseed

@@ -112,11 +112,32 @@ TEST_F(Forecasts, TheReportCountsTheSeedsApartAndFoldsAwayWhatOnlyEngineersNeed)
   const size_t fold = report.find("<details>");
   ASSERT_NE(fold, std::string::npos);
   EXPECT_THAT(report.substr(0, fold), AllOf(HasSubstr("This plan, %"), HasSubstr("names no one")));
+  EXPECT_THAT(report, testing::Not(HasSubstr("pairs listed both ways")));
   for (const std::string& folded :
        {plan.graph().digest(), std::string("--report-seeds"), std::string("costAttribute")}) {
     EXPECT_THAT(report.substr(fold), HasSubstr(folded));
     EXPECT_THAT(report.substr(0, fold), testing::Not(HasSubstr(folded)));
   }
+}
+
+TEST_F(Forecasts, TheCurveBeginsWithTheSeedsAndTheWorstGroupIsNoBetterThanAnyOne) {
+  for (uint64_t seed = 1; seed <= 3; ++seed) {
+    Plant({.items = 60, .virality = 0.4, .random_seed = seed}, 300);
+    const v1::Reach reach = Must(Find("k: 12 diffusion { acceptance: 1 }")).reach();
+    EXPECT_NEAR(PeopleOf(reach.by_time(0).fraction()), 12, 0.01);
+    for (const v1::GroupReach& group : reach.groups()) {
+      EXPECT_LE(reach.worst_group().credible_interval().high(),
+                std::max(group.credible_interval().high(), reach.worst_group().interval().high()));
+    }
+  }
+}
+
+TEST_F(Forecasts, TheReportOfALearningSaysOnceWhoSwaysWhom) {
+  Plant({.items = 60}, 300);
+  const auto learned = Must(Call(&Stub::LearnInfluence, kSubject));
+  const std::string report = Must(Fetch(&Stub::DownloadArtifact, Named(learned.report())));
+  EXPECT_THAT(report, HasSubstr("Who sways whom, by"));
+  EXPECT_EQ(report.find("Who sways whom, by"), report.rfind("Who sways whom, by"));
 }
 
 TEST_F(Forecasts, ADeadlineNeedsALog) {

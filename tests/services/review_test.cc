@@ -94,6 +94,16 @@ TEST_F(Reviews, TheLastDateCountsAsAWholeDay) {
   }
 }
 
+TEST_F(Reviews, SeedsWithTimesBringInThoseWhoHaveOnlyThatDate) {
+  std::vector<Happened> all = Launch(seeds);
+  for (Happened& one : all) {
+    const double time = one.seconds + 9 * kHourSeconds;
+    one.seconds = one.seconds == 0 ? time : kDaySeconds * std::floor(time / kDaySeconds);
+  }
+  const auto review = Must(Review(Rows("outcome", all, Known::kReferrers)));
+  EXPECT_NEAR(PeopleOf(review.caused().total().fraction()), all.size(), 1e-6);
+}
+
 TEST_F(Reviews, AnOutcomeThatLacksMostSeedsSaysWhatToAdd) {
   std::vector<Happened> all = Launch(seeds);
   const auto codes = [&] {

@@ -14,6 +14,20 @@ using ::testing::HasSubstr;
 
 Arguments Find(const Arguments& more) { return Arguments{"fairseed", "find"} + TownFiles() + more; }
 
+TEST(Cli, ABlankTimeInAFirstWaveIsItsEarliest) {
+  const ScratchDir dir;
+  const auto alone = [&](const std::string& time) {
+    const std::string wave =
+        dir.Write("wave.csv", "id,time\nzoe.ash," + time + "\njo.ash,2026-01-01 09:00\n");
+    return ReplyOf<v1::FindFairSeedsResponse>(
+               RunProgram(Find({"-k", "1", "--events", FAIRSEED_ROOT "examples/town/events.csv",
+                                "--reached", wave, "--json"})))
+        .first_wave_alone()
+        .fraction();
+  };
+  EXPECT_EQ(alone(""), alone("2026-01-01 09:00"));
+}
+
 TEST(Cli, RunsANightlyPlanASecondWaveAndAnErasure) {
   const ScratchDir dir;
   const Arguments stored = {"--graph", "town", "--data-dir", dir / "data"};

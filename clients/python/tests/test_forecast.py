@@ -82,3 +82,8 @@ def test_a_first_wave_with_times_goes_on_spreading(client, logged, plan):
 
     stopped = client.find_fair_seeds(logged, k=2, reached=heard[["id"]], **QUICK)
     assert (stopped.reached_before, stopped.first_wave_alone) == (6 / 300, None)
+
+
+def test_several_budgets_are_told_their_keyword(client, logged):
+    with pytest.raises(TypeError, match="several as budgets"):
+        client.compare_methods(logged, budget=[100, 200])

@@ -41,7 +41,7 @@ def test_a_running_campaign_is_held_against_the_forecast_for_its_time(client, pl
     assert review.forecast < review.final_forecast
     assert review.campaign_range.high < review.caused and review.percentile > 95
     text = words(review)
-    assert "still running. After 4 hours, about 30 of 300 people (10.0%) adopted" in text
+    assert "still running. After 4 hours, 30 of 300 people (10.0%) adopted" in text
     assert "That is above the forecast for that time" in text
     assert "an attribution, and no experiment" in text
 
@@ -140,3 +140,20 @@ def test_times_are_never_guessed(client, plan, columns, error, message):
 def test_an_outcome_in_the_place_of_the_plan_is_refused(client, outcome):
     with pytest.raises(TypeError, match="give a plan, its job, or a graph"):
         client.review_campaign(outcome)
+
+
+@pytest.mark.parametrize("column", ["event_type", "Product ID"])
+def test_a_whole_export_is_not_taken_for_one_campaign(client, logged, plan, outcome, column):
+    mixed = outcome.assign(**{column: ["a", "b"] * 15})
+    with pytest.raises(ValueError, match=f"the column '{column}' has several values"):
+        client.review_campaign(plan, mixed)
+    with pytest.raises(ValueError, match="has several values"):
+        client.find_fair_seeds(logged, k=1, reached=mixed)
+    assert client.review_campaign(plan, outcome.assign(**{column: ["a", "A"] * 15})).actual > 0
+
+
+def test_without_a_log_there_is_no_verdict(client):
+    club = client.upload_graph("guessed", nx.karate_club_graph())
+    review = client.review_campaign(club, [0, 1], seeds=[0])
+    assert "2 of 34 people (5.9%) adopted" in words(review)
+    assert "has not been measured" in words(review) and "percentile 0" not in words(review)

@@ -1,5 +1,7 @@
 #include "services/orchestrator/steps/score_seeds.h"
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "lib/base/status_macros.h"
@@ -88,10 +90,17 @@ absl::StatusOr<internal::Forecast> ScoreSeeds(const SampleSource& source,
   if (!scoring.own) return forecast;
   AddCampaignRanges(reach.campaigns, groups, message);
   *forecast.mutable_campaigns() = ToProto(reach.campaigns);
-  for (const auto [seconds, share] : CurveOf(traced, deadline)) {
+  // The traced cascades give the curve its shape. At the start it has the seeds alone, who do not
+  // scale with the difference between those cascades' total and the estimate.
+  const std::vector<ByThen> curve = CurveOf(traced, deadline);
+  for (const auto [seconds, share] : curve) {
+    const double first = curve[0].share;
+    const double start =
+        std::min(first * traced.total.sum / traced.samples / groups.weight, reach.total.value);
     v1::Reach::ByTime& point = *message.add_by_time();
     point.set_seconds(seconds);
-    point.set_fraction(share * reach.total.value);
+    point.set_fraction(
+        std::lerp(start, reach.total.value, first < 1 ? (share - first) / (1 - first) : 1));
   }
   return forecast;
 }

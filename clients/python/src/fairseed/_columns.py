@@ -1,7 +1,7 @@
 """Finds the columns that hold people and times, by the names that the server knows in an upload.
 
-The names are those of node_columns.cc, event_columns.cc, edge_columns.cc and seed_table.cc in
-lib/io.
+The names are those of node_columns.cc, event_columns.cc, edge_columns.cc, kind_words.cc and
+seed_table.cc in lib/io.
 """
 
 import re
@@ -52,6 +52,16 @@ OF_TIMES = (
     }
     | {"when", "createdat"},
     {"day"},
+)
+# Columns that tell a log's items, or its kinds of row, apart.
+OF_ITEMS_OR_KINDS = _with_id("item product sku cascade post story article") | set(
+    (
+        "contentid event eventtype eventtypeid eventname eventkind eventaction action actiontype "
+        "actionname activity activitytype type kind status op operation changetype recordtype "
+        "rowtype interactiontype interaction behavior behaviour behaviortype behaviourtype verb "
+        "outcome stage funnelstage funnelstep engagementtype transactiontype orderstatus "
+        "paymentstatus emailstatus deliverystatus hittype eventcategory"
+    ).split()
 )
 
 

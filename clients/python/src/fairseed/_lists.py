@@ -38,10 +38,19 @@ def seeds(value: Any) -> Iterable[Any]:
 
 
 def adoptions(value: Any) -> Iterable[Any]:
-    """A table gives its ids, and any times and referrers, whatever else it holds."""
+    """A table gives its ids, and any times and referrers. It must be of one item and one kind."""
     value = table_or_same(value)
     if not isinstance(value, pd.DataFrame):
         return items(value)
+    for name, column in _all_columns(value).items():
+        if _columns.name_key(name) in _columns.OF_ITEMS_OR_KINDS:
+            values = sorted({text(cell).strip().casefold() for cell in column.dropna().unique()})
+            if len(values) > 1:
+                raise ValueError(
+                    f"the column {name!r} has several values, such as {values[0]!r} and "
+                    f"{values[1]!r}; keep only the campaign's adoptions, or drop that column if "
+                    "all rows are such"
+                )
     times = _column(value, _columns.OF_TIMES, "times")
     dated = [name for name, column in _all_columns(value).items() if column.dtype.kind == "M"]
     if times is None and dated:

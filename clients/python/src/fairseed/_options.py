@@ -82,6 +82,8 @@ def _set_field(message: Any, field: Any, value: Any, prefix: str, call: Any) -> 
         with blaming(path):
             if is_repeated(field):
                 target.extend(_scalar(field, item) for item in _lists.people(value))
+            elif isinstance(value, list | range) and f"{field.name}s" in call.fields_by_name:
+                raise TypeError(f"give one value, or several as {field.name}s")
             else:
                 setattr(message, field.name, _scalar(field, value))
     elif field.message_type.GetOptions().map_entry:
