@@ -79,9 +79,11 @@ TEST_F(Logs, LearningOutlastsADeadlineAndTheErrorSaysWhenToRetry) {
     EXPECT_THAT(status.error_message(),
                 HasSubstr(absl::StrCat("in about ", retry.retry_delay().seconds(), " seconds")));
     ++told;
-  } while (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED);
-  EXPECT_TRUE(status.ok()) << status.error_message();
+  } while (told == 0 ? status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED
+                     : kStillPreparing.Explains(FromGrpc(status, "the server")));
   EXPECT_GT(told, 0);
+  // On a slow machine, what follows the learning takes longer than that deadline too.
+  EXPECT_THAT(Call(&Stub::FindFairSeeds, kSubject + std::string("k: 2")), IsOk());
 }
 
 TEST_F(Logs, LearningSaysWhatSpreadsAndExportsIt) {
