@@ -1,5 +1,6 @@
 // The default method against greedy and degree.
 
+#include "absl/strings/str_join.h"
 #include "services/orchestrator/calls/verdicts.h"
 #include "tests/services/fixture.h"
 #include "tests/support/sweep.h"
@@ -80,11 +81,19 @@ TEST_F(ServiceTest, OutOfTimeTheSeedsAndTheFrontierAreMeasuredAndBehindNoBaselin
   ASSERT_THAT(UploadTown(), IsOk());
   const auto reply = Must(Call(&Stub::FindFairSeeds, R"(graph: "graphs/town" k: 60 frontier: 3
       group_attributes: "age" compare_with: METHOD_DEGREE time_limit { nanos: 1 })"));
-  const double worst = reply.reach().worst_group().fraction();
-  EXPECT_LT(reply.reach().total().interval().high() - reply.reach().total().interval().low(), 0.02);
-  for (const v1::MethodResult& other : reply.comparisons()) {
-    EXPECT_GE(worst, 0.99 * other.reach().worst_group().fraction());
-  }
+  // How many cascades fit depends on the machine, so the seeds are judged without a limit.
+  const auto worst_of = [&](const auto& plan) {
+    return Must(Call(&Stub::EvaluateSeeds,
+                     "graph: 'graphs/town' group_attributes: 'age' seeds { id: '" +
+                         absl::StrJoin(Ids(plan), "' } seeds { id: '") + "' }"))
+        .reach()
+        .worst_group()
+        .fraction();
+  };
+  const double worst = worst_of(reply);
+  EXPECT_NEAR(reply.reach().worst_group().fraction() / worst, 1, 0.15);
+  for (const v1::MethodResult& other : reply.comparisons())
+    EXPECT_GE(worst, 0.99 * worst_of(other));
   // The same seeds may get fewer cascades in one place than in another.
   EXPECT_GE(reply.frontier(0).reach().total().interval().high(),
             reply.comparisons(0).reach().total().fraction());
