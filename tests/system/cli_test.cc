@@ -20,7 +20,8 @@ TEST(Cli, ABlankTimeInAFirstWaveIsItsEarliest) {
     const std::string wave =
         dir.Write("wave.csv", "id,time\nzoe.ash," + time + "\njo.ash,2026-01-01 09:00\n");
     return ReplyOf<v1::FindFairSeedsResponse>(
-               RunProgram(Find({"-k", "1", "--events", FAIRSEED_ROOT "examples/town/events.csv",
+               RunProgram(Find({"-k", "1", "--events",
+                                std::string(FAIRSEED_ROOT) + "examples/town/events.csv",
                                 "--reached", wave, "--json"})))
         .first_wave_alone()
         .fraction();
